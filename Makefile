@@ -1,0 +1,143 @@
+# make          builds build/tumble
+# make demo     installs missing system packages, builds, and runs an example sweep
+# make test     the same set-up, then the unit and end-to-end tests
+# make lint     formatting, clang-tidy, the layer check, and the linters for scripts
+# make bench    speed beside Bullet
+# make docs     rewrites docs/keys.md from the schema
+#
+# Variables: CC, CFLAGS, BUILD (the output folder), SANITIZE=1, WERROR=1, and GENERIC16=1, which adds a
+# slow 16-lane engine that runs on any CPU.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g1
+PYTHON ?= /usr/bin/python3
+ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.SUFFIXES:
+
+# These come after CFLAGS, because the same bits on every machine depend on them.
+EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi $(if $(WERROR),-Werror)
+ifdef SANITIZE
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+
+INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags hdf5 2>/dev/null))
+PREPROCESS := -std=c17 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. $(INCLUDES) $(if $(GENERIC16),-DTB_WITH_GENERIC16) $(CPPFLAGS)
+COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -fopenmp $(SANITIZERS) $(CFLAGS) $(EXACT)
+LINK = $(CC) -fopenmp $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
+LDLIBS := -Wl,--as-needed $(shell pkg-config --libs hdf5 2>/dev/null) -lhdf5_hl -lyaml -ldeflate -lm
+
+# Each *.wide.c file is compiled once for each of these.
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+ISAS := scalar $(if $(filter x86_64-%,$(MACHINE)),sse2 avx2 avx512) $(if $(filter aarch64-%,$(MACHINE)),neon) \
+        $(if $(GENERIC16),generic16)
+ISA_scalar := -DTB_LANES=1
+ISA_sse2 := -DTB_LANES=4
+ISA_neon := -DTB_LANES=4
+ISA_avx2 := -DTB_LANES=8 -mavx2
+ISA_avx512 := -DTB_LANES=16 -mavx512f -mavx512dq -mavx512vl
+ISA_generic16 := -DTB_LANES=16
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(filter-out %.wide.c,$(1))) \
+          $(foreach isa,$(ISAS),$(patsubst %.wide.c,$(BUILD)/objects/%.$(isa).o,$(filter %.wide.c,$(1))))
+LIBRARY_OBJECTS := $(call objects,$(call sources,sim io analysis))
+CLI_OBJECTS := $(call objects,$(call sources,cli)) $(BUILD)/examples.o
+TEST_OBJECTS := $(call objects,$(call sources,tests))
+EXAMPLES := $(sort $(wildcard configs/*.yaml))
+
+.PHONY: all demo test run-tests lint format bench docs clean always
+all: $(BUILD)/tumble
+
+$(BUILD)/tumble: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
+	@echo "link $@"
+	@$(LINK) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/unit_tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
+	@echo "link $@"
+	@$(LINK) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)
+
+# Holds the compiler's command, so that changing it rebuilds. Nothing is compiled until the packages are there.
+$(BUILD)/command: always
+	@CC='$(CC)' .ci/packages check build
+	@mkdir -p $(@D)
+	@echo '$(COMPILE)' | cmp -s - $@ || echo '$(COMPILE)' > $@
+
+define compile
+	@echo "cc $<$(if $(1), [$(1)])"
+	@mkdir -p $(@D)
+	@$(COMPILE) $(if $(1),-DTB_ISA=$(1) $(ISA_$(1))) -MMD -MP -c -o $@ $<
+endef
+
+$(BUILD)/objects/%.o: %.c $(BUILD)/command
+	$(call compile)
+
+define wide_rule
+$$(BUILD)/objects/%.$(1).o: %.wide.c $$(BUILD)/command
+	$$(call compile,$(1))
+endef
+$(foreach isa,$(ISAS),$(eval $(call wide_rule,$(isa))))
+
+$(BUILD)/examples.c: cli/embed_examples.sh configs $(EXAMPLES) $(BUILD)/command
+	@sh cli/embed_examples.sh $(EXAMPLES) > $@
+
+$(BUILD)/examples.o: $(BUILD)/examples.c
+	$(call compile)
+
+# The packages are installed first, and a second make then finds them.
+demo:
+	@CC='$(CC)' .ci/packages install build
+	@$(MAKE) all
+	$(BUILD)/tumble run configs/toss.yaml -o $(BUILD)/toss.h5
+	$(BUILD)/tumble summary $(BUILD)/toss.h5 --sort -travel --top 5
+
+test:
+	@CC='$(CC)' .ci/packages install build test
+	@$(MAKE) run-tests
+
+run-tests: $(BUILD)/tumble $(BUILD)/unit_tests
+	$(BUILD)/unit_tests
+	TUMBLE=$(abspath $(BUILD)/tumble) $(PYTHON) -m pytest -q -rs -p no:cacheprovider tests/end_to_end
+
+C_FILES = $(sort $(shell find sim io analysis cli tests bench -name '*.[ch]' -o -name '*.cpp'))
+TIDIED = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+
+lint:
+	@.ci/packages install build test lint
+	clang-format --dry-run -Werror $(C_FILES)
+	.ci/layers
+	shellcheck .ci/run .ci/layers .ci/packages cli/embed_examples.sh
+	$(PYTHON) -m flake8 --max-line-length 110 tests bench
+	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy bench
+	@$(MAKE) $(TIDIED) tidy/bench/bullet.cpp
+
+tidy/%.c: always
+	@clang-tidy --quiet $*.c -- $(PREPROCESS) -fopenmp 2>/dev/null
+
+tidy/%.cpp: always
+	@clang-tidy --quiet $*.cpp -- -std=c++17 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet)) 2>/dev/null
+
+format:
+	clang-format -i $(C_FILES)
+
+$(BUILD)/bench/bullet: bench/bullet.cpp
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -O2 -Wall -Wextra $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet)) -o $@ $< \
+	    $(shell pkg-config --libs bullet)
+
+bench:
+	@CC='$(CC)' .ci/packages install build bench
+	@$(MAKE) all $(BUILD)/bench/bullet
+	$(PYTHON) bench/compare.py $(BUILD)
+
+docs: $(BUILD)/tumble
+	$(BUILD)/tumble help keys > docs/keys.md
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(CLI_OBJECTS) $(TEST_OBJECTS))

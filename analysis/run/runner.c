@@ -1,0 +1,106 @@
+#include "analysis/run/runner.h"
+
+#include "analysis/run/worker.h"
+
+#include <pthread.h>
+
+// Piece number n is filled in place n % size of a ring. A worker that gets a whole ring ahead of the piece
+// that is due waits, which bounds the memory. Whoever finishes the piece that is due hands over all that
+// are ready, so no thread is set aside for writing.
+typedef struct {
+    const tb_run *run;
+    pthread_mutex_t lock;
+    pthread_cond_t moved;
+    long pieces, next_to_fill, next_to_take;
+    int ring_size;
+    tb_piece **ring; // NULL where the piece is not finished
+    TB_ARRAY(tb_piece *) spare;
+    bool taking, stopped;
+    double done;
+} schedule;
+
+static long count_pieces(const tb_layout *layout) {
+    return (layout->variants + layout->piece_size - 1) / layout->piece_size;
+}
+
+int tb_useful_threads(const tb_layout *layout, int threads) {
+    return count_pieces(layout) < threads ? (int)count_pieces(layout) : threads;
+}
+
+static bool report(void *context, double variants) {
+    schedule *s = context;
+    pthread_mutex_lock(&s->lock);
+    s->done += variants;
+    if (s->run->progress)
+        s->run->progress(s->run->context, s->done);
+    bool going = !s->stopped;
+    pthread_mutex_unlock(&s->lock);
+    return going;
+}
+
+// The next piece to fill, with its variants set. NULL when there is none.
+static tb_piece *claim(schedule *s) {
+    const tb_layout *layout = s->run->layout;
+    pthread_mutex_lock(&s->lock);
+    while (!s->stopped && s->next_to_fill < s->pieces && s->next_to_fill >= s->next_to_take + s->ring_size)
+        pthread_cond_wait(&s->moved, &s->lock);
+    long number = s->stopped || s->next_to_fill == s->pieces ? -1 : s->next_to_fill++;
+    tb_piece *piece = number >= 0 && s->spare.count ? s->spare.items[--s->spare.count] : NULL;
+    pthread_mutex_unlock(&s->lock);
+    if (number < 0)
+        return NULL;
+    piece = piece ? piece : tb_piece_create(layout, s->run->spool_folder);
+    long first = number * layout->piece_size, left = layout->variants - first;
+    tb_piece_reset(piece, first, left < layout->piece_size ? (int)left : layout->piece_size);
+    for (int i = 0; i < piece->count; i++)
+        piece->variants[i] = tb_selected_variant(s->run->selection, first + i);
+    return piece;
+}
+
+static void deliver(schedule *s, tb_piece *piece) {
+    pthread_mutex_lock(&s->lock);
+    s->ring[piece->first / s->run->layout->piece_size % s->ring_size] = piece;
+    while (!s->taking && !s->stopped && (piece = s->ring[s->next_to_take % s->ring_size])) {
+        s->taking = true;
+        pthread_mutex_unlock(&s->lock);
+        bool taken = s->run->take(s->run->context, piece);
+        pthread_mutex_lock(&s->lock);
+        s->taking = false;
+        s->stopped = !taken;
+        s->ring[s->next_to_take++ % s->ring_size] = NULL;
+        TB_PUSH(s->spare, piece);
+        pthread_cond_broadcast(&s->moved);
+    }
+    pthread_mutex_unlock(&s->lock);
+}
+
+static void work(schedule *s) {
+    tb_worker *worker = tb_worker_create(s->run->layout, s->run->engine, report, s);
+    for (tb_piece *piece = NULL; (piece = claim(s));)
+        if (tb_simulate_piece(worker, piece))
+            deliver(s, piece);
+        else
+            tb_piece_free(piece);
+    tb_worker_free(worker);
+}
+
+bool tb_run_sweep(const tb_run *run) {
+    int threads = tb_useful_threads(run->layout, run->threads);
+    schedule s = {.run = run,
+                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                  .moved = PTHREAD_COND_INITIALIZER,
+                  .pieces = count_pieces(run->layout),
+                  .ring_size = 2 * threads + 1};
+    s.ring = tb_allocate((size_t)s.ring_size, sizeof(tb_piece *));
+#pragma omp parallel num_threads(threads)
+    work(&s);
+    for (int i = 0; i < s.ring_size; i++)
+        tb_piece_free(s.ring[i]);
+    for (int i = 0; i < s.spare.count; i++)
+        tb_piece_free(s.spare.items[i]);
+    free(s.ring);
+    free(s.spare.items);
+    pthread_cond_destroy(&s.moved);
+    pthread_mutex_destroy(&s.lock);
+    return !s.stopped;
+}

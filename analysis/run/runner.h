@@ -1,0 +1,27 @@
+// Runs a sweep on many threads, and hands its pieces over in order.
+#ifndef TB_ANALYSIS_RUN_RUNNER_H
+#define TB_ANALYSIS_RUN_RUNNER_H
+
+#include "analysis/run/selection.h"
+#include "io/results/piece.h"
+#include "sim/engine.h"
+
+// No two calls of `take` overlap, and no two of `progress`.
+typedef struct {
+    const tb_layout *layout;
+    const tb_selection *selection;
+    const tb_engine *engine;
+    int threads;
+    const char *spool_folder;
+    bool (*take)(void *context, tb_piece *piece);          // returns false to stop the run
+    void (*progress)(void *context, double variants_done); // may be NULL
+    void *context;
+} tb_run;
+
+// Returns whether every piece was taken.
+bool tb_run_sweep(const tb_run *run);
+
+// How many threads the run can keep busy.
+int tb_useful_threads(const tb_layout *layout, int threads);
+
+#endif

@@ -1,0 +1,30 @@
+// What every command that reads a scene shares: its options, and the scene that they describe.
+#ifndef TB_CLI_SETUP_H
+#define TB_CLI_SETUP_H
+
+#include "analysis/run/selection.h"
+#include "cli/command.h"
+#include "io/results/layout.h"
+#include "sim/engine.h"
+
+extern const tb_option TB_SCENE_OPTIONS[];
+
+typedef struct {
+    tb_scene *scene;
+    tb_selection selection;
+    tb_layout layout;
+    const tb_engine *engine;
+    int threads;
+    bool quiet;
+} tb_setup;
+
+// Returns false after an error. Either way, tb_setup_free must follow.
+bool tb_set_up(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems);
+void tb_setup_free(tb_setup *setup);
+
+// "s" unless the count is one.
+static inline const char *tb_plural(long count) {
+    return count == 1 ? "" : "s";
+}
+
+#endif

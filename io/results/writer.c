@@ -1,0 +1,269 @@
+#include "io/results/writer.h"
+
+#include "io/results/row_table.h"
+
+#include <string.h>
+
+typedef struct {
+    int64_t variant;
+    const char *message;
+} failure_row;
+
+#define COLUMN(row, name, type, unit)                                                                        \
+    { #name, unit, TB_##type##_COLUMN, offsetof(row, name) }
+#define FORMAT(group, axis, row, columns)                                                                    \
+    { group, axis, sizeof(row), columns, TB_COUNT(columns) }
+
+static const tb_row_column IMPACT_COLUMNS[] = {
+    COLUMN(tb_impact_row, variant, INT64, "1"),    COLUMN(tb_impact_row, time, NUMBER, "s"),
+    COLUMN(tb_impact_row, body_a, INT32, "1"),     COLUMN(tb_impact_row, body_b, INT32, "1"),
+    COLUMN(tb_impact_row, impulse, NUMBER, "N*s"), COLUMN(tb_impact_row, friction_impulse, NUMBER, "N*s"),
+    COLUMN(tb_impact_row, speed, NUMBER, "m/s"),   COLUMN(tb_impact_row, point, VECTOR, "m"),
+    COLUMN(tb_impact_row, normal, VECTOR, "1"),    COLUMN(tb_impact_row, local_point, VECTOR, "m"),
+};
+static const tb_row_column EVENT_COLUMNS[] = {
+    COLUMN(tb_event_row, variant, INT64, "1"), COLUMN(tb_event_row, time, NUMBER, "s"),
+    COLUMN(tb_event_row, kind, INT32, "1"),    COLUMN(tb_event_row, body, INT32, "1"),
+    COLUMN(tb_event_row, other, INT32, "1"),   COLUMN(tb_event_row, by, INT32, "1"),
+    COLUMN(tb_event_row, value, NUMBER, ""),   COLUMN(tb_event_row, point, VECTOR, "m"),
+};
+static const tb_row_column FAILURE_COLUMNS[] = {COLUMN(failure_row, variant, INT64, "1"),
+                                                COLUMN(failure_row, message, TEXT, "")};
+
+static const tb_row_format IMPACTS = FORMAT("impacts", "impact", tb_impact_row, IMPACT_COLUMNS);
+static const tb_row_format EVENTS = FORMAT("events", "event", tb_event_row, EVENT_COLUMNS);
+static const tb_row_format FAILURES = FORMAT("failures", "failure", failure_row, FAILURE_COLUMNS);
+
+struct tb_writer {
+    tb_hdf hdf;
+    const tb_layout *layout;
+    tb_arena arena;
+    tb_hdf_axis variant, time, body, recorded, xyz, xyzw;
+    hid_t status, hash, *values, *series;
+    tb_row_table tables[TB_ROW_KINDS], failures;
+};
+
+static void write_text(tb_writer *w, hid_t group, const char *name, const char *text) {
+    hid_t dataset =
+        tb_hdf_add(&w->hdf, group, &(tb_hdf_dataset){.name = name, .unit = "", .type = w->hdf.text_type});
+    tb_hdf_write(&w->hdf, dataset, w->hdf.text_type, 0, 1, &text);
+}
+
+static void write_inputs(tb_writer *w) {
+    const tb_scene *scene = w->layout->scene;
+    tb_text text = {0};
+    tb_write_yaml(scene->document, false, &text);
+    write_text(w, w->hdf.file, "scene", text.items);
+    free(text.items);
+    hid_t group = tb_hdf_group(&w->hdf, "inputs");
+    for (int i = 0; i < scene->inputs.files.count; i++) {
+        const tb_input *input = scene->inputs.files.items[i];
+        if (input->stored_name)
+            write_text(w, group, input->stored_name, input->source.text);
+    }
+}
+
+static void write_times(tb_writer *w) {
+    enum { AT_ONCE = 4096 };
+    const tb_recording *recording = &w->layout->scene->recording;
+    w->time = tb_hdf_labelled_axis(&w->hdf, w->hdf.file, "time", "s", H5T_NATIVE_DOUBLE,
+                                   (hsize_t)recording->samples, NULL);
+    for (long first = 0; first < recording->samples; first += AT_ONCE) {
+        double times[AT_ONCE];
+        long count = recording->samples - first < AT_ONCE ? recording->samples - first : AT_ONCE;
+        for (long i = 0; i < count; i++)
+            times[i] = (double)(first + i) / recording->rate;
+        tb_hdf_write(&w->hdf, w->time.scale, H5T_NATIVE_DOUBLE, (hsize_t)first, (hsize_t)count, times);
+    }
+}
+
+static void write_axes(tb_writer *w) {
+    static const char *const COMPONENTS[] = {"x", "y", "z", "w"};
+    const tb_scene *scene = w->layout->scene;
+    const tb_recording *recording = &scene->recording;
+    tb_hdf *hdf = &w->hdf;
+    w->variant = tb_hdf_labelled_axis(hdf, hdf->file, "variant", "1", H5T_NATIVE_INT64,
+                                      (hsize_t)w->layout->variants, NULL);
+    if (recording->samples)
+        write_times(w);
+    w->body = tb_hdf_labelled_axis(hdf, hdf->file, "body", "", hdf->text_type, (hsize_t)scene->extent.bodies,
+                                   scene->body_names);
+    w->xyz = tb_hdf_labelled_axis(hdf, hdf->file, "xyz", "", hdf->text_type, 3, COMPONENTS);
+    w->xyzw = tb_hdf_labelled_axis(hdf, hdf->file, "xyzw", "", hdf->text_type, 4, COMPONENTS);
+    if (!recording->trajectory && !recording->forces)
+        return;
+    const char **names = tb_arena_take(&w->arena, (size_t)recording->bodies.count, sizeof *names);
+    for (int i = 0; i < recording->bodies.count; i++)
+        names[i] = scene->body_names[recording->bodies.items[i]];
+    w->recorded = tb_hdf_labelled_axis(hdf, tb_hdf_group(hdf, "trajectory"), "recorded", "", hdf->text_type,
+                                       (hsize_t)recording->bodies.count, names);
+}
+
+static hsize_t rows_per_chunk(const tb_layout *layout, int width) {
+    enum { NUMBERS = 4096 };
+    long rows = width < NUMBERS ? NUMBERS / (width ? width : 1) : 1;
+    return (hsize_t)(rows < layout->variants ? rows : layout->variants);
+}
+
+// A label's header can be any text, but a slash would make a path of it.
+static const char *link_name(tb_writer *w, const char *name) {
+    bool reserved = tb_equal(name, "variant") || tb_equal(name, ".");
+    char *safe = tb_format(&w->arena, "%s%s", name, reserved ? "_label" : "");
+    for (char *slash = safe; (slash = strchr(slash, '/'));)
+        *slash = '_';
+    return safe;
+}
+
+static hid_t add_dataset(tb_writer *w, const tb_dataset *from, bool over_time) {
+    const tb_layout *layout = w->layout;
+    hid_t group = tb_hdf_group(&w->hdf, from->group);
+    tb_hdf_dataset dataset = {
+        .name = link_name(w, from->name),
+        .unit = from->unit ? from->unit : "",
+        .type = from->components == TB_AS_TEXT ? w->hdf.text_type
+                : from->single                 ? H5T_NATIVE_FLOAT
+                                               : H5T_NATIVE_DOUBLE,
+        .rank = 1,
+        .axes = {w->variant},
+        .compress = over_time && layout->scene->recording.compress,
+    };
+    if (over_time)
+        dataset.axes[dataset.rank++] = w->time;
+    if (from->axis)
+        dataset.axes[dataset.rank++] = over_time ? w->recorded : w->body;
+    if (from->components > 0 && tb_equal(from->group, "parameters"))
+        dataset.axes[dataset.rank++] = tb_hdf_plain_axis(
+            &w->hdf, group, tb_format(&w->arena, "%s component", dataset.name), (hsize_t)from->components);
+    else if (from->components > 0)
+        dataset.axes[dataset.rank++] = from->is_rotation ? w->xyzw : w->xyz;
+    for (int i = 1; i < dataset.rank; i++)
+        dataset.chunk[i] = over_time && i == 1 ? (hsize_t)layout->slab_samples : dataset.axes[i].length;
+    dataset.chunk[0] = over_time ? (hsize_t)layout->piece_size : rows_per_chunk(layout, from->width);
+    return tb_hdf_add(&w->hdf, group, &dataset);
+}
+
+static hid_t add_column(tb_writer *w, const char *name, hid_t type) {
+    return tb_hdf_add(&w->hdf, w->hdf.file,
+                      &(tb_hdf_dataset){.name = name,
+                                        .unit = "1",
+                                        .type = type,
+                                        .rank = 1,
+                                        .axes = {w->variant},
+                                        .chunk = {rows_per_chunk(w->layout, 1)}});
+}
+
+tb_writer *tb_writer_open(const char *path, const tb_layout *layout) {
+    tb_writer *w = tb_allocate(1, sizeof *w);
+    tb_hdf *hdf = &w->hdf;
+    w->layout = layout;
+    tb_hdf_create(hdf, path);
+    tb_hdf_attribute(hdf, hdf->file, "format", hdf->text_type, &(const char *){TB_RESULTS_FORMAT});
+    tb_hdf_attribute(hdf, hdf->file, "format_version", H5T_NATIVE_INT32, &(int32_t){TB_RESULTS_VERSION});
+    tb_hdf_attribute(hdf, hdf->file, "tumble_version", hdf->text_type, &(const char *){TB_VERSION});
+    tb_hdf_attribute(hdf, hdf->file, "sweep_variants", H5T_NATIVE_INT64,
+                     &(int64_t){layout->scene->sweep.variants});
+    write_inputs(w);
+    write_axes(w);
+    w->status = add_column(w, "status", H5T_NATIVE_INT8);
+    w->hash = add_column(w, "hash", H5T_NATIVE_UINT64);
+    tb_hdf_group(hdf, "parameters");
+    tb_hdf_group(hdf, "metrics");
+    w->values = tb_arena_take(&w->arena, (size_t)layout->values.count, sizeof(hid_t));
+    for (int i = 0; i < layout->values.count; i++)
+        w->values[i] = add_dataset(w, &layout->values.items[i], false);
+    w->series = tb_arena_take(&w->arena, (size_t)layout->series.count, sizeof(hid_t));
+    for (int i = 0; i < layout->series.count; i++)
+        w->series[i] = add_dataset(w, &layout->series.items[i], true);
+    if (layout->scene->recording.impacts)
+        w->tables[TB_IMPACT_ROWS] = tb_create_row_table(hdf, &IMPACTS, w->xyz);
+    w->tables[TB_EVENT_ROWS] = tb_create_row_table(hdf, &EVENTS, w->xyz);
+    tb_hdf_labelled_axis(hdf, tb_hdf_group(hdf, "events"), "kinds", "", hdf->text_type, TB_EVENT_KINDS,
+                         TB_EVENT_NAMES);
+    w->failures = tb_create_row_table(hdf, &FAILURES, w->xyz);
+    return w;
+}
+
+static void write_texts(tb_writer *w, const tb_piece *piece, int index) {
+    const tb_scene *scene = w->layout->scene;
+    const tb_reported_value *value = &scene->reported.items[index];
+    tb_arena arena = {0};
+    const char **texts = tb_arena_take(&arena, (size_t)piece->count, sizeof *texts);
+    for (int i = 0; i < piece->count; i++) {
+        const tb_node *node = tb_reported_node(scene, value, piece->variants[i]);
+        texts[i] = node ? tb_node_text(&arena, node) : "";
+    }
+    tb_hdf_write(&w->hdf, w->values[index], w->hdf.text_type, (hsize_t)piece->first, (hsize_t)piece->count,
+                 texts);
+    tb_arena_free(&arena);
+}
+
+static const void *unspool(tb_writer *w, tb_piece *piece, tb_spooled part) {
+    const void *bytes = tb_spool_read(&piece->spool, part);
+    w->hdf.error = w->hdf.error ? w->hdf.error : piece->spool.error;
+    return w->hdf.error ? NULL : bytes;
+}
+
+static void write_chunks(tb_writer *w, tb_piece *piece) {
+    int count = w->layout->series.count;
+    for (int i = 0; i < piece->chunks.count; i++) {
+        hsize_t start[TB_MOST_AXES] = {(hsize_t)piece->first, (hsize_t)(i / count * w->layout->slab_samples)};
+        const void *bytes = unspool(w, piece, piece->chunks.items[i]);
+        if (bytes)
+            tb_hdf_check(&w->hdf, H5Dwrite_chunk(w->series[i % count], H5P_DEFAULT, 0, start,
+                                                 piece->chunks.items[i].size, bytes));
+    }
+}
+
+static void write_rows(tb_writer *w, tb_piece *piece, const tb_rows *rows, tb_row_table *table) {
+    for (int i = 0; i < rows->parts.count; i++) {
+        const void *bytes = unspool(w, piece, rows->parts.items[i]);
+        if (bytes)
+            tb_append_rows(&w->hdf, table, bytes, rows->parts.items[i].size);
+    }
+    tb_append_rows(&w->hdf, table, rows->latest.items, (size_t)rows->latest.count);
+}
+
+bool tb_write_piece(tb_writer *w, tb_piece *piece) {
+    tb_hdf *hdf = &w->hdf;
+    hsize_t first = (hsize_t)piece->first, count = (hsize_t)piece->count;
+    tb_hdf_write(hdf, w->variant.scale, H5T_NATIVE_INT64, first, count, piece->variants);
+    tb_hdf_write(hdf, w->status, H5T_NATIVE_INT8, first, count, piece->statuses);
+    tb_hdf_write(hdf, w->hash, H5T_NATIVE_UINT64, first, count, piece->hashes);
+    for (int i = 0; i < w->layout->values.count; i++)
+        if (w->layout->values.items[i].components == TB_AS_TEXT)
+            write_texts(w, piece, i);
+        else
+            tb_hdf_write(hdf, w->values[i], H5T_NATIVE_DOUBLE, first, count, tb_piece_values(piece, i, 0));
+    write_chunks(w, piece);
+    for (int i = 0; i < piece->count; i++) {
+        for (int kind = 0; kind < TB_ROW_KINDS; kind++)
+            write_rows(w, piece, &piece->rows[i][kind], &w->tables[kind]);
+        if (piece->statuses[i] != TB_OK)
+            tb_append_rows(hdf, &w->failures, &(failure_row){piece->variants[i], piece->messages[i].items},
+                           sizeof(failure_row));
+    }
+    tb_flush_rows(hdf, &w->failures);
+    return !hdf->error;
+}
+
+int tb_writer_close(tb_writer *w, const double *overall) {
+    const tb_measures *measures = &w->layout->scene->measures;
+    hid_t group = tb_hdf_group(&w->hdf, "overall");
+    for (int i = 0; overall && i < measures->overall.count; i++) {
+        const tb_metric *figure = &measures->overall.items[i];
+        hid_t dataset = tb_hdf_add(
+            &w->hdf, group,
+            &(tb_hdf_dataset){.name = figure->name, .unit = figure->unit, .type = H5T_NATIVE_DOUBLE});
+        tb_hdf_write(&w->hdf, dataset, H5T_NATIVE_DOUBLE, 0, 1, &overall[i]);
+    }
+    for (int kind = 0; kind < TB_ROW_KINDS; kind++) {
+        tb_flush_rows(&w->hdf, &w->tables[kind]);
+        tb_row_table_free(&w->tables[kind]);
+    }
+    tb_row_table_free(&w->failures);
+    tb_hdf_close(&w->hdf);
+    int error = w->hdf.error;
+    tb_arena_free(&w->arena);
+    free(w);
+    return error;
+}

@@ -1,0 +1,257 @@
+#include "io/scene/builder.h"
+
+#include "sim/base/random.h"
+
+#include <string.h>
+
+enum { MOST_ITERATIONS = 20 * TB_MOST_BODIES };
+
+tb_builder tb_make_builder(const tb_scene *scene, tb_problems *problems) {
+    size_t groups = (size_t)scene->groups.count;
+    return (tb_builder){
+        .scene = scene,
+        .problems = problems,
+        .machine = {.width = 1, .variables = tb_allocate((size_t)scene->variables, sizeof(double))},
+        .copies = tb_allocate(groups, sizeof(int)),
+        .types = tb_allocate(groups, sizeof(unsigned)),
+    };
+}
+
+void tb_builder_free(tb_builder *builder) {
+    tb_machine_free(&builder->machine);
+    free(builder->machine.variables);
+    free(builder->copies);
+    free(builder->types);
+    free(builder->masses.items);
+    free(builder->material_names.items);
+    free(builder->reported.items);
+}
+
+// Reports about `subject` the first time only, since a fault tends to recur in many variants and copies.
+TB_PRINTF(5, 6)
+static bool report(tb_builder *builder, tb_severity severity, const void *subject, tb_location where,
+                   const char *format, ...) {
+    builder->failed |= severity == TB_ERROR;
+    for (int i = 0; i < builder->reported.count; i++)
+        if (builder->reported.items[i] == subject)
+            return false;
+    if (!builder->problems || builder->problems->omitted)
+        return false;
+    TB_PUSH(builder->reported, subject);
+    tb_text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    tb_vappendf(&message, format, arguments);
+    va_end(arguments);
+    if (builder->scene->sweep.variants > 1) {
+        tb_appendf(&message, ", in ");
+        tb_describe_variant(&builder->scene->sweep, builder->variant, &message);
+    }
+    tb_report(builder->problems, severity, where, "%s", message.items);
+    free(message.items);
+    return false;
+}
+
+static void report_key(tb_builder *builder, tb_severity severity, const tb_form *form, const char *key,
+                       const char *message) {
+    const tb_node *node = tb_lookup(form->node, key), *about = node ? node : form->node;
+    report(builder, severity, about, tb_key_location(about), "%s%s%s: %s", form->path,
+           node && *form->path ? "." : "", node || !*form->path ? key : "", message);
+}
+
+bool tb_refuse(tb_builder *builder, const tb_form *form, const char *key, const char *message) {
+    report_key(builder, TB_ERROR, form, key, message);
+    return false;
+}
+
+void tb_caution(tb_builder *builder, const tb_form *form, const char *key, const char *message) {
+    report_key(builder, TB_WARNING, form, key, message);
+}
+
+static double run(tb_builder *builder, const tb_program *program) {
+    return *tb_machine_run(&builder->machine, program);
+}
+
+bool tb_fill(tb_builder *builder, const tb_form *form, void *spec) {
+    bool valid = true;
+    memcpy(spec, form->prototype, form->size);
+    for (int i = 0; i < form->bindings.count; i++) {
+        const tb_binding *binding = &form->bindings.items[i];
+        double value = run(builder, &binding->program);
+        const char *fault = tb_value_fault(binding->key, value);
+        if (fault)
+            valid = report(builder, TB_ERROR, binding->node, binding->node->where, "%s: must be %s, not %s",
+                           binding->path, fault, tb_exact_number(value).text);
+        memcpy((char *)spec + binding->offset, &value, sizeof value);
+    }
+    return valid;
+}
+
+// Random draws depend on the seed and on the first `depth` counters.
+static void set_stream(tb_builder *builder, int depth) {
+    double *variables = builder->machine.variables;
+    uint64_t key = tb_mix(0, fabs(variables[TB_SEED]) <= 0x1p60 ? (uint64_t)(int64_t)variables[TB_SEED] : 0);
+    for (int i = 0; i < depth; i++)
+        key = tb_mix(key, (uint64_t)variables[TB_FIRST_COUNTER + i]);
+    variables[TB_STREAM] = (double)(key >> 11);
+}
+
+static const tb_template *template_of(const tb_builder *builder) {
+    return &builder->scene->templates[tb_template_of(&builder->scene->sweep, builder->variant)];
+}
+
+void tb_evaluate_variant(tb_builder *builder, long variant) {
+    const tb_sweep *sweep = &builder->scene->sweep;
+    double *variables = builder->machine.variables, trial = 0;
+    builder->variant = variant;
+    for (int i = 0; i < sweep->columns.count; i++) {
+        const tb_sweep_column *column = &sweep->columns.items[i];
+        if (column->kind == TB_NUMBERS)
+            variables[column->variable] = tb_swept_number(sweep, column, variant);
+        else if (column->kind == TB_TRIALS)
+            trial = tb_swept_number(sweep, column, variant);
+    }
+    const tb_template *t = template_of(builder);
+    for (int i = 0; i < builder->scene->parameters.list.count; i++)
+        variables[TB_FIRST_PARAMETER + i] = NAN;
+    for (int i = 0; i < t->order.count; i++) {
+        int variable = t->order.items[i];
+        variables[variable] = run(builder, &t->definitions[variable].program);
+        if (variable == TB_SEED) {
+            variables[TB_SEED] += trial;
+            set_stream(builder, 0);
+        }
+    }
+}
+
+static bool build_settings(tb_builder *builder, const tb_template *t, tb_model *model) {
+    tb_scene_spec spec;
+    if (!tb_fill(builder, &t->top, &spec))
+        return false;
+    const tb_world_spec *world = &spec.world;
+    model->settings = (tb_settings){
+        .gravity = world->gravity,
+        .rate = world->rate,
+        .substeps = (int)world->substeps,
+        .friction_rule = world->combine.friction,
+        .restitution_rule = world->combine.restitution,
+        .contact = world->contact,
+        .restitution_threshold = world->restitution_threshold,
+        .impact_threshold = world->impact_threshold,
+        .sleep = {world->sleep.enabled != 0, world->sleep.speed, world->sleep.time},
+    };
+    double steps = round(spec.duration * world->rate);
+    model->steps = (long)tb_clamp(steps, 0, TB_MOST_STEPS);
+    if (steps < 1)
+        tb_refuse(builder, &t->top, "duration", "it is shorter than half a step, which leaves no steps");
+    if (steps > TB_MOST_STEPS)
+        tb_refuse(builder, &t->top, "duration", "at this rate it takes more than the limit of 2^31 steps");
+    return true;
+}
+
+static int add_material(tb_builder *builder, tb_model *model, const tb_form *form, const char *name) {
+    tb_material material;
+    tb_fill(builder, form, &material);
+    TB_PUSH(model->materials, material);
+    TB_PUSH(builder->material_names, name);
+    return model->materials.count - 1;
+}
+
+int tb_build_material(tb_builder *builder, tb_model *model, tb_material_choice choice, int inherited) {
+    return choice.own          ? add_material(builder, model, choice.own, choice.own->path)
+           : choice.named >= 0 ? choice.named
+                               : inherited;
+}
+
+// Returns the world's material.
+static int build_materials(tb_builder *builder, const tb_template *t, tb_model *model) {
+    for (int i = 0; i < t->materials.count; i++)
+        add_material(builder, model, &t->materials.items[i], t->material_names.list.items[i]);
+    for (int i = 0; i < t->pairs.count; i++) {
+        tb_material_pair_spec spec;
+        tb_fill(builder, &t->pairs.items[i].form, &spec);
+        TB_PUSH(model->material_pairs,
+                (tb_material_pair){t->pairs.items[i].a, t->pairs.items[i].b, spec.surface});
+    }
+    return tb_build_material(builder, model, t->world_material, 0);
+}
+
+typedef struct {
+    tb_builder *builder;
+    tb_model *model;
+    const tb_body_entry *entry;
+    int world_material;
+} copier;
+
+static bool too_many(tb_builder *builder, const tb_node *node) {
+    return report(builder, TB_ERROR, builder, tb_key_location(node),
+                  "bodies: this makes more than the limit of %d bodies", TB_MOST_BODIES);
+}
+
+static bool make_copy(const copier *c) {
+    tb_builder *builder = c->builder;
+    const tb_body_entry *entry = c->entry;
+    if (entry->condition.length && !tb_is_true(run(builder, &entry->condition)))
+        return true;
+    if (++builder->present > TB_MOST_BODIES)
+        return too_many(builder, entry->node);
+    int copy = builder->copies[entry->group]++, index = 0;
+    const tb_body_template *body = &entry->bodies.items[0];
+    for (int i = 1; i < entry->bodies.count; i++)
+        body = entry->bodies.items[i].copy == copy ? &entry->bodies.items[i] : body;
+    int shapes = c->model->shapes.count, materials = c->model->materials.count;
+    if (!builder->counting)
+        index = builder->scene->groups.items[entry->group].range.first + copy;
+    tb_build_body(builder, c->model, body, index, c->world_material);
+    builder->types[entry->group] |= 1U << c->model->bodies.items[index].type;
+    if (builder->counting) { // nothing is kept, so a refused scene has cost no memory
+        builder->shapes += c->model->shapes.count - shapes;
+        c->model->shapes.count = shapes;
+        c->model->materials.count = builder->material_names.count = materials;
+    }
+    return true;
+}
+
+// Runs the entry's loops from `depth` inwards. Returns false to stop.
+static bool make_copies(const copier *c, int depth) {
+    tb_builder *builder = c->builder;
+    set_stream(builder, depth);
+    if (depth == c->entry->loops.count)
+        return make_copy(c);
+    const tb_loop *loop = &c->entry->loops.items[depth];
+    double value = run(builder, &loop->count), count = round(value);
+    if (!(count >= 0 && fabs(count - value) < 1e-9))
+        return report(builder, TB_ERROR, loop->node, loop->node->where,
+                      "repeat: '%s' must be a whole number, 0 or more, not %s", loop->node->key->text,
+                      tb_exact_number(value).text);
+    if (count > (double)(MOST_ITERATIONS - builder->iterations))
+        return too_many(builder, loop->node);
+    builder->iterations += (long)count;
+    for (long i = 0; i < (long)count; i++) {
+        builder->machine.variables[TB_FIRST_COUNTER + depth] = (double)i;
+        if (!make_copies(c, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+bool tb_build_model(tb_builder *builder, long variant, tb_model *model) {
+    const tb_scene *scene = builder->scene;
+    tb_evaluate_variant(builder, variant);
+    const tb_template *t = template_of(builder);
+    builder->failed = false;
+    builder->iterations = builder->present = builder->shapes = 0;
+    memset(builder->copies, 0, sizeof(int) * (size_t)scene->groups.count);
+    model->shapes.count = model->materials.count = model->material_pairs.count =
+        builder->material_names.count = 0;
+    TB_RESIZE(model->bodies, builder->counting ? 1 : scene->extent.bodies);
+    memset(model->bodies.items, 0, sizeof(tb_body) * (size_t)model->bodies.count);
+    if (t->broken || !build_settings(builder, t, model))
+        return false;
+    int world_material = build_materials(builder, t, model);
+    for (int i = 0; i < t->entries.count; i++)
+        if (!t->entries.items[i].broken)
+            make_copies(&(copier){builder, model, &t->entries.items[i], world_material}, 0);
+    set_stream(builder, 0);
+    return !builder->failed;
+}

@@ -1,0 +1,66 @@
+// A scene, read and compiled: everything needed to make any variant's model and to measure its run.
+//
+// A scene is constant once loaded, and any number of threads may read it. Its arena owns all of it.
+#ifndef TB_IO_SCENE_SCENE_H
+#define TB_IO_SCENE_SCENE_H
+
+#include "io/scene/document.h"
+#include "io/scene/measures.h"
+#include "io/scene/reported.h"
+#include "io/scene/sweep.h"
+#include "io/scene/template.h"
+
+#define TB_MOST_BODIES 1000000
+#define TB_MOST_STEPS 2147483648.0
+
+// An entry of `bodies`. Bodies are numbered alike in all variants: a group has room for the most copies
+// that any variant makes.
+typedef struct {
+    tb_body_range range;
+    bool repeated;
+    bool can_move, can_be_static; // in some variant
+    bool broken;                  // it has errors, so its copies are unknown
+    tb_location where;
+} tb_body_group;
+
+// What holds across the whole sweep.
+typedef struct {
+    int bodies, most_shapes, most_present;
+    double highest_rate, latest_end; // Hz, s
+    double steps;                    // of all variants together
+    bool *varies;                    // for each variable
+    double *first_values;            // of the variables in variant 0
+} tb_extent;
+
+struct tb_scene {
+    tb_arena arena;
+    tb_inputs inputs;
+    const char *path;
+    tb_node *document; // as run
+    tb_names parameters;
+    const char **parameter_units;
+    int variables; // how many the programs use
+    tb_sweep sweep;
+    tb_template *templates;
+    tb_names group_names;
+    TB_ARRAY(tb_body_group) groups;
+    const char **body_names;
+    tb_extent extent;
+    TB_ARRAY(tb_reported_value) reported;
+    tb_measures measures;
+    tb_recording recording;
+};
+
+// Reads a scene and checks every variant of it. NULL if there are errors.
+tb_scene *tb_load_scene(const tb_scene_request *request, tb_problems *problems);
+void tb_scene_free(tb_scene *scene);
+
+// Finds a body, one copy of a repeated body, or all of them. Returns its group, or NULL.
+const tb_body_group *tb_find_bodies(const tb_scene *scene, const char *name, tb_body_range *range);
+void tb_consider_bodies(tb_suggestion *suggestion, const tb_scene *scene);
+
+// Checks a name that the scene gives to a `kind` of thing, against the rules and the names that are taken.
+bool tb_check_name(const tb_scene *scene, const char *kind, const char *name, tb_location where,
+                   tb_problems *problems);
+
+#endif

@@ -1,0 +1,257 @@
+// Signals in expressions: ball.y, gap(a, b), count(cube.y < 1).
+#include "io/scene/scene.h"
+#include "sim/observe/ledger.h"
+
+#include <stdio.h>
+
+struct tb_copy_binding {
+    const tb_body_group *group;
+    int body;
+    const struct tb_copy_binding *outer;
+};
+
+static void emit_signal(tb_scene *scene, tb_compiler *compiler, tb_signal signal, tb_dimension *dimension) {
+    tb_measures *measures = &scene->measures;
+    measures->needs.ledger |= signal.kind->needs.ledger;
+    measures->needs.impacts |= signal.kind->needs.impacts;
+    tb_emit_load(compiler, TB_OP_INPUT, measures->signals.count);
+    TB_ARENA_PUSH(&scene->arena, measures->signals, signal);
+    *dimension = tb_equal(signal.kind->unit, "1") ? (tb_dimension){0} : tb_dimension_of(signal.kind->unit);
+}
+
+static const struct tb_copy_binding *binding_of(const tb_measure_scope *scope, const tb_body_group *group) {
+    const struct tb_copy_binding *binding = scope->copy;
+    while (binding && binding->group != group)
+        binding = binding->outer;
+    return binding;
+}
+
+// The bodies that a name stands for; none for one that no variant has. After an error it emits a stand-in
+// and returns false.
+static bool bodies_named(const tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *name,
+                         tb_body_range *range, bool *several) {
+    const tb_body_group *group =
+        name->kind == TB_NAME ? tb_find_bodies(scope->scene, name->name, range) : NULL;
+    if (!group) {
+        tb_suggestion suggestion = {.typed = name->name ? name->name : ""};
+        tb_consider_bodies(&suggestion, scope->scene);
+        tb_compile_error(compiler, name,
+                         name->kind == TB_NAME ? "unknown body '%s'%s"
+                                               : "expected the name of a body%.0s%.0s",
+                         suggestion.typed, tb_advice(&suggestion));
+        return false;
+    }
+    if (group->broken) {
+        tb_emit(compiler, NULL);
+        return false;
+    }
+    *several = group->repeated && tb_find_name(&scope->scene->group_names, name->name) >= 0;
+    if (name->index) {
+        long copy = tb_fixed_index(scope, compiler, name->index);
+        if (copy >= 0 && (!*several || copy >= range->count))
+            tb_compile_error(compiler, name, "there is no body '%s_%ld'", name->name, copy);
+        if (copy < 0 || !*several || copy >= range->count)
+            return false;
+        *range = (tb_body_range){range->first + (int)copy, 1};
+        *several = false;
+    } else if (*several && binding_of(scope, group)) {
+        *range = (tb_body_range){binding_of(scope, group)->body, 1};
+        *several = false;
+    }
+    return true;
+}
+
+static void consider_kinds(tb_suggestion *suggestion, tb_signal_form first, tb_signal_form last) {
+    for (int i = 0; i < TB_SIGNAL_KIND_COUNT; i++)
+        if (TB_SIGNAL_KINDS[i].form >= first && TB_SIGNAL_KINDS[i].form <= last)
+            tb_consider(suggestion, TB_SIGNAL_KINDS[i].name);
+}
+
+static void compile_of_body(tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *syntax,
+                            tb_dimension *dimension) {
+    tb_signal signal = {.kind = tb_find_signal_kind(TB_OF_BODY, syntax->member)};
+    bool several = false;
+    if (!bodies_named(scope, compiler, syntax, &signal.a, &several))
+        return;
+    tb_suggestion suggestion = {.typed = syntax->member};
+    if (!signal.kind) {
+        consider_kinds(&suggestion, TB_OF_BODY, TB_OF_BODY);
+        tb_compile_error(compiler, syntax, "a body has no signal '%s'%s", syntax->member,
+                         tb_advice(&suggestion));
+    } else if (several) {
+        tb_compile_error(
+            compiler, syntax,
+            "'%s' is repeated; name one copy, as in %s_0.%s, or use count, sum, average, highest or lowest",
+            syntax->name, syntax->name, syntax->member);
+    } else if (!signal.a.count) {
+        tb_emit_constant(compiler, tb_equal(syntax->member, "alive") ? 0 : NAN);
+    } else {
+        emit_signal(scope->scene, compiler, signal, dimension);
+    }
+}
+
+// The number of a word among `count`, or -1 after an error.
+static int pick(tb_compiler *compiler, const tb_syntax *syntax, const char *what, const char *word,
+                const char *const *words, int count) {
+    tb_suggestion suggestion = {.typed = word ? word : ""};
+    for (int i = 0; i < count; i++) {
+        if (tb_equal(words[i], suggestion.typed))
+            return i;
+        tb_consider(&suggestion, words[i]);
+    }
+    tb_compile_error(compiler, syntax, "unknown %s '%s'%s", what, suggestion.typed, tb_advice(&suggestion));
+    return -1;
+}
+
+static void compile_call(tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *call,
+                         tb_signal signal, tb_dimension *dimension) {
+    tb_signal_form form = signal.kind->form;
+    if (!tb_takes_arguments(compiler, call, form == TB_OF_PAIR ? 2 : form == TB_OF_EVENTS, 2))
+        return;
+    int first = form == TB_OF_EVENTS;
+    if (first && (signal.which = pick(compiler, call->operands.items[0], "kind of event",
+                                      call->operands.items[0]->name, TB_EVENT_NAMES, TB_EVENT_KINDS)) < 0)
+        return;
+    bool absent = false, several = false;
+    for (int i = first; i < call->operands.count; i++) {
+        const tb_syntax *name = call->operands.items[i];
+        tb_body_range *range = i == first ? &signal.a : &signal.b;
+        if (name->member) {
+            tb_compile_error(compiler, name, "%s() takes bodies, so leave out '.%s'", call->name,
+                             name->member);
+            return;
+        }
+        if (!bodies_named(scope, compiler, name, range, &several))
+            return;
+        absent |= !range->count;
+    }
+    if (absent)
+        tb_emit_constant(compiler, tb_equal(signal.kind->unit, "1") ? 0 : NAN);
+    else
+        emit_signal(scope->scene, compiler, signal, dimension);
+}
+
+typedef enum { COUNT, SUM, AVERAGE, HIGHEST, LOWEST, AGGREGATES } aggregate;
+static const char *const AGGREGATE_NAMES[AGGREGATES] = {"count", "sum", "average", "highest", "lowest"};
+
+static aggregate aggregate_of(const tb_syntax *syntax) {
+    aggregate kind = 0;
+    while (kind < AGGREGATES && !(syntax->kind == TB_CALL && tb_equal(syntax->name, AGGREGATE_NAMES[kind])))
+        kind++;
+    return kind;
+}
+
+// The first repeated name in an expression that no aggregate has taken.
+static const tb_body_group *free_group(const tb_measure_scope *scope, const tb_syntax *syntax) {
+    int index = syntax->kind == TB_NAME && !syntax->index
+                    ? tb_find_name(&scope->scene->group_names, syntax->name)
+                    : -1;
+    const tb_body_group *group = index < 0 ? NULL : &scope->scene->groups.items[index];
+    if (group && group->repeated && !binding_of(scope, group))
+        return group;
+    for (int i = 0; i < syntax->operands.count && aggregate_of(syntax) == AGGREGATES; i++)
+        if ((group = free_group(scope, syntax->operands.items[i])))
+            return group;
+    return NULL;
+}
+
+static void emit_alive(tb_measure_scope *scope, tb_compiler *compiler, int body) {
+    emit_signal(scope->scene, compiler,
+                (tb_signal){.kind = tb_find_signal_kind(TB_OF_BODY, "alive"), .a = {body, 1}},
+                &(tb_dimension){0});
+}
+
+static void emit_copy_count(tb_measure_scope *scope, tb_compiler *compiler, tb_body_range range) {
+    tb_emit_constant(compiler, 0);
+    for (int body = range.first; body < range.first + range.count; body++) {
+        emit_alive(scope, compiler, body);
+        tb_emit_operation(compiler, TB_OP_ADD);
+    }
+}
+
+// Written out copy by copy. One that a variant lacks adds the operation's neutral value.
+static void compile_aggregate(tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *call,
+                              tb_dimension *dimension) {
+    aggregate kind = aggregate_of(call);
+    if (!tb_takes_arguments(compiler, call, 1, 1))
+        return;
+    const tb_syntax *operand = call->operands.items[0];
+    const tb_body_group *group = free_group(scope, operand);
+    if (!group || group->broken) { // of one body, it is that body's value
+        *dimension = tb_emit(compiler, operand);
+        return;
+    }
+    double neutral = kind == HIGHEST ? -INFINITY : kind == LOWEST ? INFINITY : 0;
+    struct tb_copy_binding binding = {group, group->range.first, scope->copy};
+    scope->copy = &binding;
+    tb_emit_constant(compiler, neutral);
+    for (bool failed = compiler->failed;
+         binding.body < group->range.first + group->range.count && failed == compiler->failed;
+         binding.body++) {
+        emit_alive(scope, compiler, binding.body);
+        *dimension = tb_emit(compiler, operand);
+        if (kind != COUNT)
+            tb_emit_constant(compiler, neutral);
+        tb_emit_operation(compiler, kind == COUNT ? TB_OP_AND : TB_OP_IF);
+        tb_emit_operation(compiler, kind == HIGHEST ? TB_OP_MAX : kind == LOWEST ? TB_OP_MIN : TB_OP_ADD);
+    }
+    scope->copy = binding.outer;
+    if (kind == COUNT)
+        *dimension = (tb_dimension){0};
+    if (kind < AVERAGE)
+        return;
+    emit_copy_count(scope, compiler, group->range);
+    if (kind != AVERAGE) { // n / n, which makes the result NaN where there are no copies
+        emit_copy_count(scope, compiler, group->range);
+        tb_emit_operation(compiler, TB_OP_DIVIDE);
+    }
+    tb_emit_operation(compiler, TB_OP_DIVIDE);
+}
+
+static const tb_signal_kind *kind_called(const char *name) {
+    const tb_signal_kind *kind = NULL;
+    for (tb_signal_form form = TB_OF_PAIR; form <= TB_OF_EVENTS && !kind; form++)
+        kind = tb_find_signal_kind(form, name);
+    return kind;
+}
+
+bool tb_compile_signal(tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *syntax,
+                       tb_dimension *dimension) {
+    bool call = syntax->kind == TB_CALL;
+    tb_signal signal = {
+        .kind = call ? kind_called(syntax->name)
+                     : tb_find_signal_kind(syntax->member ? TB_OF_ENERGY : TB_OF_SCENE, syntax->name)};
+    if (!signal.kind && !syntax->member && aggregate_of(syntax) == AGGREGATES)
+        return false;
+    if (scope->level != TB_EACH_STEP) {
+        tb_compile_error(
+            compiler, syntax,
+            "'%s%s%s' changes during a run; put it inside a reducer, such as final(...) or max(...)",
+            syntax->name, syntax->member ? "." : "",
+            syntax->member ? syntax->member
+            : call         ? "()"
+                           : "");
+    } else if (!signal.kind) {
+        (call ? compile_aggregate : compile_of_body)(scope, compiler, syntax, dimension);
+    } else if (call) {
+        compile_call(scope, compiler, syntax, signal, dimension);
+    } else if (!syntax->member || (signal.which = pick(compiler, syntax, "energy term", syntax->member,
+                                                       TB_ENERGY_NAMES, TB_ENERGY_COUNT)) >= 0) {
+        emit_signal(scope->scene, compiler, signal, dimension);
+    }
+    return true;
+}
+
+void tb_suggest_signals(const tb_scene *scene, const tb_syntax *syntax, tb_suggestion *suggestion) {
+    tb_body_range range;
+    if (syntax->kind == TB_CALL) {
+        consider_kinds(suggestion, TB_OF_PAIR, TB_OF_EVENTS);
+        for (aggregate kind = 0; kind < AGGREGATES; kind++)
+            tb_consider(suggestion, AGGREGATE_NAMES[kind]);
+    } else if (tb_equal(syntax->name, "energy") || tb_find_bodies(scene, syntax->name, &range)) {
+        snprintf(suggestion->advice, sizeof suggestion->advice, "; it needs a signal, as in %.60s.%s",
+                 syntax->name, tb_equal(syntax->name, "energy") ? "total" : "y");
+    } else {
+        consider_kinds(suggestion, TB_OF_SCENE, TB_OF_SCENE);
+    }
+}

@@ -1,0 +1,165 @@
+// A batch: the state of many worlds that are stepped together.
+//
+// World w's bodies start at index w * body_stride, and its shapes at w * shape_stride. Nothing that one
+// world computes depends on another, or on where in the batch it lies. The batch owns all that it points
+// to, except the models, which must outlive their use.
+#ifndef TB_SIM_BATCH_H
+#define TB_SIM_BATCH_H
+
+#include "sim/base/memory.h"
+#include "sim/model.h"
+#include "sim/observe/log.h"
+#include "sim/records.h"
+
+// Every array with one record for each body, and for each shape.
+#define TB_BODY_ARRAYS(X)                                                                                    \
+    X(tb_vec3, position) /* m, of the centre of mass */                                                      \
+    X(tb_pose, pose)                                                                                         \
+    X(tb_motion, motion)                                                                                     \
+    X(tb_constants, constants)                                                                               \
+    X(tb_carry, carry)                                                                                       \
+    X(tb_rotor, rotor)                                                                                       \
+    X(tb_body_links, links)                                                                                  \
+    X(tb_motion, unkicked)      /* scratch: the motion before this substep's first kick */                   \
+    X(tb_motion, first_mean)    /* scratch for the ledger: the mean motion over the first half */            \
+    X(tb_motion, second_mean)   /* and over the second */                                                    \
+    X(tb_vec3, contact_impulse) /* N s in this step; kept only along with the ledger */
+#define TB_SHAPE_ARRAYS(X)                                                                                   \
+    X(tb_geometry, geometry)                                                                                 \
+    X(tb_bounds, bounds)                                                                                     \
+    X(tb_vec3, plane_normal) /* in the world, for planes */
+
+// Two shapes of one world, by their indices in the model, the lower in the high half. Pairs are kept in
+// the order of their keys, which is what fixes the order of everything done to contacts.
+typedef uint64_t tb_pair_key;
+typedef TB_ARRAY(tb_pair_key) tb_pair_keys;
+
+static inline tb_pair_key tb_key_of(int low, int high) {
+    return (uint64_t)low << 32 | (uint64_t)high;
+}
+
+typedef struct {
+    tb_pair_key key;
+    int contact;
+    int bucket; // its place in the solve order; see solve/order.c
+} tb_pair;
+typedef TB_ARRAY(tb_pair) tb_pairs;
+
+// Running totals in joules. Work still to be booked is held until the step's end, where its sign is known.
+typedef struct {
+    double loss_impact, loss_friction, loss_damping, loss_limits, solver_gain;
+    double normal_work, friction_work;
+    double start_total, start_field; // what the residual and the fields' work are measured from
+} tb_ledger;
+
+typedef struct {
+    const tb_model *model;
+    bool running;    // cleared by a failure, or by the caller to end the variant
+    bool stale;      // its contacts must be made before the next substep
+    bool whirling;   // something spins so fast that contacts last for one substep only
+    bool recollided; // its contacts were made in the latest pass
+    bool damped;
+    uint32_t cut_short; // the latest substep in which a contact ran out of impacts
+    int failed_body;    // the first whose state is not finite, or -1
+    int sleepers, awake;
+    float substep;       // s
+    float steps_to_rest; // that a body must be still for
+    long step;           // steps taken
+    uint64_t hash;       // of every body's state after every step
+    tb_pairs pairs;
+    tb_ints sweep_order; // shapes by their lower bound, kept because it is nearly right for the next step
+    int sweep_axis;
+    tb_ledger ledger;
+    tb_world_log log;
+} tb_world;
+
+// A pair waiting for its manifold.
+typedef struct {
+    tb_float3 span; // m from the position of a's body to that of b's
+    float time;     // s from now at which to pose the bodies
+    float horizon;  // s for which the manifold must last
+    int contact;
+    int unused[2];
+} tb_job;
+typedef TB_ARRAY(tb_job) tb_jobs;
+
+// A run of packed contacts of one colour, at most one for each lane.
+typedef struct {
+    int count;
+    bool grounded; // body a is the ground in all of them
+    bool outdated; // an impact has moved one of its bodies
+} tb_block;
+
+typedef struct {
+    int contact;
+    float time; // s into the substep
+} tb_hit;
+
+// Working memory, which holds nothing from one step to the next.
+typedef struct {
+    tb_ints stale_worlds, moving_shapes, buckets, slots, suspects, chosen, parents;
+    tb_pair_keys keys;
+    tb_pairs merged;
+    tb_jobs queues[TB_SHAPE_TYPES][TB_SHAPE_TYPES], swept;
+    TB_ARRAY(tb_block) blocks;
+    TB_ARRAY(tb_hit) hits;
+    TB_ARRAY(tb_bounds) sorted_bounds;
+    TB_ARRAY(float) columns;
+    TB_ARRAY(unsigned char) constraints; // laid out by the engine for its width
+    uint32_t round;
+} tb_scratch;
+
+// What to keep track of besides the motion. None of it changes the physics.
+typedef struct {
+    bool ledger; // energy, and the contact forces
+    bool impacts;
+} tb_watch;
+
+typedef struct tb_batch {
+    int world_count, world_capacity, body_stride, shape_stride;
+    int ground; // a body that never moves
+    int sink;   // takes the writes meant for the ground, so that no world can reach another through it
+    int substeps;
+    int substep; // the one under way, from 0
+    uint32_t substeps_taken;
+    tb_watch watch;
+    tb_world *worlds;
+#define TB_DECLARE(type, name) type *name;
+    TB_BODY_ARRAYS(TB_DECLARE)
+    TB_SHAPE_ARRAYS(TB_DECLARE)
+#undef TB_DECLARE
+    TB_ARRAY(tb_contact) contacts;
+    tb_ints free_contacts;
+    TB_ARRAY(uint16_t) overlaps; // small worlds: for each group of worlds and each pair, a bit a world
+    tb_ints movers;              // the awake bodies of running worlds, in order
+    bool movers_outdated;
+    bool damped, sleepy; // whether any world has damping, and sleep
+    tb_scratch scratch;
+} tb_batch;
+
+// Room for `worlds` worlds of at most this many bodies and shapes each.
+tb_batch *tb_batch_create(int worlds, int bodies, int shapes, tb_watch watch);
+void tb_batch_free(tb_batch *batch);
+
+// Starts afresh from these models, which must have the same number of substeps.
+void tb_batch_load(tb_batch *batch, const tb_model *models, int count);
+
+// Leaves one world out of the steps to come, and takes it in again. Neither changes its state.
+void tb_batch_stop(tb_batch *batch, int world);
+void tb_batch_resume(tb_batch *batch, int world);
+
+// Drops from a failed world's log what its last step put there, which may not be finite.
+void tb_forget_last_step(tb_world *world);
+
+// Brings batch->movers up to date.
+void tb_list_movers(tb_batch *batch);
+
+// Folds a body's state into its world's hash.
+void tb_hash_body(tb_batch *batch, int body);
+
+// The time in a world at the start of the substep under way, in seconds.
+static inline double tb_substep_time(const tb_batch *batch, const tb_world *world) {
+    return ((double)world->step + (double)batch->substep / batch->substeps) / world->model->settings.rate;
+}
+
+#endif

@@ -1,0 +1,107 @@
+#include "sim/collide/contacts.h"
+
+#include "sim/base/wide_math.h"
+
+// The slowest approach that is solved as an impact. A bounce that gravity ends within half a substep
+// cannot be followed, and would otherwise keep resting bodies in the impact solver.
+static float hit_speed(const tb_batch *batch, const tb_settings *settings, int body) {
+    double floor = tb_max(tb_length(tb_to_vec3(batch->constants[body].half_kick)) / 2, 1e-6);
+    return (float)tb_max(tb_min(settings->restitution_threshold, settings->impact_threshold), floor);
+}
+
+static int make_contact(tb_batch *batch, int world_index, int first, int second) {
+    const tb_world *world = &batch->worlds[world_index];
+    const tb_settings *settings = &world->model->settings;
+    tb_surface surface = tb_pair_surface(world->model, first, second);
+    int shape_a = world_index * batch->shape_stride + first,
+        shape_b = world_index * batch->shape_stride + second;
+    bool fixed_a = batch->links[batch->geometry[shape_a].body].activity == TB_FIXED;
+    bool fixed_b = batch->links[batch->geometry[shape_b].body].activity == TB_FIXED;
+    if (fixed_b || (!fixed_a && batch->geometry[shape_a].type > batch->geometry[shape_b].type)) {
+        int swapped = shape_a;
+        shape_a = shape_b;
+        shape_b = swapped;
+    }
+    const tb_geometry *a = &batch->geometry[shape_a], *b = &batch->geometry[shape_b];
+
+    int index = batch->contacts.count;
+    if (batch->free_contacts.count)
+        index = batch->free_contacts.items[--batch->free_contacts.count];
+    else
+        TB_RESIZE(batch->contacts, index + 1);
+    // Thresholds are met by a speed that equals them, whichever way it was rounded.
+    const float inclusive = 1 - 1e-5F;
+    batch->contacts.items[index] = (tb_contact){
+        .shape_a = shape_a,
+        .shape_b = shape_b,
+        .body_a = fixed_a || fixed_b ? batch->ground : a->body,
+        .body_b = b->body,
+        .world = world_index,
+        .normal = {0, 1, 0},
+        .substep = world->substep,
+        .tolerance = TB_TOLERANCE * (float)tb_min(a->thickness, b->thickness),
+        .radius_a = a->radius,
+        .radius_b = b->radius,
+        .friction = (float)surface.friction,
+        .hit_speed = inclusive * hit_speed(batch, settings, b->body),
+        .restitution = (float)surface.restitution,
+        .bounce_speed = inclusive * (float)settings->restitution_threshold,
+    };
+    return index;
+}
+
+void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
+    tb_world *world = &batch->worlds[world_index];
+    tb_pairs old = world->pairs, merged = batch->scratch.merged;
+    TB_RESERVE(merged, keys->count);
+    merged.count = 0;
+    int next = 0;
+    for (int i = 0; i < keys->count; i++) {
+        tb_pair_key key = keys->items[i];
+        for (; next < old.count && old.items[next].key < key; next++)
+            TB_PUSH(batch->free_contacts, old.items[next].contact);
+        int first = (int)(key >> 32), second = (int)(uint32_t)key;
+        if (next < old.count && old.items[next].key == key)
+            merged.items[merged.count++] = old.items[next++];
+        else if (tb_can_collide(world->model, first, second))
+            merged.items[merged.count++] =
+                (tb_pair){.key = key, .contact = make_contact(batch, world_index, first, second)};
+    }
+    for (; next < old.count; next++)
+        TB_PUSH(batch->free_contacts, old.items[next].contact);
+    world->pairs = merged;
+    batch->scratch.merged = old;
+}
+
+static void queue(tb_batch *batch, int index, float horizon) {
+    const tb_contact *contact = &batch->contacts.items[index];
+    const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
+    tb_vec3 span = tb_subtract(batch->position[b->body], batch->position[a->body]);
+    if (a->type == TB_PLANE) { // only the height matters, and the rest could swamp it in a float
+        tb_vec3 normal = batch->plane_normal[contact->shape_a];
+        span = tb_scale(normal, tb_dot(normal, span));
+    }
+    TB_PUSH(batch->scratch.queues[a->type][b->type],
+            (tb_job){.span = tb_to_float3(span), .contact = index, .horizon = horizon});
+}
+
+void tb_queue_contacts(tb_batch *batch) {
+    for (int i = 0; i < batch->scratch.stale_worlds.count; i++) {
+        const tb_world *world = &batch->worlds[batch->scratch.stale_worlds.items[i]];
+        float horizon = world->substep * (float)(world->whirling ? 1 : batch->substeps - batch->substep);
+        for (int k = 0; k < world->pairs.count; k++) {
+            int contact = world->pairs.items[k].contact;
+            if (!world->sleepers || tb_contact_is_awake(batch, &batch->contacts.items[contact]))
+                queue(batch, contact, horizon);
+        }
+    }
+}
+
+tb_vec3 tb_substep_impulse(const tb_contact *contact) {
+    const float *loads = contact->normal_impulse;
+    tw_vec3 normal = {tw_splat(contact->normal.x), tw_splat(contact->normal.y), tw_splat(contact->normal.z)};
+    tw_vec3 own = {tw_splat(contact->friction_impulse.x), tw_splat(contact->friction_impulse.y),
+                   tw_splat(loads[0] + loads[1] + loads[2] + loads[3])};
+    tw_vec3 impulse = tw_apply(tw_frame_around(normal), own);
+    return (tb_vec3){impulse.x[0], impulse.y[0], impulse.z[0]};
+}

@@ -1,0 +1,21 @@
+// The life of contacts: made when two shapes' bounds meet, queued for a manifold, dropped when they part.
+#ifndef TB_SIM_COLLIDE_CONTACTS_H
+#define TB_SIM_COLLIDE_CONTACTS_H
+
+#include "sim/batch.h"
+
+// Makes the world's pairs those of the sorted `keys` that can collide. Pairs that stay keep their contacts.
+void tb_set_pairs(tb_batch *batch, int world, const tb_pair_keys *keys);
+
+// Fills scratch.queues, by the types of a and b, with the stale worlds' contacts that have an awake body.
+void tb_queue_contacts(tb_batch *batch);
+
+// The impulse on b in the contact's latest substep, in world axes.
+tb_vec3 tb_substep_impulse(const tb_contact *contact);
+
+static inline bool tb_contact_is_awake(const tb_batch *batch, const tb_contact *contact) {
+    return batch->links[contact->body_b].activity == TB_AWAKE ||
+           batch->links[contact->body_a].activity == TB_AWAKE;
+}
+
+#endif

@@ -1,0 +1,21 @@
+// A body's state as scenes and results speak of it.
+#ifndef TB_SIM_OBSERVE_BODY_STATE_H
+#define TB_SIM_OBSERVE_BODY_STATE_H
+
+#include "sim/batch.h"
+
+typedef struct {
+    tb_transform frame; // the body's own
+    tb_vec3 center;     // of mass
+    tb_vec3 velocity;   // of the centre of mass
+    tb_vec3 spin;
+    tb_vec3 contact_force; // N: the mean over the latest step, if the ledger is kept
+} tb_body_state;
+
+// NaN throughout.
+tb_body_state tb_no_body_state(void);
+
+// `body` is numbered as in the model. Everything is NaN for one that the world lacks.
+tb_body_state tb_read_body(const tb_batch *batch, int world, int body);
+
+#endif

@@ -1,0 +1,151 @@
+#include "sim/observe/ledger.h"
+
+#include "sim/collide/contacts.h"
+
+#define NAME(name) #name,
+const char *const TB_ENERGY_NAMES[TB_ENERGY_COUNT] = {TB_ENERGY_TERMS(NAME)};
+
+static const tb_body *model_of(const tb_batch *batch, int body) {
+    int world = batch->links[body].world;
+    return &batch->worlds[world].model->bodies.items[body - world * batch->body_stride];
+}
+
+// About the body's own centre.
+static tb_vec3 own_momentum(const tb_batch *batch, int body, tb_vec3 inertia) {
+    tb_vec3 spin = tb_to_vec3(batch->motion[body].spin);
+    if (inertia.x == inertia.y && inertia.y == inertia.z)
+        return tb_scale(spin, inertia.x);
+    tb_quat rotation = tb_to_quat(batch->pose[body].rotation);
+    return tb_rotate(rotation, tb_multiply(inertia, tb_unrotate(rotation, spin)));
+}
+
+static double kinetic_energy(const tb_motion *motion, double mass, tb_vec3 momentum) {
+    tb_vec3 velocity = tb_to_vec3(motion->velocity);
+    return (mass * tb_dot(velocity, velocity) + tb_dot(momentum, tb_to_vec3(motion->spin))) / 2;
+}
+
+double tb_kinetic_energy(const tb_batch *batch, int body) {
+    const tb_body *model = model_of(batch, body);
+    return kinetic_energy(&batch->motion[body], model->mass, own_momentum(batch, body, model->inertia));
+}
+
+tb_totals tb_world_totals(const tb_batch *batch, int world_index) {
+    const tb_world *world = &batch->worlds[world_index];
+    const tb_ledger *ledger = &world->ledger;
+    tb_totals totals = {0};
+    double kinetic = 0, potential = 0, own_gravity = 0;
+    for (int i = 0; i < world->model->bodies.count; i++) {
+        int body = world_index * batch->body_stride + i;
+        if (batch->links[body].activity <= TB_FIXED)
+            continue;
+        const tb_body *model = &world->model->bodies.items[i];
+        tb_vec3 position = batch->position[body], gravity = world->model->settings.gravity;
+        tb_vec3 linear = tb_scale(tb_to_vec3(batch->motion[body].velocity), model->mass),
+                angular = own_momentum(batch, body, model->inertia);
+        kinetic += kinetic_energy(&batch->motion[body], model->mass, angular);
+        potential -= model->mass * tb_dot(gravity, position);
+        own_gravity += model->mass * tb_dot(tb_subtract(model->gravity, gravity), position);
+        totals.linear_momentum = tb_add(totals.linear_momentum, linear);
+        totals.angular_momentum =
+            tb_add(totals.angular_momentum, tb_add(angular, tb_cross(position, linear)));
+    }
+    double *energy = totals.energy;
+    energy[TB_ENERGY_kinetic] = kinetic;
+    energy[TB_ENERGY_potential] = potential;
+    energy[TB_ENERGY_total] = kinetic + potential;
+    // Whatever gravity a body has beyond the world's is a uniform field, whose work is a matter of position.
+    energy[TB_ENERGY_work_fields] = own_gravity - ledger->start_field;
+    energy[TB_ENERGY_loss_impact] = ledger->loss_impact;
+    energy[TB_ENERGY_loss_friction] = ledger->loss_friction;
+    energy[TB_ENERGY_loss_damping] = ledger->loss_damping;
+    energy[TB_ENERGY_loss_limits] = ledger->loss_limits;
+    energy[TB_ENERGY_solver_gain] = ledger->solver_gain;
+    energy[TB_ENERGY_residual] =
+        (energy[TB_ENERGY_total] - ledger->start_total) - energy[TB_ENERGY_work_fields] -
+        ledger->solver_gain +
+        (ledger->loss_impact + ledger->loss_friction + ledger->loss_damping + ledger->loss_limits);
+    return totals;
+}
+
+// Friction can seem to gain energy that the normal impulse then loses, and the reverse, so the two are
+// netted. Only a gain of both together is the solver's.
+static void book(tb_ledger *ledger, double normal_work, double friction_work) {
+    double net = normal_work + friction_work;
+    if (net > 0) {
+        ledger->solver_gain += net;
+        return;
+    }
+    double friction = tb_clamp(friction_work, net, 0);
+    ledger->loss_friction -= friction;
+    ledger->loss_impact -= net - friction;
+}
+
+static void add_impulse(tb_batch *batch, tb_contact *contact, tb_vec3 impulse) {
+    tb_vec3 *on_a = &batch->contact_impulse[batch->geometry[contact->shape_a].body],
+            *on_b = &batch->contact_impulse[contact->body_b];
+    *on_a = tb_subtract(*on_a, impulse);
+    *on_b = tb_add(*on_b, impulse);
+    if (tb_dot(impulse, impulse) > 0)
+        contact->pressed_step = (uint32_t)batch->worlds[contact->world].step + 1;
+}
+
+void tb_book_impact(tb_batch *batch, tb_contact *contact, tb_vec3 impulse, double normal_work,
+                    double friction_work) {
+    book(&batch->worlds[contact->world].ledger, normal_work, friction_work);
+    add_impulse(batch, contact, impulse);
+}
+
+static void collect(tb_batch *batch, tb_world *world) {
+    for (int i = 0; i < world->pairs.count; i++) {
+        tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
+        if (!contact->point_count)
+            continue;
+        world->ledger.normal_work += contact->normal_work;
+        world->ledger.friction_work += contact->friction_work;
+        add_impulse(batch, contact, tb_to_vec3(contact->impulse));
+        contact->normal_work = contact->friction_work = 0;
+        contact->impulse = (tb_float3){0, 0, 0};
+    }
+}
+
+void tb_collect_work(tb_batch *batch) {
+    for (int i = 0; batch->watch.ledger && i < batch->scratch.stale_worlds.count; i++) {
+        tb_world *world = &batch->worlds[batch->scratch.stale_worlds.items[i]];
+        if (batch->substep > 0)
+            collect(batch, world);
+    }
+}
+
+void tb_start_ledger(tb_batch *batch, int world) {
+    tb_totals totals = tb_world_totals(batch, world);
+    batch->worlds[world].ledger.start_total = totals.energy[TB_ENERGY_total];
+    batch->worlds[world].ledger.start_field = totals.energy[TB_ENERGY_work_fields];
+}
+
+void tb_open_ledgers(tb_batch *batch) {
+    for (int w = 0; batch->watch.ledger && w < batch->world_count; w++)
+        for (int i = 0; batch->worlds[w].running && i < batch->body_stride; i++)
+            batch->contact_impulse[w * batch->body_stride + i] = (tb_vec3){0, 0, 0};
+}
+
+// A sleeping contact goes on carrying the load that it had.
+static void add_sleeping_loads(tb_batch *batch, const tb_world *world) {
+    for (int i = 0; i < world->pairs.count; i++) {
+        tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
+        if (contact->point_count && !tb_contact_is_awake(batch, contact))
+            add_impulse(batch, contact, tb_scale(tb_substep_impulse(contact), batch->substeps));
+    }
+}
+
+void tb_close_ledgers(tb_batch *batch) {
+    for (int w = 0; batch->watch.ledger && w < batch->world_count; w++) {
+        tb_world *world = &batch->worlds[w];
+        if (!world->running)
+            continue;
+        collect(batch, world);
+        if (world->sleepers)
+            add_sleeping_loads(batch, world);
+        book(&world->ledger, world->ledger.normal_work, world->ledger.friction_work);
+        world->ledger.normal_work = world->ledger.friction_work = 0;
+    }
+}

@@ -1,0 +1,50 @@
+// Signals: the quantities of a running world that expressions can read.
+#ifndef TB_SIM_OBSERVE_SIGNAL_H
+#define TB_SIM_OBSERVE_SIGNAL_H
+
+#include "sim/batch.h"
+
+// How a signal is written.
+typedef enum {
+    TB_OF_SCENE,   // penetration
+    TB_OF_ENERGY,  // energy.NAME
+    TB_OF_BODY,    // BODY.x
+    TB_OF_PAIR,    // gap(a, b)
+    TB_OF_IMPACTS, // impacts(a) or impacts(a, b)
+    TB_OF_EVENTS,  // events(KIND) or events(KIND, a)
+} tb_signal_form;
+
+// Consecutive bodies: one, or all the copies of a repeated one. A count of 0 stands for any body.
+typedef struct {
+    int first, count;
+} tb_body_range;
+
+typedef struct tb_signal tb_signal;
+
+typedef struct {
+    const char *name;
+    tb_signal_form form;
+    const char *unit;
+    // For the counts this gives what the latest step added, and the reader keeps the sum.
+    double (*read)(const tb_batch *batch, int world, const tb_signal *signal);
+    int detail; // for `read`
+    tb_watch needs;
+} tb_signal_kind;
+
+struct tb_signal {
+    const tb_signal_kind *kind;
+    tb_body_range a, b;
+    int which; // the energy term, or the kind of event
+};
+
+extern const tb_signal_kind TB_SIGNAL_KINDS[];
+extern const int TB_SIGNAL_KIND_COUNT;
+
+// NULL if there is none.
+const tb_signal_kind *tb_find_signal_kind(tb_signal_form form, const char *name);
+
+static inline bool tb_is_count(const tb_signal *signal) {
+    return signal->kind->form >= TB_OF_IMPACTS;
+}
+
+#endif

@@ -1,0 +1,155 @@
+// The plain records that a batch's state is made of. They refer to each other by index, never by pointer.
+//
+// Floats come in fours, a vector and a scalar, which kernels move between records and lanes as a unit.
+#ifndef TB_SIM_RECORDS_H
+#define TB_SIM_RECORDS_H
+
+#include "sim/base/vector.h"
+#include "sim/shape/shape.h"
+
+#include <stdint.h>
+
+// ---- Bodies. Each is described in its principal frame. ----
+
+typedef struct {
+    tb_float3
+        shift; // m moved in this step; the position itself is a double, and takes this at the step's end
+    float struck_at; // s into this substep of its latest impact; the pose is only meaningful from then on
+    tb_float4 rotation;
+} tb_pose;
+
+typedef struct {
+    tb_float3 velocity; // m/s
+    float unused_a;
+    tb_float3 spin; // rad/s, in world axes
+    float unused_b;
+} tb_motion;
+
+typedef struct {
+    tb_float3 inverse_inertia; // 1/(kg m^2)
+    float inverse_mass;        // 1/kg
+    tb_float3 half_kick;       // m/s that gravity adds in half a substep
+    float substep;             // s
+    tb_float3 inertia;         // kg m^2
+    float extent;              // m from the centre to the farthest point
+    float sleep_speed;         // m/s
+    float kept_speed;          // the share that damping leaves over half a substep
+    float kept_spin;
+    float unused;
+} tb_constants;
+
+// What one substep hands to the next.
+typedef struct {
+    tb_float3 compensation; // m/s that rounding has left out of the velocity (Kahan)
+    float still_steps;      // for how many steps it has been slower than the sleep speed
+    tb_float3 support;      // m/s that contacts added in the first half of the last substep
+    float unused;
+} tb_carry;
+
+// A body with unequal inertias keeps its angular momentum as state, so that free rotation conserves it.
+typedef struct {
+    tb_float3 momentum; // kg m^2/s, in world axes
+    float unused_a;
+    tb_float3 spin; // the spin that this momentum gave; any change since then is yet to be added to it
+    float unused_b;
+} tb_rotor;
+
+typedef enum { TB_ABSENT, TB_FIXED, TB_ASLEEP, TB_AWAKE } tb_activity;
+
+// What scalar code keeps about a body.
+typedef struct {
+    tb_activity activity;
+    int world;
+    int first_shape, shape_count;
+    int island;         // while asleep: the same for all that wake together
+    int first_contact;  // of a list through tb_contact.next, or -1
+    int earliest_hit;   // within a round of impacts, or -1
+    long latest_impact; // the number of its newest row in the impact log, or -1
+    uint64_t colours;   // that its contacts with dynamic bodies have taken
+    int extra_colours;  // taken past those 64
+    int fixed_colours;  // taken by its contacts with fixed bodies
+} tb_body_links;
+
+// ---- Shapes ----
+
+typedef struct {
+    tb_float3 half;
+    float radius;
+    tb_float3 position; // in the body's principal frame
+    float lever;        // m: how far the core reaches from the body's centre
+    tb_float4 rotation;
+    float thickness; // m; see tb_shape_thickness
+    tb_shape_type type;
+    int body;
+    int displaced; // whether the position or rotation is anything but the identity
+} tb_geometry;
+
+// A box around everywhere that a shape can be before its contacts are next made.
+typedef struct {
+    tb_float3 low;
+    float reach; // m that the shape is allowed to move
+    tb_float3 high;
+    float speed; // m/s of its fastest point, from which the reach was found
+} tb_bounds;
+
+// Lengths as shares of a shape's thickness.
+#define TB_SLOP 0.02F       // a shape has contacts with whatever is this near, even at rest
+#define TB_TOLERANCE 0.001F // points this near are touching
+
+// ---- Contacts ----
+
+enum { TB_MAX_POINTS = 4 };
+
+// The gap of a point that a manifold lacks.
+#define TB_NO_POINT 1e15F
+
+// Anchors lie on the shapes' cores, in their bodies' principal frames.
+typedef struct {
+    tb_float3 anchor_a;
+    float absence; // 0, or TB_NO_POINT
+    tb_float3 anchor_b;
+    float follows_a; // 1 where the point is a feature of a that slides over b, 0 for the reverse
+} tb_contact_point;
+
+// Two shapes whose bounds overlap. Body b is always dynamic. To the solver a fixed a is the ground: an
+// immovable body that lies, unrotated, where b began the step.
+typedef struct {
+    int shape_a, shape_b;
+    int body_a, body_b; // as the solver sees them
+    int world;
+    int point_count; // points past this are absent, and so may be some before it
+    int next[2];     // in the contact lists of a and of b
+    int slot;        // its place among the packed constraints
+    int hits;        // impacts in the substep that `hits_substep` numbers
+    uint32_t hits_substep;
+    uint32_t queued_round; // keeps it from being queued twice in a round of impacts
+    uint32_t pressed_step; // the latest step, from 1, in which it pushed; kept only along with the ledger
+    int unused_links[3];
+
+    tb_float3 normal; // from a to b, fixed in the world until the contact is made again
+    float substep;    // s
+    tb_float3 span;   // m from a's position to b's
+    float tolerance;  // m
+    float radius_a, radius_b, friction;
+    float hit_speed; // m/s: a faster approach is solved as an impact
+    float restitution;
+    float bounce_speed; // m/s
+    float unused_limits[2];
+
+    // The last substep's impulses, in N s, which start the next. Friction is in the normal's frame.
+    float normal_impulse[TB_MAX_POINTS];
+    tb_float3 friction_impulse; // along the two tangents, then the twist over the patch's radius
+    float unused_a;
+    tb_float3 friction_torque; // N m s about b's centre
+    float unused_b;
+
+    // Sums since the ledger last collected them.
+    tb_float3 impulse; // N s on b, in world axes
+    float unused_c;
+    float normal_work, friction_work; // J
+    float unused_tally[2];
+
+    tb_contact_point points[TB_MAX_POINTS];
+} tb_contact;
+
+#endif

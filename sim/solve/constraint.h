@@ -1,0 +1,312 @@
+// A lane's worth of contacts, in the form that the solver works on.
+//
+// Everything is held in the contact's own frame, whose z is the normal, and is measured from the centre of
+// b. There a contact is a small, self-contained problem: one relative motion, one wrench, and a matrix
+// that says how an impulse at each point moves the others. Bodies are read once and written once a pass.
+//
+// `grounded` is a constant at each call, true where body a is the ground in every lane.
+#ifndef TB_SIM_SOLVE_CONSTRAINT_H
+#define TB_SIM_SOLVE_CONSTRAINT_H
+
+#include "sim/wide_body.h"
+
+// An impulse on b, with its moment about b's centre. Body a takes the opposite.
+typedef struct {
+    tw_vec3 force, torque;
+} tw_wrench;
+
+typedef struct {
+    tw_float normal[TB_MAX_POINTS];
+    tw_vec3 friction;        // along the two tangents, then the twist over the patch's radius
+    tw_vec3 friction_torque; // about b's centre
+} tw_impulses;
+
+typedef struct {
+    int contacts[TB_LANES], bodies_a[TB_LANES], bodies_b[TB_LANES];
+    int writes_a[TB_LANES]; // bodies_a, with the sink for the ground
+    int points;             // the most in any lane
+
+    // Constant until the contacts are made again.
+    tw_matrix frame;
+    tw_vec3 start_span; // in world axes
+    tw_vec3 anchor_a[TB_MAX_POINTS], anchor_b[TB_MAX_POINTS];
+    tw_float gap_offset[TB_MAX_POINTS];
+    tw_mask follows_a[TB_MAX_POINTS];
+    tw_float radius_a, radius_b, friction, substep, hit_speed, tolerance;
+    tw_float most_pull;               // m/s^2: a bound on any forecast of the two bodies' acceleration
+    tw_vec3 principal_a, principal_b; // inverse inertias
+    tw_float inverse_mass_a, inverse_mass_b;
+
+    // Refreshed from the poses.
+    tw_vec3 span; // from a's centre to b's
+    tw_vec3 arm[TB_MAX_POINTS];
+    tw_float gap[TB_MAX_POINTS];
+    tw_symmetric inverse_inertia_a, inverse_inertia_b;
+    tw_float response[TB_MAX_POINTS][TB_MAX_POINTS]; // speed gained at one point for an impulse at another
+    tw_float mass[TB_MAX_POINTS];
+
+    tw_impulses impulses;
+    tw_impulses first_half;
+    tw_vec3 tally_impulse;
+    tw_float normal_work, friction_work;
+} tw_constraint;
+
+#define TB_EACH_POINT(i, points) _Pragma("GCC unroll 4") for (int i = 0; (i) < (points); (i)++)
+
+// Calls function(..., grounded, points) with both as constants, so that its loops unroll and its points stay
+// in registers. Points that a lane lacks only ever add zeros.
+#define TW_SPECIALIZE(grounded, points, function, ...)                                                       \
+    ((grounded) ? TW_BY_POINTS(points, function, __VA_ARGS__, true)                                          \
+                : TW_BY_POINTS(points, function, __VA_ARGS__, false))
+#define TW_BY_POINTS(points, function, ...)                                                                  \
+    ((points) == 1   ? function(__VA_ARGS__, 1)                                                              \
+     : (points) == 2 ? function(__VA_ARGS__, 2)                                                              \
+                     : function(__VA_ARGS__, TB_MAX_POINTS))
+
+static inline tw_constraint *tw_constraints(const tb_batch *batch) {
+    return (tw_constraint *)batch->scratch.constraints.items;
+}
+
+// Fills the constant part from these contacts.
+void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *contacts, bool grounded)
+    TB_PER_ISA(tw_load_constraint);
+
+// Sets the span, arms and gaps, and gives each body's axes in the contact's frame.
+TW_INLINE void tw_place_points(tw_constraint *c, const tw_pose *a, const tw_pose *b, tw_matrix *axes_a,
+                               tw_matrix *axes_b, bool grounded, int points) {
+    *axes_b = tw_relative(c->frame, tw_axes(b->rotation));
+    if (!grounded)
+        *axes_a = tw_relative(c->frame, tw_axes(a->rotation));
+    tw_vec3 span =
+        tw_unapply(c->frame, grounded ? b->shift : tw_add(c->start_span, tw_subtract(b->shift, a->shift)));
+    c->span = span;
+    TB_EACH_POINT (i, points) {
+        tw_vec3 on_b = tw_apply(*axes_b, c->anchor_b[i]);
+        tw_vec3 on_a = tw_subtract(grounded ? c->anchor_a[i] : tw_apply(*axes_a, c->anchor_a[i]), span);
+        c->gap[i] = (on_b.z - on_a.z) + c->gap_offset[i];
+        on_a.z += c->radius_a;
+        on_b.z -= c->radius_b;
+        c->arm[i] = tw_select3(c->follows_a[i], on_a, on_b);
+    }
+}
+
+// Adds one body's turning to the response. A normal impulse at arm r has the moment (r.y, -r.x, 0).
+TW_INLINE void tw_add_turning(tw_float response[TB_MAX_POINTS][TB_MAX_POINTS], tw_symmetric inverse,
+                              const tw_float *x, const tw_float *y, int points) {
+    TB_EACH_POINT (i, points) {
+        tw_float about_x = inverse.xx * y[i] - inverse.xy * x[i],
+                 about_y = inverse.xy * y[i] - inverse.yy * x[i];
+        TB_EACH_POINT (j, i + 1)
+            response[i][j] += about_x * y[j] - about_y * x[j];
+    }
+}
+
+// Sets everything that depends on the poses.
+TW_INLINE void tw_refresh(tw_constraint *c, const tw_pose *a, const tw_pose *b, bool grounded, int points) {
+    tw_matrix axes_a, axes_b;
+    tw_place_points(c, a, b, &axes_a, &axes_b, grounded, points);
+    tw_float response[TB_MAX_POINTS][TB_MAX_POINTS], x[TB_MAX_POINTS], y[TB_MAX_POINTS];
+    tw_float linear = grounded ? c->inverse_mass_b : c->inverse_mass_a + c->inverse_mass_b;
+    TB_EACH_POINT (i, points) {
+        x[i] = c->arm[i].x;
+        y[i] = c->arm[i].y;
+        TB_EACH_POINT (j, i + 1)
+            response[i][j] = linear;
+    }
+    c->inverse_inertia_b = tw_tensor(axes_b, c->principal_b);
+    tw_add_turning(response, c->inverse_inertia_b, x, y, points);
+    if (!grounded) {
+        TB_EACH_POINT (i, points) {
+            x[i] += c->span.x;
+            y[i] += c->span.y;
+        }
+        c->inverse_inertia_a = tw_tensor(axes_a, c->principal_a);
+        tw_add_turning(response, c->inverse_inertia_a, x, y, points);
+    }
+    TB_EACH_POINT (i, points) {
+        c->mass[i] = 1 / response[i][i];
+        TB_EACH_POINT (j, i + 1)
+            c->response[i][j] = response[i][j];
+    }
+}
+
+// The motion of b's centre, and b's spin, as seen from a.
+TW_INLINE tw_motion tw_relative_motion(const tw_constraint *c, const tw_motion *a, const tw_motion *b,
+                                       bool grounded) {
+    if (grounded)
+        return (tw_motion){tw_unapply(c->frame, b->linear), tw_unapply(c->frame, b->angular)};
+    tw_vec3 spin_a = tw_unapply(c->frame, a->angular);
+    return (tw_motion){
+        tw_subtract(tw_unapply(c->frame, tw_subtract(b->linear, a->linear)), tw_cross(spin_a, c->span)),
+        tw_subtract(tw_unapply(c->frame, b->angular), spin_a)};
+}
+
+TW_INLINE tw_motion tw_gather_relative(const tw_constraint *c, const tb_motion *records, bool grounded) {
+    tw_motion b = tw_load_motion(records, c->bodies_b),
+              a = grounded ? b : tw_load_motion(records, c->bodies_a);
+    return tw_relative_motion(c, &a, &b, grounded);
+}
+
+// How fast a point's gap is opening.
+TW_INLINE tw_float tw_opening(const tw_constraint *c, const tw_motion *relative, int point) {
+    return relative->linear.z +
+           (relative->angular.x * c->arm[point].y - relative->angular.y * c->arm[point].x);
+}
+
+TW_INLINE tw_wrench tw_normal_wrench(const tw_constraint *c, const tw_float *impulses, int points) {
+    tw_wrench sum = {{tw_zero(), tw_zero(), impulses[0]},
+                     {impulses[0] * c->arm[0].y, -(impulses[0] * c->arm[0].x), tw_zero()}};
+    TB_EACH_POINT (i, points - 1) {
+        sum.force.z += impulses[i + 1];
+        sum.torque.x += impulses[i + 1] * c->arm[i + 1].y;
+        sum.torque.y -= impulses[i + 1] * c->arm[i + 1].x;
+    }
+    return sum;
+}
+
+TW_INLINE tw_wrench tw_friction_wrench(const tw_impulses *impulses) {
+    return (tw_wrench){{impulses->friction.x, impulses->friction.y, tw_zero()}, impulses->friction_torque};
+}
+
+// The sum of a wrench along the normal and one across it.
+TW_INLINE tw_wrench tw_join(tw_wrench normal, tw_wrench friction) {
+    return (tw_wrench){
+        {friction.force.x, friction.force.y, normal.force.z},
+        {normal.torque.x + friction.torque.x, normal.torque.y + friction.torque.y, friction.torque.z}};
+}
+
+TW_INLINE tw_float tw_work(tw_wrench wrench, tw_motion relative) {
+    return tw_dot(wrench.force, relative.linear) + tw_dot(wrench.torque, relative.angular);
+}
+
+// The spin that a wrench takes from a.
+TW_INLINE tw_vec3 tw_recoil(const tw_constraint *c, tw_wrench wrench) {
+    return tw_apply_symmetric(c->inverse_inertia_a, tw_add(wrench.torque, tw_cross(c->span, wrench.force)));
+}
+
+// Applies a wrench to the relative motion.
+TW_INLINE void tw_push_relative(const tw_constraint *c, tw_motion *relative, tw_wrench wrench,
+                                bool grounded) {
+    relative->linear = tw_add_scaled(relative->linear, wrench.force,
+                                     grounded ? c->inverse_mass_b : c->inverse_mass_a + c->inverse_mass_b);
+    relative->angular = tw_add(relative->angular, tw_apply_symmetric(c->inverse_inertia_b, wrench.torque));
+    if (!grounded) {
+        tw_vec3 recoil = tw_recoil(c, wrench);
+        relative->linear = tw_add(relative->linear, tw_cross(recoil, c->span));
+        relative->angular = tw_add(relative->angular, recoil);
+    }
+}
+
+// Applies a wrench to the two bodies' own motions.
+TW_INLINE void tw_push_bodies(const tw_constraint *c, tw_motion *a, tw_motion *b, tw_wrench wrench,
+                              bool grounded) {
+    tw_vec3 force = tw_apply(c->frame, wrench.force);
+    b->linear = tw_add_scaled(b->linear, force, c->inverse_mass_b);
+    b->angular =
+        tw_add(b->angular, tw_apply(c->frame, tw_apply_symmetric(c->inverse_inertia_b, wrench.torque)));
+    if (!grounded) {
+        a->linear = tw_subtract(a->linear, tw_scale(force, c->inverse_mass_a));
+        a->angular = tw_subtract(a->angular, tw_apply(c->frame, tw_recoil(c, wrench)));
+    }
+}
+
+// Projected Gauss-Seidel over the points. Each may approach at `allowed` m/s; its `firmness` is 1 for a
+// rigid point, less for a spring, and 0 to keep it free. Returns the change of wrench.
+TW_INLINE tw_wrench tw_solve_normal(const tw_constraint *c, const tw_motion *relative, tw_float *impulses,
+                                    const tw_float *allowed, const tw_float *firmness, int sweeps,
+                                    int points) {
+    tw_float excess[TB_MAX_POINTS], now[TB_MAX_POINTS], changes[TB_MAX_POINTS];
+    TB_EACH_POINT (i, points) {
+        excess[i] = tw_opening(c, relative, i) + allowed[i];
+        now[i] = impulses[i];
+    }
+    for (int sweep = 0; sweep < sweeps; sweep++) {
+        TB_EACH_POINT (i, points) {
+            tw_float next = tw_positive(firmness[i] * now[i] - (firmness[i] * c->mass[i]) * excess[i]),
+                     change = next - now[i];
+            now[i] = next;
+            TB_EACH_POINT (j, points)
+                excess[j] += change * (j < i ? c->response[i][j] : c->response[j][i]);
+        }
+    }
+    TB_EACH_POINT (i, points) {
+        changes[i] = now[i] - impulses[i];
+        impulses[i] = now[i];
+    }
+    return tw_normal_wrench(c, changes, points);
+}
+
+// Adds one body's part to the response of (slip x, slip y, spin about the normal) to friction at `arm`.
+TW_INLINE void tw_add_slipping(tw_symmetric *k, tw_symmetric inverse, tw_vec3 arm) {
+    // Unit impulses along x and y have the moments (0, z, -y) and (-z, 0, x).
+    tw_vec3 by_x = {inverse.xy * arm.z - inverse.xz * arm.y, inverse.yy * arm.z - inverse.yz * arm.y,
+                    inverse.yz * arm.z - inverse.zz * arm.y};
+    tw_float by_y_x = inverse.xz * arm.x - inverse.xx * arm.z,
+             by_y_z = inverse.zz * arm.x - inverse.xz * arm.z;
+    k->xx += by_x.y * arm.z - by_x.z * arm.y;
+    k->yy += by_y_z * arm.x - by_y_x * arm.z;
+    k->xy += by_x.z * arm.x - by_x.x * arm.z;
+    k->xz += by_x.z;
+    k->yz += by_y_z;
+    k->zz += inverse.zz;
+}
+
+TW_INLINE tw_float tw_largest_eigenvalue(tw_float a, tw_float b, tw_float coupling_squared) {
+    tw_float half_difference = 0.5F * (a - b);
+    return 0.5F * (a + b) + tw_sqrt(half_difference * half_difference + coupling_squared);
+}
+
+// One step of friction for the whole manifold, at the centre of the normal impulses in `loads`.
+//
+// The two tangential impulses and the twist over the patch's radius share one ball of radius mu N. The
+// step is a scalar, one over a bound on the largest eigenvalue: with a matrix step the projection would
+// leave sliding friction pointing elsewhere than against the slip. Returns the change of wrench.
+TW_INLINE tw_wrench tw_solve_friction(const tw_constraint *c, const tw_motion *relative,
+                                      tw_impulses *impulses, const tw_float *loads, bool grounded,
+                                      int points) {
+    tw_float load = loads[0], radius = tw_zero();
+    tw_vec3 center = c->arm[0];
+    if (points > 1) {
+        tw_vec3 moment = tw_zero3();
+        TB_EACH_POINT (i, points - 1) {
+            load += loads[i + 1];
+            moment = tw_add_scaled(moment, tw_subtract(c->arm[i + 1], c->arm[0]), loads[i + 1]);
+        }
+        tw_float inverse_load = tw_inverse(load);
+        center = tw_add_scaled(center, moment, inverse_load);
+        TB_EACH_POINT (i, points) {
+            tw_float x = c->arm[i].x - center.x, y = c->arm[i].y - center.y;
+            radius += loads[i] * tw_sqrt(x * x + y * y);
+        }
+        radius *= inverse_load;
+    }
+
+    tw_float linear = grounded ? c->inverse_mass_b : c->inverse_mass_a + c->inverse_mass_b;
+    tw_symmetric k = {.xx = linear, .yy = linear};
+    tw_add_slipping(&k, c->inverse_inertia_b, center);
+    if (!grounded)
+        tw_add_slipping(&k, c->inverse_inertia_a, tw_add(center, c->span));
+    tw_float largest = tw_largest_eigenvalue(k.xx, k.yy, k.xy * k.xy), square = radius * radius;
+    tw_mask twists = radius > c->tolerance;
+    if (points > 1)
+        largest = tw_select(
+            twists, tw_largest_eigenvalue(largest, square * k.zz, square * (k.xz * k.xz + k.yz * k.yz)),
+            largest);
+
+    tw_vec3 slip = tw_add(relative->linear, tw_cross(relative->angular, center));
+    slip.z = relative->angular.z * radius;
+    tw_vec3 next = tw_add_scaled(impulses->friction, slip, -1 / largest);
+    next.z = tw_keep(twists, next.z);
+    tw_float limit = c->friction * load, size = tw_length(next);
+    next = tw_scale(next, tw_select(size > limit, limit * tw_inverse(size), tw_keep(limit > 0, tw_splat(1))));
+
+    tw_vec3 torque = {-(center.z * next.y), center.z * next.x,
+                      (center.x * next.y - center.y * next.x) + next.z * radius};
+    tw_wrench change = {{next.x - impulses->friction.x, next.y - impulses->friction.y, tw_zero()},
+                        tw_subtract(torque, impulses->friction_torque)};
+    impulses->friction = next;
+    impulses->friction_torque = torque;
+    return change;
+}
+
+#endif

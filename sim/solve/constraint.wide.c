@@ -1,0 +1,144 @@
+// Moves contacts into lanes and back, and keeps their geometry up to date.
+#include "sim/solve/constraint.h"
+#include "sim/solve/solve.h"
+
+TW_INLINE void load_bodies(const tb_batch *batch, tw_constraint *c, bool grounded) {
+    tw_quad mass_b = TW_GATHER(batch->constants, c->bodies_b, inverse_inertia);
+    tw_float kicks = tw_length(TW_GATHER(batch->constants, c->bodies_b, half_kick).v);
+    c->principal_b = mass_b.v;
+    c->inverse_mass_b = mass_b.w;
+    if (!grounded) {
+        tw_quad mass_a = TW_GATHER(batch->constants, c->bodies_a, inverse_inertia);
+        kicks += tw_length(TW_GATHER(batch->constants, c->bodies_a, half_kick).v);
+        c->principal_a = mass_a.v;
+        c->inverse_mass_a = mass_a.w;
+    }
+    c->most_pull = 8 * kicks / c->substep; // four times gravity
+}
+
+void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded) {
+    const tb_contact *contacts = batch->contacts.items;
+    int points = 1;
+    for (int lane = 0; lane < TB_LANES; lane++) {
+        const tb_contact *contact = &contacts[indices[lane]];
+        c->contacts[lane] = indices[lane];
+        c->bodies_a[lane] = contact->body_a;
+        c->bodies_b[lane] = contact->body_b;
+        c->writes_a[lane] = contact->body_a == batch->ground ? batch->sink : contact->body_a;
+        points = contact->point_count > points ? contact->point_count : points;
+    }
+    c->points = points > 2 ? TB_MAX_POINTS : points;
+    tw_quad normal = TW_GATHER(contacts, indices, normal), span = TW_GATHER(contacts, indices, span);
+    tw_quad surface = TW_GATHER(contacts, indices, radius_a);
+    c->frame = tw_frame_around(normal.v);
+    c->substep = normal.w;
+    c->start_span = span.v;
+    c->tolerance = span.w;
+    c->radius_a = surface.v.x;
+    c->radius_b = surface.v.y;
+    c->friction = surface.v.z;
+    c->hit_speed = surface.w;
+    for (int i = 0; i < c->points; i++) {
+        tw_quad a = TW_GATHER(contacts, indices, points[i].anchor_a),
+                b = TW_GATHER(contacts, indices, points[i].anchor_b);
+        c->anchor_a[i] = grounded ? tw_unapply(c->frame, a.v) : a.v;
+        c->anchor_b[i] = b.v;
+        c->gap_offset[i] = a.w - (surface.v.x + surface.v.y);
+        c->follows_a[i] = b.w > 0;
+    }
+    load_bodies(batch, c, grounded);
+}
+
+static void load_impulses(const tb_batch *batch, tw_constraint *c) {
+    const tb_contact *contacts = batch->contacts.items;
+    tw_quad normal = TW_GATHER(contacts, c->contacts, normal_impulse);
+    c->impulses = (tw_impulses){{normal.v.x, normal.v.y, normal.v.z, normal.w},
+                                TW_GATHER(contacts, c->contacts, friction_impulse).v,
+                                TW_GATHER(contacts, c->contacts, friction_torque).v};
+    if (batch->watch.ledger) {
+        tw_quad work = TW_GATHER(contacts, c->contacts, normal_work);
+        c->tally_impulse = TW_GATHER(contacts, c->contacts, impulse).v;
+        c->normal_work = work.v.x;
+        c->friction_work = work.v.y;
+    }
+}
+
+void tb_pack_constraints(tb_batch *batch) {
+    tb_scratch *scratch = &batch->scratch;
+    TB_RESERVE(scratch->constraints, scratch->blocks.count * (long)sizeof(tw_constraint));
+    for (int i = 0; i < scratch->blocks.count; i++) {
+        const tb_block *block = &scratch->blocks.items[i];
+        tw_index contacts = tw_take(scratch->slots.items + (ptrdiff_t)i * TB_LANES, block->count);
+        tw_load_constraint(batch, &tw_constraints(batch)[i], contacts.at, block->grounded);
+        load_impulses(batch, &tw_constraints(batch)[i]);
+        for (int lane = 0; lane < block->count; lane++)
+            batch->contacts.items[contacts.at[lane]].slot = i * TB_LANES + lane;
+    }
+}
+
+void tb_unpack_constraints(tb_batch *batch) {
+    tb_contact *contacts = batch->contacts.items;
+    for (int i = 0; i < batch->scratch.blocks.count; i++) {
+        const tw_constraint *c = &tw_constraints(batch)[i];
+        const tw_float *normal = c->impulses.normal;
+        TW_SCATTER(contacts, c->contacts, normal_impulse,
+                   (tw_quad){{normal[0], normal[1], normal[2]}, normal[3]});
+        TW_SCATTER(contacts, c->contacts, friction_impulse, (tw_quad){c->impulses.friction, tw_zero()});
+        TW_SCATTER(contacts, c->contacts, friction_torque, (tw_quad){c->impulses.friction_torque, tw_zero()});
+        if (batch->watch.ledger) {
+            TW_SCATTER(contacts, c->contacts, impulse, (tw_quad){c->tally_impulse, tw_zero()});
+            TW_SCATTER(contacts, c->contacts, normal_work,
+                       (tw_quad){{c->normal_work, c->friction_work, tw_zero()}, tw_zero()});
+        }
+    }
+    batch->scratch.blocks.count = 0;
+}
+
+TW_INLINE void refresh(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {
+    tw_pose b = tw_load_pose(batch, c->bodies_b), a = grounded ? b : tw_load_pose(batch, c->bodies_a);
+    tw_refresh(c, &a, &b, grounded, points);
+}
+
+// A cheap test that no contact which is about to hit can fail.
+TW_INLINE unsigned find_suspects(const tb_batch *batch, const tw_constraint *c, bool grounded, int points) {
+    tw_motion relative = tw_gather_relative(c, batch->motion, grounded);
+    tw_float pulled = 0.5F * c->most_pull * c->substep, twice_pull = 2 * c->most_pull,
+             least = c->hit_speed * c->hit_speed;
+    tw_mask suspect = {0};
+    TB_EACH_POINT (i, points) {
+        tw_float approach = -tw_opening(c, &relative, i), closing = tw_positive(approach);
+        suspect |= (c->gap[i] < (1.01F * approach + pulled) * c->substep + c->tolerance) &
+                   (closing * closing + twice_pull * tw_positive(c->gap[i]) >= least);
+    }
+    return tw_bits(suspect);
+}
+
+TW_INLINE unsigned refresh_and_test(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {
+    refresh(batch, c, grounded, points);
+    return find_suspects(batch, c, grounded, points);
+}
+
+void tb_refresh_constraints(tb_batch *batch, bool only_recollided) {
+    batch->scratch.suspects.count = 0;
+    for (int i = 0; i < batch->scratch.blocks.count; i++) {
+        const tb_block *block = &batch->scratch.blocks.items[i];
+        tw_constraint *c = &tw_constraints(batch)[i];
+        unsigned suspects = TW_SPECIALIZE(block->grounded, c->points, refresh_and_test, batch, c) &
+                            tw_used_lanes(block->count);
+        while (suspects) {
+            int contact = c->contacts[tw_next_lane(&suspects)];
+            if (!only_recollided || batch->worlds[batch->contacts.items[contact].world].recollided)
+                TB_PUSH(batch->scratch.suspects, contact);
+        }
+    }
+}
+
+void tb_refresh_outdated(tb_batch *batch) {
+    for (int i = 0; i < batch->scratch.blocks.count; i++) {
+        tb_block *block = &batch->scratch.blocks.items[i];
+        tw_constraint *c = &tw_constraints(batch)[i];
+        if (block->outdated)
+            TW_SPECIALIZE(block->grounded, c->points, refresh, batch, c);
+        block->outdated = false;
+    }
+}

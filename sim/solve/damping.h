@@ -1,0 +1,10 @@
+// Damping, as an exact exponential decay on either side of each substep.
+#ifndef TB_SIM_SOLVE_DAMPING_H
+#define TB_SIM_SOLVE_DAMPING_H
+
+#include "sim/batch.h"
+
+// Applies half a substep of it.
+void tb_damp(tb_batch *batch);
+
+#endif

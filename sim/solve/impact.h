@@ -1,0 +1,13 @@
+// The two kernels behind impacts, each for up to a lane's worth of contacts.
+#ifndef TB_SIM_SOLVE_IMPACT_H
+#define TB_SIM_SOLVE_IMPACT_H
+
+#include "sim/wide_body.h"
+
+// Adds to scratch.hits those of the contacts that will hit within this substep.
+void tb_time_hits(tb_batch *batch, const int *contacts, int count) TB_PER_ISA(tb_time_hits);
+
+// Solves these entries of scratch.hits, which share no dynamic body. Returns the lanes that took an impulse.
+unsigned tb_strike(tb_batch *batch, const int *hits, int count) TB_PER_ISA(tb_strike);
+
+#endif

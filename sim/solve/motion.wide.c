@@ -1,0 +1,150 @@
+// The motion of bodies between their impulses.
+#include "sim/base/random.h"
+#include "sim/solve/solve.h"
+
+#include <float.h>
+
+// Turns a body, and its momentum in its own axes, about a principal axis.
+TW_INLINE void turn_about(tw_quad *rotation, tw_vec3 *momentum, tw_vec3 rates) {
+    tw_quad turn = tw_turn(tw_multiply(*momentum, rates));
+    *rotation = tw_compose(*rotation, turn);
+    *momentum = tw_unrotate(turn, *momentum);
+}
+
+// Keeps `rate` on the first axis whose inverse inertia is `value`.
+TW_INLINE tw_vec3 on_axis(tw_vec3 inverse, tw_float value, tw_float rate) {
+    tw_mask x = inverse.x == value, y = ~x & (inverse.y == value);
+    return (tw_vec3){tw_keep(x, rate), tw_keep(y, rate), tw_keep(~(x | y), rate)};
+}
+
+tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec3 *inverse_inertia,
+                  const tw_float *time) {
+    tw_vec3 inverse = *inverse_inertia;
+    tw_float lesser = tw_min(inverse.x, inverse.y), greater = tw_max(inverse.x, inverse.y);
+    tw_float least = tw_min(lesser, inverse.z), most = tw_max(greater, inverse.z),
+             middle = tw_clamp(inverse.z, lesser, greater);
+    tw_vec3 outer = on_axis(inverse, least, 0.5F * (least - middle) * *time),
+            own = tw_unrotate(*rotation, *momentum);
+    tw_quad turned = *rotation;
+    turn_about(&turned, &own, outer);
+    turn_about(&turned, &own, on_axis(inverse, most, (most - middle) * *time));
+    turn_about(&turned, &own, outer);
+    return tw_compose(tw_turn(tw_scale(*momentum, middle * *time)), turned);
+}
+
+void tb_kick(tb_batch *batch) {
+    for (int i = 0; i < batch->movers.count; i++) {
+        int body = batch->movers.items[i];
+        tb_motion *motion = &batch->motion[body];
+        tb_float3 kick = batch->constants[body].half_kick;
+        batch->unkicked[body] = *motion;
+        motion->velocity = (tb_float3){motion->velocity.x + kick.x, motion->velocity.y + kick.y,
+                                       motion->velocity.z + kick.z};
+    }
+}
+
+// Turns the bodies for one substep, and returns their spin afterwards.
+TW_INLINE tw_vec3 turn(tb_batch *batch, const int *bodies, tw_vec3 spin, tw_float substep) {
+    tw_quad before = TW_GATHER(batch->pose, bodies, rotation);
+    tw_quad after = tw_renormalize(tw_compose(tw_turn(tw_scale(spin, substep)), before));
+    tw_vec3 inverse = TW_GATHER(batch->constants, bodies, inverse_inertia).v;
+    tw_mask uneven = tw_is_uneven(inverse);
+    if (tw_any(uneven)) {
+        tw_vec3 gained = tw_subtract(spin, TW_GATHER(batch->rotor, bodies, spin).v);
+        tw_vec3 momentum =
+            tw_add(TW_GATHER(batch->rotor, bodies, momentum).v,
+                   tw_through_axes(tw_axes(before), TW_GATHER(batch->constants, bodies, inertia).v, gained));
+        momentum = tw_snap3(momentum);
+        after = tw_select4(uneven, tw_renormalize(tw_tumble(&before, &momentum, &inverse, &substep)), after);
+        spin = tw_select3(uneven, tw_through_axes(tw_axes(after), inverse, momentum), spin);
+        TW_SCATTER(batch->rotor, bodies, momentum,
+                   (tw_quad){tw_select3(uneven, momentum, tw_zero3()), tw_zero()});
+        TW_SCATTER(batch->rotor, bodies, spin, (tw_quad){tw_select3(uneven, spin, tw_zero3()), tw_zero()});
+    }
+    TW_SCATTER(batch->pose, bodies, rotation, after);
+    return spin;
+}
+
+TW_INLINE void move(tb_batch *batch, const int *bodies) {
+    tw_motion start = tw_load_motion(batch->unkicked, bodies), solved = tw_load_motion(batch->motion, bodies);
+    tw_quad gravity = TW_GATHER(batch->constants, bodies, half_kick),
+            carry = TW_GATHER(batch->carry, bodies, compensation);
+    tw_float substep = gravity.w;
+
+    // The support is exactly zero in free flight, where the compensated sum then keeps a true parabola.
+    tw_vec3 support = tw_subtract(solved.linear, tw_add(start.linear, gravity.v)),
+            kick = tw_add(gravity.v, support);
+    tw_vec3 middle = tw_add(start.linear, tw_add(kick, carry.v)),
+            change = tw_add(tw_add(kick, kick), carry.v);
+    tw_vec3 end = tw_add(start.linear, change);
+    TW_SCATTER(batch->carry, bodies, compensation,
+               (tw_quad){tw_subtract(change, tw_subtract(end, start.linear)), carry.w});
+    TW_SCATTER(batch->carry, bodies, support, (tw_quad){support, tw_zero()});
+    TW_SCATTER(batch->pose, bodies, shift,
+               (tw_quad){tw_add_scaled(TW_GATHER(batch->pose, bodies, shift).v, middle, substep), tw_zero()});
+
+    tw_vec3 spin = turn(batch, bodies, solved.angular, substep);
+    tw_store_motion(batch->motion, bodies,
+                    (tw_motion){end, tw_add(spin, tw_subtract(solved.angular, start.angular))});
+    if (batch->watch.ledger) { // offset by half a kick, which settles the account with potential energy
+        tw_store_motion(batch->first_mean, bodies,
+                        (tw_motion){tw_mean(start.linear, tw_subtract(middle, gravity.v)),
+                                    tw_mean(start.angular, solved.angular)});
+        tw_store_motion(batch->second_mean, bodies, (tw_motion){tw_add(middle, gravity.v), spin});
+    }
+}
+
+void tb_move(tb_batch *batch) {
+    for (int i = 0; i < batch->movers.count; i += TB_LANES) {
+        tw_index bodies = tw_take(batch->movers.items + i, batch->movers.count - i);
+        move(batch, bodies.at);
+    }
+}
+
+// Cleans the state and counts still steps. Returns the lanes that are not finite.
+TW_INLINE unsigned settle(tb_batch *batch, const int *bodies) {
+    tw_motion motion = tw_load_motion(batch->motion, bodies);
+    tw_pose pose = tw_load_pose(batch, bodies);
+    motion = (tw_motion){tw_snap3(motion.linear), tw_snap3(motion.angular)};
+    tw_store_motion(batch->motion, bodies, motion);
+    TW_SCATTER(batch->pose, bodies, rotation, (tw_quad){tw_snap3(pose.rotation.v), tw_snap(pose.rotation.w)});
+
+    tw_float fastest =
+        tw_length(motion.linear) + tw_length(motion.angular) * TW_GATHER(batch->constants, bodies, inertia).w;
+    tw_quad carry = TW_GATHER(batch->carry, bodies, compensation);
+    tw_mask still = fastest < TW_GATHER(batch->constants, bodies, sleep_speed).v.x;
+    TW_SCATTER(batch->carry, bodies, compensation, (tw_quad){tw_snap3(carry.v), tw_keep(still, carry.w + 1)});
+    tw_float everything =
+        fastest + tw_dot(pose.shift, pose.shift) + tw_dot(pose.rotation.v, pose.rotation.v) + pose.rotation.w;
+    return tw_bits(~(everything <= FLT_MAX));
+}
+
+void tb_finish_step(tb_batch *batch) {
+    const tb_ints *movers = &batch->movers;
+    for (int i = 0; i < movers->count; i += TB_LANES) {
+        tw_index bodies = tw_take(movers->items + i, movers->count - i);
+        for (unsigned broken = settle(batch, bodies.at); broken;) {
+            int body = bodies.at[tw_next_lane(&broken)];
+            tb_world *world = &batch->worlds[batch->links[body].world];
+            if (world->failed_body < 0)
+                world->failed_body = body % batch->body_stride;
+        }
+    }
+    for (int i = 0; i < movers->count; i++) {
+        int body = movers->items[i];
+        // Adding zero turns a -0 into +0.
+        batch->position[body] =
+            tb_add(batch->position[body], tb_add(tb_to_vec3(batch->pose[body].shift), (tb_vec3){0, 0, 0}));
+        batch->pose[body].shift = (tb_float3){0, 0, 0};
+        if (batch->worlds[batch->links[body].world].failed_body < 0)
+            tb_hash_body(batch, body);
+    }
+    for (int w = 0; w < batch->world_count; w++) {
+        tb_world *world = &batch->worlds[w];
+        world->step += world->running;
+        if (world->running && !world->awake)
+            world->hash = tb_mix(world->hash, 0);
+        if (world->running && world->failed_body >= 0)
+            tb_batch_stop(batch, w);
+    }
+}

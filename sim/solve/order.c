@@ -1,0 +1,99 @@
+#include "sim/solve/order.h"
+
+#include "sim/collide/contacts.h"
+
+enum { UNCOLOURED = -1, MASK_COLOURS = 64 };
+
+static int take_colour(tb_body_links *a, tb_body_links *b) {
+    uint64_t unused = ~(a->colours | b->colours);
+    if (unused) {
+        uint64_t lowest = unused & (0 - unused);
+        a->colours |= lowest;
+        b->colours |= lowest;
+        return __builtin_ctzll(lowest);
+    }
+    int extra = a->extra_colours > b->extra_colours ? a->extra_colours : b->extra_colours;
+    a->extra_colours = b->extra_colours = extra + 1;
+    return MASK_COLOURS + extra;
+}
+
+// A contact's colour is kept doubled, plus one if it is with a fixed body.
+static void colour_world(tb_batch *batch, int world_index) {
+    tb_world *world = &batch->worlds[world_index];
+    tb_body_links *links = batch->links + (ptrdiff_t)world_index * batch->body_stride;
+    for (int i = 0; i < batch->body_stride; i++) {
+        links[i].colours = 0;
+        links[i].extra_colours = links[i].fixed_colours = 0;
+        links[i].first_contact = -1;
+    }
+    for (int i = 0; i < world->pairs.count; i++) {
+        tb_pair *pair = &world->pairs.items[i];
+        tb_contact *contact = &batch->contacts.items[pair->contact];
+        pair->bucket = UNCOLOURED;
+        if (!contact->point_count || (world->sleepers && !tb_contact_is_awake(batch, contact)))
+            continue;
+        tb_body_links *a = &batch->links[contact->body_a], *b = &batch->links[contact->body_b];
+        int colour = contact->body_a == batch->ground ? 2 * b->fixed_colours++ + 1 : 2 * take_colour(a, b);
+        // Within a colour, contacts with the most points go first, so that blocks are alike.
+        pair->bucket = colour * TB_MAX_POINTS + TB_MAX_POINTS - contact->point_count;
+        contact->next[1] = b->first_contact;
+        b->first_contact = pair->contact;
+        if (contact->body_a != batch->ground) {
+            contact->next[0] = a->first_contact;
+            a->first_contact = pair->contact;
+        }
+    }
+}
+
+static bool takes_part(const tb_world *world) {
+    return world->running && world->awake;
+}
+
+static void count_buckets(tb_batch *batch) {
+    tb_ints *buckets = &batch->scratch.buckets;
+    buckets->count = 0;
+    for (int w = 0; w < batch->world_count; w++) {
+        const tb_world *world = &batch->worlds[w];
+        for (int i = 0; takes_part(world) && i < world->pairs.count; i++) {
+            int bucket = world->pairs.items[i].bucket;
+            if (bucket == UNCOLOURED)
+                continue;
+            while (buckets->count <= (bucket | (2 * TB_MAX_POINTS - 1)))
+                TB_PUSH(*buckets, 0);
+            buckets->items[bucket]++;
+        }
+    }
+}
+
+// Turns one colour's counts into first slots, and adds its blocks.
+static void lay_out_colour(tb_scratch *scratch, int *buckets, bool grounded, int lanes) {
+    int first = scratch->blocks.count * lanes, total = 0;
+    for (int k = 0; k < TB_MAX_POINTS; k++) {
+        int count = buckets[k];
+        buckets[k] = first + total;
+        total += count;
+    }
+    for (; total > 0; total -= lanes)
+        TB_PUSH(scratch->blocks, (tb_block){.count = total < lanes ? total : lanes, .grounded = grounded});
+}
+
+void tb_order_contacts(tb_batch *batch, int lanes) {
+    tb_scratch *scratch = &batch->scratch;
+    for (int w = 0; w < batch->world_count; w++)
+        if (batch->worlds[w].recollided)
+            colour_world(batch, w);
+    count_buckets(batch);
+    scratch->blocks.count = 0;
+    for (int grounded = 0; grounded < 2; grounded++)
+        for (int i = grounded * TB_MAX_POINTS; i < scratch->buckets.count; i += 2 * TB_MAX_POINTS)
+            lay_out_colour(scratch, scratch->buckets.items + i, grounded, lanes);
+    TB_RESIZE(scratch->slots, scratch->blocks.count * lanes);
+    for (int w = 0; w < batch->world_count; w++) {
+        const tb_world *world = &batch->worlds[w];
+        for (int i = 0; takes_part(world) && i < world->pairs.count; i++) {
+            const tb_pair *pair = &world->pairs.items[i];
+            if (pair->bucket != UNCOLOURED)
+                scratch->slots.items[scratch->buckets.items[pair->bucket]++] = pair->contact;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+// The order in which contacts are solved.
+//
+// Each world's contacts are coloured so that no two of a colour share a dynamic body. The colours depend
+// on that world alone and fix the order, so one colour of all worlds can fill the lanes in any arrangement.
+// Contacts with fixed bodies come last, which gives them the final word.
+#ifndef TB_SIM_SOLVE_ORDER_H
+#define TB_SIM_SOLVE_ORDER_H
+
+#include "sim/batch.h"
+
+// Colours and links the contacts of the worlds that were just collided, then lays out those of all running
+// worlds in scratch.blocks and scratch.slots, `lanes` slots to a block.
+void tb_order_contacts(tb_batch *batch, int lanes);
+
+// The contact that follows `contact` in the list of one of its bodies, or -1.
+static inline int tb_next_contact(const tb_contact *contact, int body) {
+    return contact->next[contact->body_b == body];
+}
+
+#endif

@@ -1,0 +1,100 @@
+#include "sim/solve/sleep.h"
+
+#include "sim/observe/ledger.h"
+
+bool tb_is_resting(const tb_batch *batch, int body) {
+    const tb_body_links *links = &batch->links[body];
+    return links->activity != TB_AWAKE ||
+           batch->carry[body].still_steps >= batch->worlds[links->world].steps_to_rest;
+}
+
+static void set_activity(tb_batch *batch, int body, tb_activity activity) {
+    tb_world *world = &batch->worlds[batch->links[body].world];
+    int change = activity == TB_AWAKE ? 1 : -1;
+    world->awake += change;
+    world->sleepers -= change;
+    batch->links[body].activity = activity;
+    batch->movers_outdated = true;
+    tb_log_event(batch, activity == TB_AWAKE ? TB_EVENT_WAKE : TB_EVENT_SLEEP, body);
+}
+
+static void fall_asleep(tb_batch *batch, int body, int island) {
+    batch->worlds[batch->links[body].world].ledger.loss_limits += tb_kinetic_energy(batch, body);
+    batch->motion[body] = (tb_motion){0};
+    batch->rotor[body] = (tb_rotor){0};
+    batch->carry[body] = (tb_carry){.support = batch->carry[body].support};
+    batch->links[body].island = island;
+    set_activity(batch, body, TB_ASLEEP);
+}
+
+static int find_root(int *parents, int body) {
+    while (parents[body] != body)
+        body = parents[body] = parents[parents[body]];
+    return body;
+}
+
+static void join(int *parents, int a, int b) {
+    a = find_root(parents, a);
+    b = find_root(parents, b);
+    parents[a < b ? a : b] = a < b ? b : a;
+}
+
+// Union-find over the world's bodies and one more element, which every restless body joins. A root is
+// the highest of its set, so the restless islands are those whose root is that element.
+static void sleep_islands(tb_batch *batch, int world_index) {
+    const tb_world *world = &batch->worlds[world_index];
+    int first = world_index * batch->body_stride, restless = batch->body_stride;
+    TB_RESERVE(batch->scratch.parents, restless + 1);
+    int *parents = batch->scratch.parents.items;
+    for (int i = 0; i <= restless; i++)
+        parents[i] = i < restless && tb_is_resting(batch, first + i) ? i : restless;
+    for (int i = 0; i < world->pairs.count; i++) {
+        const tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
+        if (contact->point_count && contact->body_a != batch->ground)
+            join(parents, contact->body_a - first, contact->body_b - first);
+    }
+    for (int i = 0; i < restless; i++)
+        if (batch->links[first + i].activity == TB_AWAKE && find_root(parents, i) != restless)
+            fall_asleep(batch, first + i, find_root(parents, i));
+}
+
+void tb_put_to_sleep(tb_batch *batch) {
+    int done = -1;
+    for (int i = 0; batch->sleepy && i < batch->movers.count; i++) {
+        int body = batch->movers.items[i], index = batch->links[body].world;
+        const tb_world *world = &batch->worlds[index];
+        if (index != done && world->running && world->model->settings.sleep.enabled &&
+            tb_is_resting(batch, body)) {
+            sleep_islands(batch, index);
+            done = index;
+        }
+    }
+}
+
+static void wake_island(tb_batch *batch, int world, int island) {
+    for (int body = world * batch->body_stride; body < (world + 1) * batch->body_stride; body++)
+        if (batch->links[body].activity == TB_ASLEEP && batch->links[body].island == island)
+            set_activity(batch, body, TB_AWAKE);
+}
+
+static bool wake_in_world(tb_batch *batch, int world_index) {
+    const tb_world *world = &batch->worlds[world_index];
+    int sleepers = world->sleepers;
+    for (int i = 0; world->sleepers && i < world->pairs.count; i++) {
+        const tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
+        const tb_body_links *a = &batch->links[contact->body_a], *b = &batch->links[contact->body_b];
+        if (contact->point_count && a->activity != TB_FIXED && a->activity != b->activity)
+            wake_island(batch, world_index, a->activity == TB_ASLEEP ? a->island : b->island);
+    }
+    return world->sleepers < sleepers;
+}
+
+bool tb_wake_touched(tb_batch *batch) {
+    tb_ints *stale = &batch->scratch.stale_worlds;
+    int kept = 0;
+    for (int i = 0; i < stale->count; i++)
+        if (wake_in_world(batch, stale->items[i]))
+            stale->items[kept++] = stale->items[i];
+    stale->count = kept;
+    return kept > 0;
+}

@@ -1,0 +1,70 @@
+// The work and the impulses of lasting contacts. This pass reads the solver's state and changes none of it.
+#include "sim/observe/log.h"
+#include "sim/solve/constraint.h"
+#include "sim/solve/solve.h"
+
+// Each half's impulse works at that half's mean velocity. With the first half's impulse P1, the total P and
+// the two means u1 and u2, that is P1 . u1 + (P - P1) . u2.
+TW_INLINE void tally(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {
+    tw_wrench first_normal = tw_normal_wrench(c, c->first_half.normal, points),
+              normal = tw_normal_wrench(c, c->impulses.normal, points);
+    if (!tw_any(first_normal.force.z + normal.force.z > 0))
+        return;
+    tw_wrench first_friction = tw_friction_wrench(&c->first_half),
+              friction = tw_friction_wrench(&c->impulses);
+    tw_motion first = tw_gather_relative(c, batch->first_mean, grounded),
+              second = tw_gather_relative(c, batch->second_mean, grounded);
+    tw_motion difference = {tw_subtract(first.linear, second.linear),
+                            tw_subtract(first.angular, second.angular)};
+    c->normal_work += tw_work(first_normal, difference) + tw_work(normal, second);
+    c->friction_work += tw_work(first_friction, difference) + tw_work(friction, second);
+    c->tally_impulse = tw_add(c->tally_impulse, tw_apply(c->frame, tw_join(normal, friction).force));
+}
+
+static float halfway(float a, float b) {
+    return 0.5F * (a + b);
+}
+
+static tb_float3 halfway3(tb_float3 a, tb_float3 b) {
+    return (tb_float3){halfway(a.x, b.x), halfway(a.y, b.y), halfway(a.z, b.z)};
+}
+
+// The move left the velocity that starts the second half in second_mean.
+static void finish_means(tb_batch *batch) {
+    for (int i = 0; i < batch->movers.count; i++) {
+        const tb_motion *end = &batch->motion[batch->movers.items[i]];
+        tb_motion *mean = &batch->second_mean[batch->movers.items[i]];
+        mean->velocity = halfway3(mean->velocity, end->velocity);
+        mean->spin = halfway3(mean->spin, end->spin);
+    }
+}
+
+// Where a world ran out of impacts, the solve has finished them, and its impulses belong to their rows.
+static void complete_impacts(tb_batch *batch, const tb_world *world) {
+    for (int i = 0; i < world->pairs.count; i++) {
+        const tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
+        if (!contact->point_count || contact->hits_substep != batch->substeps_taken)
+            continue;
+        const tw_constraint *c = &tw_constraints(batch)[contact->slot / TB_LANES];
+        int lane = contact->slot % TB_LANES;
+        double impulse = 0;
+        for (int k = 0; k < TB_MAX_POINTS; k++)
+            impulse += c->impulses.normal[k][lane];
+        tw_vec3 friction = tw_apply(c->frame, tw_friction_wrench(&c->impulses).force);
+        tb_extend_impact(batch, contact, impulse,
+                         (tb_vec3){friction.x[lane], friction.y[lane], friction.z[lane]});
+    }
+}
+
+void tb_tally_contacts(tb_batch *batch) {
+    for (int w = 0; batch->watch.impacts && w < batch->world_count; w++)
+        if (batch->worlds[w].cut_short == batch->substeps_taken)
+            complete_impacts(batch, &batch->worlds[w]);
+    if (!batch->watch.ledger)
+        return;
+    finish_means(batch);
+    for (int i = 0; i < batch->scratch.blocks.count; i++) {
+        tw_constraint *c = &tw_constraints(batch)[i];
+        TW_SPECIALIZE(batch->scratch.blocks.items[i].grounded, c->points, tally, batch, c);
+    }
+}

@@ -1,0 +1,93 @@
+// The step. docs/engine.md explains the method.
+#include "sim/collide/collide.h"
+#include "sim/engine.h"
+#include "sim/observe/ledger.h"
+#include "sim/solve/damping.h"
+#include "sim/solve/order.h"
+#include "sim/solve/sleep.h"
+#include "sim/solve/solve.h"
+
+enum {
+    FIRST_ITERATIONS = 8, // in a run's first substep, which has no impulses to start from
+    MAX_RECOLLISIONS = 16 // in one substep
+};
+
+// Lists the worlds whose contacts are to be made.
+static bool any_stale(tb_batch *batch) {
+    tb_ints *stale = &batch->scratch.stale_worlds;
+    stale->count = 0;
+    for (int w = 0; w < batch->world_count; w++) {
+        tb_world *world = &batch->worlds[w];
+        world->recollided = world->stale;
+        world->stale = false;
+        if (world->recollided)
+            TB_PUSH(*stale, w);
+    }
+    return stale->count > 0;
+}
+
+// Makes the contacts of the stale worlds, for the rest of the step, and packs all contacts into lanes.
+static void remake_contacts(tb_batch *batch) {
+    tb_unpack_constraints(batch);
+    tb_collect_work(batch);
+    do {
+        tb_bound_shapes(batch);
+        tb_find_pairs(batch);
+        tb_make_manifolds(batch);
+    } while (tb_wake_touched(batch));
+    tb_list_movers(batch);
+    tb_order_contacts(batch, TB_LANES);
+    tb_pack_constraints(batch);
+}
+
+static void solve_impacts(tb_batch *batch) {
+    tb_refresh_constraints(batch, false);
+    // An impact can throw a body at something that it had no contact with.
+    for (int i = 0; tb_resolve_impacts(batch) && i < MAX_RECOLLISIONS && any_stale(batch); i++) {
+        remake_contacts(batch);
+        tb_refresh_constraints(batch, true);
+    }
+    tb_refresh_outdated(batch);
+}
+
+static void substep(tb_batch *batch) {
+    int iterations = batch->substeps_taken++ == 0 ? FIRST_ITERATIONS : 1;
+    tb_damp(batch);
+    if (any_stale(batch))
+        remake_contacts(batch);
+    solve_impacts(batch);
+    tb_kick(batch);
+    tb_solve_contacts(batch, iterations);
+    tb_move(batch);
+    tb_relax_contacts(batch, iterations);
+    tb_tally_contacts(batch);
+    tb_damp(batch);
+}
+
+static void step(tb_batch *batch) {
+    tb_list_movers(batch);
+    tb_open_ledgers(batch);
+    for (batch->substep = 0; batch->substep < batch->substeps; batch->substep++) {
+        for (int w = 0; w < batch->world_count; w++) {
+            tb_world *world = &batch->worlds[w];
+            world->stale |= world->running && world->awake && (batch->substep == 0 || world->whirling);
+        }
+        substep(batch);
+    }
+    batch->substep = 0;
+    tb_unpack_constraints(batch);
+    tb_close_ledgers(batch);
+    tb_finish_step(batch);
+    tb_put_to_sleep(batch);
+}
+
+static void survey(tb_batch *batch) {
+    for (int w = 0; w < batch->world_count; w++)
+        batch->worlds[w].stale = true;
+    any_stale(batch);
+    tb_bound_shapes(batch);
+    tb_find_pairs(batch);
+}
+
+extern const tb_engine tb_engine_here TB_PER_ISA(tb_engine);
+const tb_engine tb_engine_here = {TW_TEXT(TB_ISA), TB_LANES, survey, step};

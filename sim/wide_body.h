@@ -1,0 +1,101 @@
+// Bodies on lanes: loading them, and their motion between impulses.
+#ifndef TB_SIM_WIDE_BODY_H
+#define TB_SIM_WIDE_BODY_H
+
+#include "sim/base/wide_math.h"
+#include "sim/batch.h"
+
+// Which record each lane works on.
+typedef struct {
+    int at[TB_LANES];
+} tw_index;
+
+// Up to one lane's worth of a list. Spare lanes repeat the last item: they compute and store the same
+// values again, so kernels need no mask for them.
+TW_INLINE tw_index tw_take(const int *items, int remaining) {
+    tw_index index;
+    if (remaining >= TB_LANES)
+        memcpy(index.at, items, sizeof index.at);
+    else
+        for (int lane = 0; lane < TB_LANES; lane++)
+            index.at[lane] = items[lane < remaining ? lane : remaining - 1];
+    return index;
+}
+
+// The tw_bits of the lanes that hold distinct items.
+TW_INLINE unsigned tw_used_lanes(int remaining) {
+    return (1U << (remaining < TB_LANES ? remaining : TB_LANES)) - 1;
+}
+
+typedef struct {
+    tw_vec3 shift;
+    tw_quad rotation;
+} tw_pose;
+
+// A velocity and a spin.
+typedef struct {
+    tw_vec3 linear, angular;
+} tw_motion;
+
+TW_INLINE tw_pose tw_load_pose(const tb_batch *batch, const int *bodies) {
+    return (tw_pose){TW_GATHER(batch->pose, bodies, shift).v, TW_GATHER(batch->pose, bodies, rotation)};
+}
+
+TW_INLINE tw_motion tw_load_motion(const tb_motion *records, const int *bodies) {
+    return (tw_motion){TW_GATHER(records, bodies, velocity).v, TW_GATHER(records, bodies, spin).v};
+}
+
+TW_INLINE void tw_store_motion(tb_motion *records, const int *bodies, tw_motion motion) {
+    TW_SCATTER(records, bodies, velocity, (tw_quad){motion.linear, tw_zero()});
+    TW_SCATTER(records, bodies, spin, (tw_quad){motion.angular, tw_zero()});
+}
+
+// The product of a vector and the tensor that has these values along a body's axes.
+TW_INLINE tw_vec3 tw_through_axes(tw_matrix axes, tw_vec3 values, tw_vec3 a) {
+    return tw_apply(axes, tw_multiply(values, tw_unapply(axes, a)));
+}
+
+TW_INLINE tw_mask tw_is_uneven(tw_vec3 inertia) {
+    return (inertia.x != inertia.y) | (inertia.y != inertia.z);
+}
+
+// Free rotation of a body with unequal inertias, for `time` seconds, forwards or back.
+//
+// With inverse inertias a >= m >= b, the energy is m |L|^2 / 2 + (a - m) La^2 / 2 + (b - m) Lb^2 / 2. Each
+// term alone gives a steady turn, about L or about one principal axis, and the first commutes with the
+// others. Composing the turns symmetrically (McLachlan, 1993) keeps L exactly and the energy without
+// drift, and is exact where two inertias are equal, however thin the body.
+tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec3 *inverse_inertia,
+                  const tw_float *time) TB_PER_ISA(tw_tumble);
+
+// What a body is expected to do over the next moments.
+typedef struct {
+    tw_vec3 acceleration;
+    tw_float doubt; // m/s^2 by which that may be wrong for any of its points
+} tw_forecast;
+
+// Exact in free flight. For a body that contacts bear on, it is last substep's acceleration, but no
+// more than gravity's: anything larger was a passing jolt.
+TW_INLINE tw_forecast tw_load_forecast(const tb_batch *batch, const int *bodies, tw_float substep) {
+    tw_vec3 gravity = TW_GATHER(batch->constants, bodies, half_kick).v;
+    tw_vec3 support = TW_GATHER(batch->carry, bodies, support).v, kick = tw_add(gravity, support);
+    tw_float weight = tw_length(gravity), size = tw_length(kick), per_second = 2 / substep;
+    tw_float scale = tw_select(size > weight, weight * tw_inverse(size), tw_splat(1));
+    return (tw_forecast){tw_scale(kick, scale * per_second),
+                         tw_keep(tw_dot(support, support) > 0, 2.5F * weight * per_second)};
+}
+
+// When a gap closes under a steady acceleration, and how fast. The time is vast if it never does.
+typedef struct {
+    tw_float time, speed;
+} tw_touch;
+
+TW_INLINE tw_touch tw_time_to_touch(tw_float gap, tw_float approach, tw_float acceleration) {
+    tw_float open = tw_positive(gap), square = approach * approach + 2 * acceleration * open;
+    tw_float speed = tw_select(gap > 0, tw_sqrt(tw_positive(square)), approach);
+    tw_mask closes = (square >= 0) & (approach + speed > 0);
+    return (tw_touch){tw_select(closes, 2 * open * tw_inverse(approach + speed), tw_splat(TB_NO_POINT)),
+                      tw_keep(closes, speed)};
+}
+
+#endif
