@@ -100,12 +100,13 @@ static tb_node *sweep_blocks(tb_arena *arena, tb_node *root) {
     if (sweep && sweep->kind != TB_MAP && !tb_is_null(sweep))
         return sweep;
     tb_node *blocks = tb_new_node(arena, TB_LIST, sweep ? sweep->where : root->where);
+    tb_put(arena, root, "sweep", blocks);
     const char *first = sweep && sweep->children.count == 1 ? sweep->children.items[0]->key->text : "";
-    if (tb_find_key(&TB_SWEEP_BLOCK_SECTION, first) && !tb_lookup(tb_lookup(root, "parameters"), first))
-        TB_ARENA_PUSH(arena, blocks->children, sweep);
+    if (*first && tb_find_key(&TB_SWEEP_BLOCK_SECTION, first) && !tb_lookup(tb_lookup(root, "parameters"), first))
+        add_block(arena, blocks, first, sweep->children.items[0]);
     else if (sweep && sweep->children.count)
         add_block(arena, blocks, "grid", sweep);
-    return tb_put(arena, root, "sweep", blocks);
+    return blocks;
 }
 
 // Removes a key, and those within it, from a map of swept keys. Returns whether that emptied the map.

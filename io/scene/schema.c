@@ -269,6 +269,18 @@ const tb_section TB_SWEEP_BLOCK_SECTION = SECTION("sweep block", SWEEP_BLOCK_KEY
     "`sweep` is one grid, or a list of blocks that multiply, last block fastest. A block has one of these keys.");
 #undef SPEC
 
+#define SPEC tb_tune_spec
+static const tb_key TUNE_KEYS[] = {
+    KEY("vary", NAMED, vary, "Keys, each with its `[low, high]`.", .needed_by = ~0U),
+    KEY("minimize", TEXT, minimize, "An expression of metrics, or of overall figures."),
+    KEY("maximize", TEXT, maximize, "In place of `minimize`."),
+    KEY("subject_to", LIST, subject_to, "Conditions that a candidate must meet."),
+    KEY("budget", WHOLE, budget, "How many candidates to try.", .unit = "1", .range = TB_POSITIVE),
+};
+const tb_section TB_TUNE_SECTION = SECTION("tune", TUNE_KEYS,
+    "A search for the best values. Only its keys are checked: `run` does not use it, and no command does yet.");
+#undef SPEC
+
 #define SPEC tb_scene_spec
 static const tb_key SCENE_KEYS[] = {
     KEY("description", TEXT, description, "What the scene is.", .fixed = true),
@@ -291,8 +303,9 @@ static const tb_key SCENE_KEYS[] = {
         .section = &TB_METRIC_SECTION, .fixed = true),
     KEY("overall", NAMED, overall, "Figures across the variants, by name.", .fixed = true),
     KEY("expect", OTHER, expect, "Conditions that must hold.", .fixed = true),
+    KEY("tune", OBJECT, tune, "A search for the best values.", .section = &TB_TUNE_SECTION, .fixed = true),
     PLANNED("worlds"), PLANNED("joints"), PLANNED("fields"), PLANNED("actions"), PLANNED("probes"),
-    PLANNED("scripts"), PLANNED("network"), PLANNED("verify"), PLANNED("tune"),
+    PLANNED("scripts"), PLANNED("network"), PLANNED("verify"),
 };
 const tb_section TB_SCENE_SECTION = SECTION("scene", SCENE_KEYS,
     "The top level. Keys that begin with `x-` are ignored, and can hold anchors.");

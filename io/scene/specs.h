@@ -33,7 +33,7 @@ typedef struct {
     double duration, seed;
     tb_world_spec world;
     const tb_node *description, *extends, *parameters, *stop_when, *materials, *material_pairs, *bodies;
-    const tb_node *sweep, *record, *measured, *metrics, *overall, *expect;
+    const tb_node *sweep, *record, *measured, *metrics, *overall, *expect, *tune;
 } tb_scene_spec;
 
 typedef struct {
@@ -93,5 +93,10 @@ typedef struct {
 typedef struct {
     const tb_node *file, *skip;
 } tb_table_spec;
+
+typedef struct {
+    const tb_node *vary, *minimize, *maximize, *subject_to;
+    double budget;
+} tb_tune_spec;
 
 #endif
