@@ -12,7 +12,8 @@ namespace {
 
 class World {
   public:
-    World(btDefaultCollisionConfiguration &configuration, btCollisionDispatcher &dispatcher, btConstraintSolver &solver, double friction, double restitution)
+    World(btDefaultCollisionConfiguration &configuration, btCollisionDispatcher &dispatcher,
+          btConstraintSolver &solver, double friction, double restitution)
         : world(&dispatcher, &broadphase, &solver, &configuration),
           // Bullet multiplies the two bodies' values.
           friction(btScalar(std::sqrt(friction))), restitution(btScalar(std::sqrt(restitution))) {
@@ -26,7 +27,8 @@ class World {
             world.removeRigidBody(&*body);
     }
 
-    btRigidBody &add(btCollisionShape &shape, double mass, double x, double y, double z, const btQuaternion &rotation = btQuaternion::getIdentity()) {
+    btRigidBody &add(btCollisionShape &shape, double mass, double x, double y, double z,
+                     const btQuaternion &rotation = btQuaternion::getIdentity()) {
         btRigidBody::btRigidBodyConstructionInfo info(btScalar(mass), nullptr, &shape);
         if (mass > 0)
             shape.calculateLocalInertia(info.m_mass, info.m_localInertia);
@@ -45,8 +47,12 @@ class World {
             world.stepSimulation(1.0F / 60, 0);
     }
 
-    btVector3 position(size_t body) const { return bodies[body].getCenterOfMassPosition(); }
-    size_t size() const { return bodies.size(); }
+    btVector3 position(size_t body) const {
+        return bodies[body].getCenterOfMassPosition();
+    }
+    size_t size() const {
+        return bodies.size();
+    }
 
   private:
     btDbvtBroadphase broadphase;
@@ -63,10 +69,14 @@ struct Kit {
     btBoxShape cube{{0.25F, 0.25F, 0.25F}};
     btSphereShape ball{0.25F};
 
-    World world(double friction, double restitution) { return {configuration, dispatcher, solver, friction, restitution}; }
+    World world(double friction, double restitution) {
+        return {configuration, dispatcher, solver, friction, restitution};
+    }
 };
 
-double spaced(double from, double to, int index, int count) { return from + (to - from) * index / (count - 1); }
+double spaced(double from, double to, int index, int count) {
+    return from + (to - from) * index / (count - 1);
+}
 
 double toss(Kit &kit) {
     double travel = 0;
@@ -90,7 +100,8 @@ double topple(Kit &kit) {
         for (int row = 0; row < 5; row++)
             for (int i = 0; i < 5 - row; i++)
                 world.add(kit.cube, 125, (i - (4 - row) / 2.0) * 0.52, 0.25 + 0.5 * row, 0);
-        world.add(kit.ball, spaced(20, 400, variant / 32, 32), 0.1, 0.9, -3).setLinearVelocity({0, 1, btScalar(spaced(5, 15, variant % 32, 32))});
+        world.add(kit.ball, spaced(20, 400, variant / 32, 32), 0.1, 0.9, -3)
+            .setLinearVelocity({0, 1, btScalar(spaced(5, 15, variant % 32, 32))});
         world.run(5);
         for (size_t cube = 1; cube <= 15; cube++)
             on_floor += world.position(cube).y() < 0.3 ? 1 : 0;
@@ -106,7 +117,8 @@ double pyramid(Kit &kit) {
     for (int k = 0; k < base; k++)
         for (int i = 0; i < base - k; i++)
             for (int j = 0; j < base - k; j++)
-                world.add(cube, 1000, (i - (base - 1 - k) / 2.0) * 1.05, 0.5 + k, (j - (base - 1 - k) / 2.0) * 1.05);
+                world.add(cube, 1000, (i - (base - 1 - k) / 2.0) * 1.05, 0.5 + k,
+                          (j - (base - 1 - k) / 2.0) * 1.05);
     world.run(5);
     return base - 0.5 - world.position(world.size() - 1).y();
 }
@@ -115,7 +127,8 @@ double pile(Kit &kit) {
     btBoxShape wall_x({0.5F, 5, 5}), wall_z({5, 5, 0.5F});
     btCapsuleShape capsule(0.15F, 0.3F);
     btCollisionShape *shapes[] = {&kit.ball, &kit.cube, &capsule};
-    const double masses[] = {1000 * M_PI * 4 / 3 * 0.25 * 0.25 * 0.25, 125, 1000 * M_PI * 0.15 * 0.15 * (0.3 + 0.2)};
+    const double masses[] = {1000 * M_PI * 4 / 3 * 0.25 * 0.25 * 0.25, 125,
+                             1000 * M_PI * 0.15 * 0.15 * (0.3 + 0.2)};
     World world = kit.world(0.5, 0);
     world.add(kit.floor, 0, 0, 0, 0);
     for (int side = 0; side < 2; side++) {
@@ -125,7 +138,8 @@ double pile(Kit &kit) {
     for (int k = 0; k < 10; k++)
         for (int i = 0; i < 10; i++)
             for (int j = 0; j < 10; j++)
-                world.add(*shapes[(i + j + k) % 3], masses[(i + j + k) % 3], 0.7 * (i - 4.5) + 0.05 * (k % 2), 1 + 0.7 * k, 0.7 * (j - 4.5) + 0.05 * (k % 3));
+                world.add(*shapes[(i + j + k) % 3], masses[(i + j + k) % 3], 0.7 * (i - 4.5) + 0.05 * (k % 2),
+                          1 + 0.7 * k, 0.7 * (j - 4.5) + 0.05 * (k % 3));
     world.run(5);
     double height = 0;
     for (size_t body = 5; body < world.size(); body++)

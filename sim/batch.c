@@ -58,16 +58,30 @@ void tb_batch_free(tb_batch *batch) {
     free(batch);
 }
 
+static uint64_t word_at(const void *bytes) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+// The state is copied in whole words, which the hash can read back without waiting for the stores.
 void tb_hash_body(tb_batch *batch, int body) {
-    struct {
-        tb_vec3 position;
-        tb_float4 rotation;
-        tb_float3 velocity, spin;
-    } state = {batch->position[body], batch->pose[body].rotation, batch->motion[body].velocity,
-               batch->motion[body].spin};
-    _Static_assert(sizeof state == 64, "padding would be hashed");
+    const tb_vec3 *position = &batch->position[body];
+    const tb_float4 *rotation = &batch->pose[body].rotation;
+    const tb_motion *motion = &batch->motion[body];
+    uint32_t last[2];
+    memcpy(&last[0], &motion->velocity.z, sizeof last[0]);
+    memcpy(&last[1], &motion->spin.z, sizeof last[1]);
+    const uint64_t state[] = {word_at(&position->x),
+                              word_at(&position->y),
+                              word_at(&position->z),
+                              word_at(rotation),
+                              word_at((const char *)rotation + 8),
+                              word_at(&motion->velocity),
+                              word_at(&motion->spin),
+                              (uint64_t)last[1] << 32 | last[0]};
     uint64_t *hash = &batch->worlds[batch->links[body].world].hash;
-    *hash = XXH3_64bits_withSeed(&state, sizeof state, *hash);
+    *hash = XXH3_64bits_withSeed(state, sizeof state, *hash);
 }
 
 // Returns how far the body's shapes reach from its centre.
@@ -165,9 +179,17 @@ static void load_world(tb_batch *batch, int index, const tb_model *model) {
     batch->sleepy |= settings->sleep.enabled;
     for (int i = 0; i < batch->shape_stride; i++)
         batch->bounds[index * batch->shape_stride + i] = TB_NO_BOUNDS;
-    for (int i = 0; i < model->bodies.count; i++)
-        if (model->bodies.items[i].present)
+    double lightest = INFINITY, heaviest = 0;
+    for (int i = 0; i < model->bodies.count; i++) {
+        const tb_body *body = &model->bodies.items[i];
+        if (body->present)
             load_body(batch, index, i);
+        if (body->present && body->type == TB_DYNAMIC) {
+            lightest = tb_min(lightest, body->mass);
+            heaviest = tb_max(heaviest, body->mass);
+        }
+    }
+    world->mass_ratio = heaviest / lightest;
     if (batch->watch.ledger)
         tb_start_ledger(batch, index);
 }

@@ -62,6 +62,7 @@ typedef struct {
     uint32_t cut_short; // the latest substep in which a contact ran out of impacts
     int failed_body;    // the first whose state is not finite, or -1
     int sleepers, awake;
+    double mass_ratio;   // of its heaviest dynamic body to its lightest
     float substep;       // s
     float steps_to_rest; // that a body must be still for
     long step;           // steps taken
@@ -133,7 +134,8 @@ typedef struct tb_batch {
     TB_ARRAY(uint16_t) overlaps; // small worlds: for each group of worlds and each pair, a bit a world
     tb_ints movers;              // the awake bodies of running worlds, in order
     bool movers_outdated;
-    bool damped, sleepy; // whether any world has damping, and sleep
+    bool some_stale, some_whirling; // false only if no world is
+    bool damped, sleepy;            // whether any world has damping, and sleep
     tb_scratch scratch;
 } tb_batch;
 

@@ -12,10 +12,25 @@ enum {
     MAX_RECOLLISIONS = 16 // in one substep
 };
 
+// Contacts last for a step, except where something whirls.
+static void expire_contacts(tb_batch *batch) {
+    if (batch->substep > 0 && !batch->some_whirling)
+        return;
+    batch->some_whirling &= batch->substep > 0;
+    for (int w = 0; w < batch->world_count; w++) {
+        tb_world *world = &batch->worlds[w];
+        if (world->running && world->awake && (batch->substep == 0 || world->whirling))
+            world->stale = batch->some_stale = true;
+    }
+}
+
 // Lists the worlds whose contacts are to be made.
 static bool any_stale(tb_batch *batch) {
     tb_ints *stale = &batch->scratch.stale_worlds;
     stale->count = 0;
+    if (!batch->some_stale)
+        return false;
+    batch->some_stale = false;
     for (int w = 0; w < batch->world_count; w++) {
         tb_world *world = &batch->worlds[w];
         world->recollided = world->stale;
@@ -53,6 +68,7 @@ static void solve_impacts(tb_batch *batch) {
 static void substep(tb_batch *batch) {
     int iterations = batch->substeps_taken++ == 0 ? FIRST_ITERATIONS : 1;
     tb_damp(batch);
+    expire_contacts(batch);
     if (any_stale(batch))
         remake_contacts(batch);
     solve_impacts(batch);
@@ -67,13 +83,8 @@ static void substep(tb_batch *batch) {
 static void step(tb_batch *batch) {
     tb_list_movers(batch);
     tb_open_ledgers(batch);
-    for (batch->substep = 0; batch->substep < batch->substeps; batch->substep++) {
-        for (int w = 0; w < batch->world_count; w++) {
-            tb_world *world = &batch->worlds[w];
-            world->stale |= world->running && world->awake && (batch->substep == 0 || world->whirling);
-        }
+    for (batch->substep = 0; batch->substep < batch->substeps; batch->substep++)
         substep(batch);
-    }
     batch->substep = 0;
     tb_unpack_constraints(batch);
     tb_close_ledgers(batch);
@@ -83,7 +94,7 @@ static void step(tb_batch *batch) {
 
 static void survey(tb_batch *batch) {
     for (int w = 0; w < batch->world_count; w++)
-        batch->worlds[w].stale = true;
+        batch->worlds[w].stale = batch->some_stale = true;
     any_stale(batch);
     tb_bound_shapes(batch);
     tb_find_pairs(batch);

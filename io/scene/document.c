@@ -1,7 +1,7 @@
 #include "io/scene/document.h"
 
 #include "io/scene/path.h"
-#include "io/scene/schema.h"
+#include "io/schema/scene.h"
 
 #include <string.h>
 
@@ -102,7 +102,8 @@ static tb_node *sweep_blocks(tb_arena *arena, tb_node *root) {
     tb_node *blocks = tb_new_node(arena, TB_LIST, sweep ? sweep->where : root->where);
     tb_put(arena, root, "sweep", blocks);
     const char *first = sweep && sweep->children.count == 1 ? sweep->children.items[0]->key->text : "";
-    if (*first && tb_find_key(&TB_SWEEP_BLOCK_SECTION, first) && !tb_lookup(tb_lookup(root, "parameters"), first))
+    if (*first && tb_find_key(&TB_SWEEP_BLOCK_SECTION, first) &&
+        !tb_lookup(tb_lookup(root, "parameters"), first))
         add_block(arena, blocks, first, sweep->children.items[0]);
     else if (sweep && sweep->children.count)
         add_block(arena, blocks, "grid", sweep);
@@ -123,9 +124,9 @@ static bool remove_covered(tb_node *map, const char *key) {
 static void skip_column(tb_arena *arena, tb_node *block, const char *key, tb_location where) {
     tb_node *table = tb_lookup(block, "table");
     if (table && table->kind == TB_SCALAR) {
-        tb_node *map = tb_new_node(arena, TB_MAP, table->where);
-        tb_put(arena, map, "file", table);
-        table = tb_put(arena, block, "table", map);
+        tb_node *file = table;
+        table = tb_put(arena, block, "table", tb_new_node(arena, TB_MAP, file->where));
+        tb_put(arena, table, "file", file);
     }
     if (!table || table->kind != TB_MAP)
         return;

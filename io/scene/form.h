@@ -4,8 +4,7 @@
 #define TB_IO_SCENE_FORM_H
 
 #include "io/expression/compiler.h"
-#include "io/scene/schema.h"
-#include "io/scene/specs.h"
+#include "io/schema/scene.h"
 
 typedef struct tb_form_scope tb_form_scope;
 

@@ -124,7 +124,7 @@ static tb_node *into_entry(walk *w, tb_node *map, const char *name, role of, con
 // One copy of a repeated body starts from the entry as it stands.
 static tb_node *into_copy(walk *w, tb_node *entry, int number, role of, const char *rest) {
     const char *name = tb_format(w->arena, TB_COPY_PREFIX "%d", number);
-    if (tb_path_covers("repeat", rest) || tb_path_covers("if", rest)) {
+    if (tb_starts_with(rest, "repeat") || tb_equal(rest, "if")) {
         tb_error(w->problems, w->named, "'%s': one copy cannot have its own 'repeat' or 'if'", w->path);
         return NULL;
     }

@@ -2,7 +2,7 @@
 #ifndef TB_IO_SCENE_PATH_H
 #define TB_IO_SCENE_PATH_H
 
-#include "io/scene/schema.h"
+#include "io/schema/scene.h"
 
 // A body's entry keeps the altered entry of its copy N under the key "copy N".
 #define TB_COPY_PREFIX "copy "

@@ -183,7 +183,8 @@ tb_scene *tb_load_scene(const tb_scene_request *request, tb_problems *problems) 
             tb_read_comparison(scene, spec->measured, problems);
         tb_read_measures(scene, spec, problems);
         tb_read_recording(scene, spec->record, problems);
-        tb_compile_form(&(tb_form_context){&scene->arena, problems, NULL}, &TB_TUNE_SECTION, spec->tune, "tune");
+        tb_compile_form(&(tb_form_context){&scene->arena, problems, NULL}, &TB_TUNE_SECTION, spec->tune,
+                        "tune");
     }
     if (!problems->errors)
         return scene;

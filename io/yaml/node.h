@@ -35,7 +35,7 @@ tb_node *tb_clone(tb_arena *arena, const tb_node *node) __attribute__((returns_n
 // NULL if `map` is NULL, is not a map, or lacks the key.
 tb_node *tb_lookup(const tb_node *map, const char *key);
 
-// Sets a key, which keeps its place if the map has it. Returns the value.
+// Sets a key, which keeps its place if the map has it. Returns the value, which must not be in another map.
 tb_node *tb_put(tb_arena *arena, tb_node *map, const char *key, tb_node *value);
 void tb_remove(tb_node *map, const char *key);
 

@@ -59,7 +59,7 @@ static void bound(tb_batch *batch, const int *shapes) {
     TW_SCATTER(batch->bounds, shapes, high, (tw_quad){tw_add(center, extent), speed});
 
     for (unsigned fast = tw_bits((spin * horizon > LASTING_TURN) & (place.w > 0)); fast;)
-        batch->worlds[batch->links[bodies[tw_next_lane(&fast)]].world].whirling = true;
+        batch->worlds[batch->links[bodies[tw_next_lane(&fast)]].world].whirling = batch->some_whirling = true;
 }
 
 void tb_bound_shapes(tb_batch *batch) {

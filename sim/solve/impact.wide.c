@@ -9,7 +9,9 @@
 #include "sim/observe/ledger.h"
 #include "sim/solve/constraint.h"
 
-enum { ROUNDS = 4, SWEEPS = 4 }; // of friction in each phase, and of the normals in each round
+// Each phase has rounds of sweeps over the normals, then friction. The first round has more sweeps, or
+// friction would answer a slip that is only the normals' error, and a box dropped flat would start to turn.
+enum { ROUNDS = 4, SWEEPS = 3, FIRST_SWEEPS = 14 };
 
 typedef struct {
     tw_pose pose;
@@ -118,8 +120,10 @@ TW_INLINE void run_phase(const tw_constraint *c, exchange *e, const tw_float *gi
     tw_motion before = e->relative, now = before;
     tw_push_relative(c, &now, tw_normal_wrench(c, given, points), false);
     for (int round = 0; round < ROUNDS; round++) {
-        tw_push_relative(c, &now, tw_solve_normal(c, &now, extra.normal, none, touching, SWEEPS, points),
-                         false);
+        tw_push_relative(
+            c, &now,
+            tw_solve_normal(c, &now, extra.normal, none, touching, round ? SWEEPS : FIRST_SWEEPS, points),
+            false);
         TB_EACH_POINT (i, points)
             loads[i] = given[i] + extra.normal[i];
         tw_push_relative(c, &now, tw_solve_friction(c, &now, &extra, loads, false, points), false);
@@ -241,8 +245,9 @@ static void check_reach(tb_batch *batch, const int *bodies, const tw_motion *bef
         for (int shape = links->first_shape; shape < links->first_shape + links->shape_count; shape++) {
             const tb_geometry *geometry = &batch->geometry[shape];
             float gained = speed[lane] + spin[lane] * geometry->lever - batch->bounds[shape].speed;
-            world->stale |= gained * horizon > 4 * TB_SLOP * geometry->thickness ||
-                            swerve[lane] * horizon > geometry->thickness;
+            if (gained * horizon > 4 * TB_SLOP * geometry->thickness ||
+                swerve[lane] * horizon > geometry->thickness)
+                world->stale = batch->some_stale = true;
         }
     }
 }

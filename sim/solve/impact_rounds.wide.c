@@ -7,15 +7,18 @@
 #include "sim/solve/order.h"
 #include "sim/solve/solve.h"
 
-// A body squeezed between two others can be hit without end. Past these counts, for one contact in one
-// substep, the ordinary solve takes over; it is inelastic, so bouncy contacts get more.
-enum { MOST_DEAD_HITS = 4, MOST_BOUNCY_HITS = 32, COST_OF_A_MISS = 8 };
+// A body squeezed between two others can be hit without end. Past a limit on one contact's hits in one
+// substep, the ordinary solve takes over. The limit grows with the world's spread of masses, since a light
+// body passes on a heavy one's momentum a little at a time; and the ordinary solve is inelastic, so bouncy
+// contacts get more.
+enum { HITS_PER_MASS_RATIO = 5, BOUNCY_HITS = 32, MOST_HITS = 1024, COST_OF_A_MISS = 8 };
 
 static bool may_hit(tb_batch *batch, const tb_contact *contact) {
-    if (contact->hits_substep != batch->substeps_taken ||
-        contact->hits < (contact->restitution > 0 ? MOST_BOUNCY_HITS : MOST_DEAD_HITS))
+    tb_world *world = &batch->worlds[contact->world];
+    double limit = HITS_PER_MASS_RATIO * world->mass_ratio + (contact->restitution > 0 ? BOUNCY_HITS : 0);
+    if (contact->hits_substep != batch->substeps_taken || contact->hits < tb_min(limit, MOST_HITS))
         return true;
-    batch->worlds[contact->world].cut_short = batch->substeps_taken;
+    world->cut_short = batch->substeps_taken;
     return false;
 }
 

@@ -33,13 +33,18 @@ tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec
 }
 
 void tb_kick(tb_batch *batch) {
-    for (int i = 0; i < batch->movers.count; i++) {
-        int body = batch->movers.items[i];
-        tb_motion *motion = &batch->motion[body];
-        tb_float3 kick = batch->constants[body].half_kick;
-        batch->unkicked[body] = *motion;
-        motion->velocity = (tb_float3){motion->velocity.x + kick.x, motion->velocity.y + kick.y,
-                                       motion->velocity.z + kick.z};
+    typedef float quad __attribute__((vector_size(16)));
+    const int *movers = batch->movers.items;
+    const tb_constants *constants = batch->constants;
+    tb_motion *motion = batch->motion, *unkicked = batch->unkicked;
+    for (int i = 0, count = batch->movers.count; i < count; i++) {
+        int body = movers[i];
+        quad velocity, kick;
+        memcpy(&velocity, &motion[body], sizeof velocity);
+        memcpy(&kick, (const char *)&constants[body] + offsetof(tb_constants, half_kick), sizeof kick);
+        unkicked[body] = motion[body];
+        velocity += kick * (quad){1, 1, 1, 0};
+        memcpy(&motion[body], &velocity, sizeof velocity);
     }
 }
 

@@ -92,7 +92,7 @@ static bool wake_in_world(tb_batch *batch, int world_index) {
 bool tb_wake_touched(tb_batch *batch) {
     tb_ints *stale = &batch->scratch.stale_worlds;
     int kept = 0;
-    for (int i = 0; i < stale->count; i++)
+    for (int i = 0; batch->sleepy && i < stale->count; i++)
         if (wake_in_world(batch, stale->items[i]))
             stale->items[kept++] = stale->items[i];
     stale->count = kept;

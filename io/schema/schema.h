@@ -1,7 +1,10 @@
 // The scene format as tables. Reading, checking, --set, sweeps and the reference page all follow them, so a
-// key is described here and nowhere else.
-#ifndef TB_IO_SCENE_SCHEMA_H
-#define TB_IO_SCENE_SCHEMA_H
+// key is described in one row and nowhere else.
+//
+// Each section of the format is read into a struct, its spec. A number that the scene does not give, and
+// that has no default, is NaN there.
+#ifndef TB_IO_SCHEMA_SCHEMA_H
+#define TB_IO_SCHEMA_SCHEMA_H
 
 #include "io/yaml/node.h"
 
@@ -56,10 +59,6 @@ struct tb_section {
     int key_count;
     bool switchable; // `false` or `true` in place of the map sets its `enabled`
 };
-
-extern const tb_section TB_SCENE_SECTION, TB_WORLD_SECTION, TB_MATERIAL_SECTION, TB_MATERIAL_PAIR_SECTION,
-    TB_BODY_SECTION, TB_SHAPE_SECTION, TB_ROTATION_SECTION, TB_RECORD_SECTION, TB_FILTER_SECTION,
-    TB_MEASURED_SECTION, TB_METRIC_SECTION, TB_RANGE_SECTION, TB_SWEEP_BLOCK_SECTION, TB_TABLE_SECTION, TB_TUNE_SECTION;
 
 // NULL if the section has no such key.
 const tb_key *tb_find_key(const tb_section *section, const char *name);

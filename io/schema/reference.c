@@ -1,5 +1,5 @@
 // The reference page, written from the schema.
-#include "io/scene/schema.h"
+#include "io/schema/scene.h"
 
 #include <ctype.h>
 

@@ -1,0 +1,54 @@
+#include "io/schema/body.h"
+
+#include "io/schema/rows.h"
+
+// clang-format off
+
+#define SPEC tb_body_spec
+static const tb_key BODY_KEYS[] = {
+    KEY("type", CHOICE, type, "By default dynamic, or static for a body without shapes.",
+        .choices = WORDS("dynamic", "static"), .planned = WORDS("kinematic")),
+    KEY("shape", OBJECT, shape, "One shape.", .section = &TB_SHAPE_SECTION),
+    KEY("shapes", LIST, shapes, "Several, as one rigid compound.", .section = &TB_SHAPE_SECTION),
+    KEY("material", OBJECT, material, "By default the world's.", .section = &TB_MATERIAL_SECTION),
+    KEY("position", VECTOR, position, "Of the body's frame.", .unit = "m", .fallback = "0 0 0"),
+    KEY("rotation", ROTATION, rotation, "Of the body's frame.", .section = &TB_ROTATION_SECTION),
+    KEY("velocity", VECTOR, velocity, "Of the centre of mass.", .unit = "m/s", .fallback = "0 0 0"),
+    KEY("angular_velocity", VECTOR, angular_velocity, "In world axes.", .unit = "rad/s", .fallback = "0 0 0"),
+    KEY("mass", NUMBER, mass, "The total; the shapes share it in proportion.", .unit = "kg", .range = TB_POSITIVE),
+    KEY("density", NUMBER, density, "In place of the material's.", .unit = "kg/m^3", .range = TB_POSITIVE),
+    KEY("inertia", INERTIA, inertia,
+        "The tensor's `[xx, yy, zz]`, then `xy, xz, yz` if wanted, about the centre of mass. By default the shapes'.",
+        .unit = "kg*m^2"),
+    KEY("center_of_mass", VECTOR, center_of_mass, "In the body's frame. By default the shapes'.", .unit = "m"),
+    KEY("center_of_mass_offset", VECTOR, center_of_mass_offset, "Shifts the centre of mass.",
+        .unit = "m", .fallback = "0 0 0"),
+    KEY("damping", NUMBER, damping, "Speed decays as `exp(-damping * t)`.",
+        .unit = "1/s", .fallback = "0", .range = TB_NOT_NEGATIVE),
+    KEY("angular_damping", NUMBER, angular_damping, "The same for spin.",
+        .unit = "1/s", .fallback = "0", .range = TB_NOT_NEGATIVE),
+    KEY("gravity", VECTOR, gravity, "In place of the world's.", .unit = "m/s^2"),
+    KEY("gravity_scale", NUMBER, gravity_scale, "Multiplies its gravity.", .unit = "1", .fallback = "1"),
+    KEY("collides", BOOLEAN, collides, "With `false` it passes through everything.", .fallback = "true"),
+    KEY("repeat", NAMED, repeat, "Nested loops, outermost first, such as `{row: 5, i: 5 - row}`."),
+    KEY("if", TEXT, condition, "Where this is false, the body or copy is left out."),
+    PLANNED("parent"), PLANNED("scale"), PLANNED("place"), PLANNED("world"), PLANNED("max_spin"),
+    PLANNED("speed_limit"), PLANNED("relative_speed_limit"), PLANNED("lock"), PLANNED("layer"), PLANNED("sensor"),
+    PLANNED("overlaps"), PLANNED("contact_events"), PLANNED("ccd"), PLANNED("asleep"), PLANNED("enabled"),
+    PLANNED("color"), PLANNED("sticky"), PLANNED("magnet"), PLANNED("bounce"), PLANNED("stabilize"),
+    PLANNED("drive"), PLANNED("smoothing"), PLANNED("item"), PLANNED("spear"), PLANNED("destructible"),
+    PLANNED("character"), PLANNED("local"),
+};
+const tb_section TB_BODY_SECTION = SECTION("body", BODY_KEYS, "An entry of `bodies`.");
+#undef SPEC
+
+#define SPEC tb_filter_spec
+static const tb_key FILTER_KEYS[] = {
+    KEY("only", OTHER, only, "A body's name, or a list of them."),
+    KEY("skip", OTHER, skip, "A body's name, or a list of them."),
+    KEY("types", OTHER, types, "`dynamic`, `static`, or a list of them."),
+    PLANNED("layers"), PLANNED("skip_layers"), PLANNED("mass"),
+};
+const tb_section TB_FILTER_SECTION = SECTION("filter", FILTER_KEYS,
+    "A filter is a body's name, a list of names, or this map.");
+#undef SPEC

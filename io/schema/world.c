@@ -1,0 +1,55 @@
+#include "io/schema/world.h"
+
+#include "io/schema/rows.h"
+
+// clang-format off
+
+#define SPEC tb_combine_spec
+static const char *const RULES[] = {"product", "min", "max", "average", "geometric_mean", NULL};
+static const tb_key COMBINE_KEYS[] = {
+    KEY("friction", CHOICE, friction, "The rule for friction.", .fallback = "product", .choices = RULES),
+    KEY("restitution", CHOICE, restitution, "The rule for restitution.", .fallback = "product", .choices = RULES),
+};
+static const tb_section COMBINE_SECTION = SECTION("combine", COMBINE_KEYS, "How two materials make a pair's values.");
+#undef SPEC
+
+#define SPEC tb_surface
+static const tb_key CONTACT_KEYS[] = {
+    KEY("friction", NUMBER, friction, "Every pair's friction.", .unit = "1", .range = TB_NOT_NEGATIVE),
+    KEY("restitution", NUMBER, restitution, "Every pair's restitution.", .unit = "1", .range = TB_FRACTION),
+};
+static const tb_section CONTACT_SECTION = SECTION("contact", CONTACT_KEYS,
+    "Effective values in place of combining. Use these to sweep \"the friction\".");
+#undef SPEC
+
+#define SPEC tb_sleep_spec
+static const tb_key SLEEP_KEYS[] = {
+    KEY("enabled", BOOLEAN, enabled, "Whether resting islands sleep.", .fallback = "true"),
+    KEY("speed", NUMBER, speed, "A body rests while its fastest point is slower than this.",
+        .unit = "m/s", .fallback = "0.01", .range = TB_NOT_NEGATIVE),
+    KEY("time", NUMBER, time, "For how long it must be.", .unit = "s", .fallback = "0.5", .range = TB_NOT_NEGATIVE),
+};
+static const tb_section SLEEP_SECTION = SECTION("sleep", SLEEP_KEYS,
+    "Bodies that touch sleep together, and wake when an awake one comes near. `at_rest` uses the same test.",
+    .switchable = true);
+#undef SPEC
+
+#define SPEC tb_world_spec
+static const tb_key WORLD_KEYS[] = {
+    KEY("gravity", VECTOR, gravity, "Also sets which way is up.", .unit = "m/s^2", .fallback = "0 -9.81 0"),
+    KEY("rate", NUMBER, rate, "Steps a second.", .unit = "Hz", .fallback = "60", .range = TB_POSITIVE),
+    KEY("substeps", WHOLE, substeps, "Solver substeps in each step.",
+        .unit = "1", .fallback = "4", .range = TB_POSITIVE, .most = 100000),
+    KEY("material", OBJECT, material, "For shapes that name none.", .section = &TB_MATERIAL_SECTION),
+    KEY("combine", SECTION, combine, "How materials combine.", .section = &COMBINE_SECTION),
+    KEY("contact", SECTION, contact, "One friction and restitution for all pairs.", .section = &CONTACT_SECTION),
+    KEY("restitution_threshold", NUMBER, restitution_threshold, "Slower collisions do not bounce.",
+        .unit = "m/s", .fallback = "0.2", .range = TB_NOT_NEGATIVE),
+    KEY("impact_threshold", NUMBER, impact_threshold, "Slower collisions are not impacts.",
+        .unit = "m/s", .fallback = "0.1", .range = TB_NOT_NEGATIVE),
+    KEY("sleep", SECTION, sleep, "When bodies count as resting.", .section = &SLEEP_SECTION),
+    PLANNED("speed_limit"), PLANNED("relative_speed_limit"), PLANNED("max_spin"), PLANNED("slow_time"),
+    PLANNED("slow_step"), PLANNED("no_collision"), PLANNED("collides"), PLANNED("planar"),
+};
+const tb_section TB_WORLD_SECTION = SECTION("world", WORLD_KEYS, "Settings for the whole simulation.");
+#undef SPEC

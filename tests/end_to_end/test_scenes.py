@@ -1,0 +1,151 @@
+"""Sweeps, overrides, metrics and recordings."""
+
+import h5py
+import numpy as np
+import pytest
+from conftest import DROP, run, texts, tumble, write
+
+
+def parameters(results, *names):
+    return [tuple(row) for row in zip(*(results["parameters"][name][:] for name in names))]
+
+
+def test_blocks_multiply_with_the_last_fastest():
+    write("label;Height [cm]\nlow;50\nhigh;150,5\n", "rows.csv")
+    results = run(DROP + """
+seed: 7
+sweep:
+  - table: rows.csv
+  - cases: [{e: 0.1}, {duration: 0.5}]
+  - trials: 2
+""")
+    assert parameters(results, "height", "e", "duration", "seed") == [
+        (height, *case, seed) for height in (0.5, 1.505) for case in ((0.1, 1), (0.5, 0.5)) for seed in (7, 8)
+    ]
+    assert texts(results["parameters/label"]) == ["low"] * 4 + ["high"] * 4
+
+
+@pytest.mark.parametrize("values, expected", [
+    ("{from: 0.1, to: 0.5, count: 5}", [0.1, 0.2, 0.3, 0.4, 0.5]),
+    ("{from: 0.9, to: 0.3, step: -0.3}", [0.9, 0.6, 0.3]),
+    ("{from: 1 cm, to: 10 m, count: 4, scale: log}", [0.01, 0.1, 1, 10]),
+    ("[50 cm, 2 * e, max(1, 3)]", [0.5, 1, 3]),
+])
+def test_values_of_an_axis(values, expected):
+    assert list(run(DROP + f"sweep: {{height: {values}}}")["parameters/height"]) == expected
+
+
+def test_set_leaves_the_sweep_and_sweep_replaces_an_axis():
+    scene = DROP + "sweep: {e: [0, 1], height: [1, 2], world.rate: [30, 60]}"
+    results = run(scene, "--set", "world.rate=50", "--sweep", "e=0.2:0.4:2", "--sweep", "seed=min(3, 4)")
+    assert parameters(results, "e", "height", "seed") == [(0.2, 1, 3), (0.2, 2, 3), (0.4, 1, 3), (0.4, 2, 3)]
+    assert len(results["time"]) == 51
+
+
+def test_a_sweep_can_change_shapes_materials_and_the_number_of_bodies():
+    results = run("""
+        parameters: {n: 1, stuff: cork}
+        duration: 0.1
+        materials: {cork: {density: 200}, lead: {density: 11000}}
+        bodies:
+          b: {repeat: {i: n}, shape: {type: box, size: 1}, material: stuff, position: [3 * i, 1, 0]}
+        sweep:
+          - zip:
+              n: [1, 3]
+              stuff: [cork, lead]
+              bodies.b.shape: [{type: box, size: 2}, {type: box, size: 1}]
+        metrics: {mass: initial(energy.potential) / 9.81, x: final(average(b.x)), last: final(b_(2).x)}
+        """, "--set", "bodies.b_2.position.x=9", "--set", "metrics.n_alive=final(count(b.x >= 0))")
+    assert texts(results["body"]) == ["b_0", "b_1", "b_2"]
+    assert texts(results["parameters/stuff"]) == ["cork", "lead"]
+    assert np.allclose(results["metrics/mass"], [1600, 33000])
+    assert list(results["metrics/x"]) == [0, 4] and list(results["metrics/n_alive"]) == [1, 3]
+    assert np.isnan(results["metrics/last"][0]) and np.isnan(results["final/position"][0, 1:]).all()
+
+
+def test_extends_merges_maps_and_removes_nulls():
+    write(DROP + "sweep: {e: [0, 1]}", "base/drop.yaml")
+    results = run("extends: base/drop.yaml\nbodies: {floor: null, ball: {mass: 4}}\nsweep: {height: [9.9]}")
+    assert texts(results["body"]) == ["ball"] and results["energy/potential"][:, 0] == pytest.approx([392.4])
+
+
+METRICS = {
+    "initial(ball.y)": 1.35,
+    "min(ball.vy)": -4.905,
+    "max(initial(ball.y) - ball.y)": 9.81 / 8,
+    "mean(t)": 0.25,
+    "rms(e)": 0.5,
+    "integral(ball.vy)": -9.81 / 8,
+    "at(0.105, ball.speed)": 9.81 * 0.105,
+    "at(9, t)": np.nan,
+    "first(ball.y < 1)": 17 / 60,
+    "first(ball.y > 2)": np.nan,
+    "final(gap(ball, floor))": 1.25 - 9.81 / 8,
+    "initial(distance(floor, ball))": 1.35,
+    "max(touching(ball, floor) + inside(ball, floor) + penetration + at_rest + ball.tilt)": 0,
+    "final(ball.face_up)": 2,
+    "m0 * 2 + duration": 3.2,
+}
+
+
+def test_reducers_and_signals():
+    named = "".join(f"  m{number}: {text}\n" for number, text in enumerate(METRICS))
+    results = run(DROP + "metrics:\n" + named, "--set", "duration=0.5")
+    found = [results[f"metrics/m{number}"][0] for number in range(len(METRICS))]
+    assert found == pytest.approx(list(METRICS.values()), abs=1e-5, nan_ok=True)
+
+
+def test_stop_when_ends_a_variant_and_metrics_repeat():
+    results = run(DROP + """
+stop_when: at_rest
+sweep: {height: [0, 1.25]}
+metrics:
+  end: final(t)
+  hardest: max(ball.impact)
+  naps: final(events(sleep, ball))
+  y: {repeat: {k: 2}, value: "at(k / 10, ball.y)"}
+""", "--set", "e=0", "--set", "duration=9")
+    assert results["metrics/end"][:] == pytest.approx([0.5, 1], abs=0.02)
+    assert results["metrics/hardest"][:] == pytest.approx([0, 9.9045], abs=1e-3)
+    assert list(results["metrics/naps"]) == [1, 1]
+    assert results["metrics/y_1"][1] == pytest.approx(1.35 - 0.04905)
+
+
+def test_overall_figures_and_expectations():
+    done = tumble("run", write(DROP + """
+sweep: {height: [1, 2, 3, 6]}
+metrics:
+  h: initial(ball.y) - 0.1
+  some: if(height > 1, h, 0 / 0)
+overall:
+  low: share(h < 2.5)
+  middle: quantile(h, 0.5)
+  spread: std(h)
+  span: max(h) - min(h)
+  rest: mean(some)
+expect: [h < 5, low == 0.5, middle > 3]
+"""), status=1)
+    results = h5py.File("scene.h5")
+    figures = [results["overall"][name][()] for name in ("low", "middle", "spread", "span", "rest")]
+    assert figures == pytest.approx([0.5, 2.5, np.std([1, 2, 3, 6]), 5, 11 / 3])
+    assert list(results["status"]) == [0, 0, 0, 1] and "h < 5" in texts(results["failures/message"])[0]
+    assert "middle > 3" in done.stderr and "low ==" not in done.stderr and "leaves out 1 variant" in done.stderr
+
+
+def test_measured_rows_are_matched_interpolated_and_dropped():
+    rows = [f"{case},{t},{case * (t + 0.1)},0,0,0,0,{np.sin(0.1)},{np.cos(0.1)},{case + 0.5}"
+            for case in (2, 1) for t in (0.123, 0.5, 1.2)]
+    write("\n".join(["speed,time,x,y,z,qx,qy,qz,qw,v", *rows]), "seen.csv")
+    scene = """
+        parameters: {speed: 0}
+        duration: 1
+        world: {gravity: [0, 0, 0]}
+        bodies: {b: {shape: {type: sphere, radius: 1}, velocity: [speed, 0, 0]}}
+        sweep: {speed: [1, 2]}
+        measured: {file: seen.csv, match: speed, body: b, columns: {v: b.vx}}
+        """
+    metrics = run(scene)["metrics"]
+    assert metrics["position_error"][:] == pytest.approx([0.1, 0.2], abs=1e-6)
+    assert np.allclose(metrics["rotation_error"], 0.2) and np.allclose(metrics["v_error"], 0.5)
+    assert "2 rows are after the end" in tumble("run", "scene.yaml").stderr
+    assert "variant 1" in tumble("check", "scene.yaml", "--sweep", "speed=1,3", status=2).stderr
