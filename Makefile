@@ -5,8 +5,8 @@
 # make bench    speed beside Bullet
 # make docs     rewrites docs/keys.md from the schema
 #
-# Variables: CC, CFLAGS, BUILD (the output folder), SANITIZE=1, WERROR=1, and GENERIC16=1, which adds a
-# slow 16-lane engine that runs on any CPU.
+# Variables: CC, CFLAGS, BUILD (the output folder), SANITIZE=1, WERROR=1; GENERIC16=1, which adds a
+# slow 16-lane engine that runs on any CPU; and ISAS='scalar avx2', to build fewer engines.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g1
@@ -26,10 +26,10 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 endif
 
 INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags hdf5 2>/dev/null))
-PREPROCESS := -std=c17 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. $(INCLUDES) $(if $(GENERIC16),-DTB_WITH_GENERIC16) $(CPPFLAGS)
+PREPROCESS = -std=c17 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. $(INCLUDES) $(addprefix -DTB_WITH_,$(ISAS)) $(CPPFLAGS)
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -fopenmp $(SANITIZERS) $(CFLAGS) $(EXACT)
 LINK = $(CC) -fopenmp $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
-LDLIBS := -Wl,--as-needed $(shell pkg-config --libs hdf5 2>/dev/null) -lhdf5_hl -lyaml -ldeflate -lm
+LDLIBS := -Wl,--as-needed $(shell pkg-config --libs hdf5 2>/dev/null) -lhdf5_hl -lyaml -ldeflate -lqhull_r -lassimp -lm
 
 # Each *.wide.c file is compiled once for each of these.
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
@@ -47,8 +47,13 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(filter-out %.wide.c,$(1))) \
           $(foreach isa,$(ISAS),$(patsubst %.wide.c,$(BUILD)/objects/%.$(isa).o,$(filter %.wide.c,$(1))))
 LIBRARY_OBJECTS := $(call objects,$(call sources,sim io analysis))
 CLI_OBJECTS := $(call objects,$(call sources,cli)) $(BUILD)/examples.o
-TEST_OBJECTS := $(call objects,$(call sources,tests))
+TEST_OBJECTS := $(call objects,tests/support.c $(filter %_test.c,$(call sources,tests)))
 EXAMPLES := $(sort $(wildcard configs/*.yaml))
+
+.DEFAULT_GOAL := all
+
+# The parts with needs of their own add to the variables above, and bring their own targets.
+-include $(sort $(wildcard */*.mk */*/*.mk))
 
 .PHONY: all demo test run-tests lint format bench docs clean always
 all: $(BUILD)/tumble
@@ -122,7 +127,7 @@ tidy/%.cpp: always
 	@clang-tidy --quiet $*.cpp -- -std=c++17 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet)) 2>/dev/null
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 $(BUILD)/bench/bullet: bench/bullet.cpp
 	@mkdir -p $(@D)

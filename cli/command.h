@@ -34,8 +34,6 @@ typedef struct {
     tb_exit (*run)(tb_arguments *arguments, tb_problems *problems);
 } tb_command;
 
-extern const tb_command TB_RUN_COMMAND, TB_CHECK_COMMAND, TB_SUMMARY_COMMAND, TB_EXAMPLES_COMMAND;
-
 // Returns false after an error. Sets *help if that was asked for.
 bool tb_parse_arguments(const tb_command *command, int count, char **words, tb_arguments *arguments,
                         bool *help, tb_problems *problems);

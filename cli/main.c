@@ -5,15 +5,24 @@
 #include <errno.h>
 #include <string.h>
 
-static const tb_command *const COMMANDS[] = {&TB_RUN_COMMAND, &TB_CHECK_COMMAND, &TB_SUMMARY_COMMAND,
-                                             &TB_EXAMPLES_COMMAND};
+#define EACH_COMMAND(X)                                                                                      \
+    X(RUN)                                                                                                   \
+    X(CHECK)                                                                                                 \
+    X(SUMMARY) X(INSPECT) X(DIFF) X(VERIFY) X(ANALYZE) X(TUNE) X(REPORT) X(EXPORT) X(MERGE) X(BENCH)         \
+        X(EXAMPLES) X(SCHEMA)
+#define DECLARE(name) extern const tb_command TB_##name##_COMMAND __attribute__((weak));
+#define ADDRESS(name) &TB_##name##_COMMAND,
+EACH_COMMAND(DECLARE)
+
+static const tb_command *const COMMANDS[] = {EACH_COMMAND(ADDRESS)};
 
 static void print_usage(FILE *stream) {
     fputs("tumble simulates thousands of variants of a rigid-body scene, with the same bits\non every "
           "machine.\n\nUsage: tumble COMMAND [ARGUMENT]...\n\n",
           stream);
     for (int i = 0; i < TB_COUNT(COMMANDS); i++)
-        fprintf(stream, "  %-10s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        if (COMMANDS[i])
+            fprintf(stream, "  %-10s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\n'tumble help COMMAND' explains a command, and 'tumble help keys' lists every key\nof a scene. "
           "To begin:\n\n"
           "  tumble examples bounce > bounce.yaml\n  tumble run bounce.yaml\n  tumble summary bounce.h5\n\n"
@@ -25,6 +34,8 @@ static void print_usage(FILE *stream) {
 static const tb_command *find_command(const char *name, tb_problems *problems) {
     tb_suggestion suggestion = {.typed = name};
     for (int i = 0; i < TB_COUNT(COMMANDS); i++) {
+        if (!COMMANDS[i])
+            continue;
         if (tb_equal(COMMANDS[i]->name, name))
             return COMMANDS[i];
         tb_consider(&suggestion, COMMANDS[i]->name);

@@ -1,7 +1,6 @@
 #include "sim/batch.h"
 
 #include "sim/base/elementary.h"
-#include "sim/collide/fixed_bounds.h"
 #include "sim/observe/ledger.h"
 
 #include <string.h>
@@ -26,16 +25,12 @@ tb_batch *tb_batch_create(int worlds, int bodies, int shapes, tb_watch watch) {
 }
 
 static void free_scratch(tb_scratch *scratch) {
-    void *arrays[] = {scratch->stale_worlds.items,  scratch->moving_shapes.items, scratch->buckets.items,
-                      scratch->slots.items,         scratch->suspects.items,      scratch->chosen.items,
-                      scratch->parents.items,       scratch->keys.items,          scratch->merged.items,
-                      scratch->swept.items,         scratch->blocks.items,        scratch->hits.items,
-                      scratch->sorted_bounds.items, scratch->columns.items,       scratch->constraints.items};
+    void *arrays[] = {scratch->stale_worlds.items, scratch->buckets.items, scratch->slots.items,
+                      scratch->suspects.items,     scratch->chosen.items,  scratch->parents.items,
+                      scratch->blocks.items,       scratch->hits.items,    scratch->constraints.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
-    for (int a = 0; a < TB_SHAPE_TYPES; a++)
-        for (int b = 0; b < TB_SHAPE_TYPES; b++)
-            free(scratch->queues[a][b].items);
+    tb_collide_scratch_free(&scratch->collide);
 }
 
 void tb_batch_free(tb_batch *batch) {
@@ -84,36 +79,6 @@ void tb_hash_body(tb_batch *batch, int body) {
     *hash = XXH3_64bits_withSeed(state, sizeof state, *hash);
 }
 
-// Returns how far the body's shapes reach from its centre.
-static double load_shapes(tb_batch *batch, const tb_model *model, const tb_body *body, int index) {
-    double extent = 0;
-    for (int i = 0; i < body->shape_count; i++) {
-        const tb_shape *shape = &model->shapes.items[body->first_shape + i];
-        int slot = batch->links[index].first_shape + i;
-        tb_transform place = tb_relative(body->principal, shape->place);
-        double lever = tb_length(place.position) + tb_length(shape->half);
-        batch->geometry[slot] = (tb_geometry){
-            .half = tb_to_float3(shape->half),
-            .radius = (float)shape->radius,
-            .position = tb_to_float3(place.position),
-            .lever = (float)lever,
-            .rotation = tb_to_float4(place.rotation),
-            .thickness = (float)tb_shape_thickness(shape),
-            .type = shape->type,
-            .body = index,
-            .displaced = tb_length(place.position) > 0 || place.rotation.x != 0 || place.rotation.y != 0 ||
-                         place.rotation.z != 0 || place.rotation.w != 1,
-        };
-        tb_transform in_world = tb_attach(body->start, shape->place);
-        if (shape->type == TB_PLANE)
-            batch->plane_normal[slot] = tb_rotate(in_world.rotation, tb_axis(1));
-        if (body->type != TB_DYNAMIC)
-            batch->bounds[slot] = tb_fixed_bounds(shape, in_world);
-        extent = tb_max(extent, lever + shape->radius);
-    }
-    return extent;
-}
-
 static void load_dynamics(tb_batch *batch, const tb_body *body, int index, double extent) {
     tb_world *world = &batch->worlds[batch->links[index].world];
     const tb_settings *settings = &world->model->settings;
@@ -156,7 +121,7 @@ static void load_body(tb_batch *batch, int world, int number) {
     };
     batch->position[index] = principal.position;
     batch->pose[index].rotation = tb_to_float4(principal.rotation);
-    double extent = load_shapes(batch, model, body, index);
+    double extent = tb_load_shapes(batch, model, body, index);
     if (body->type == TB_DYNAMIC)
         load_dynamics(batch, body, index, extent);
     tb_hash_body(batch, index);
@@ -177,8 +142,7 @@ static void load_world(tb_batch *batch, int index, const tb_model *model) {
     };
     tb_log_clear(&world->log);
     batch->sleepy |= settings->sleep.enabled;
-    for (int i = 0; i < batch->shape_stride; i++)
-        batch->bounds[index * batch->shape_stride + i] = TB_NO_BOUNDS;
+    tb_clear_shapes(batch, index);
     double lightest = INFINITY, heaviest = 0;
     for (int i = 0; i < model->bodies.count; i++) {
         const tb_body *body = &model->bodies.items[i];

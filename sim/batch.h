@@ -7,11 +7,12 @@
 #define TB_SIM_BATCH_H
 
 #include "sim/base/memory.h"
+#include "sim/collide/state.h"
 #include "sim/model.h"
 #include "sim/observe/log.h"
 #include "sim/records.h"
 
-// Every array with one record for each body, and for each shape.
+// Every array with one record for each body.
 #define TB_BODY_ARRAYS(X)                                                                                    \
     X(tb_vec3, position) /* m, of the centre of mass */                                                      \
     X(tb_pose, pose)                                                                                         \
@@ -24,27 +25,6 @@
     X(tb_motion, first_mean)    /* scratch for the ledger: the mean motion over the first half */            \
     X(tb_motion, second_mean)   /* and over the second */                                                    \
     X(tb_vec3, contact_impulse) /* N s in this step; kept only along with the ledger */
-#define TB_SHAPE_ARRAYS(X)                                                                                   \
-    X(tb_geometry, geometry)                                                                                 \
-    X(tb_bounds, bounds)                                                                                     \
-    X(tb_vec3, plane_normal) /* in the world, for planes */
-
-// Two shapes of one world, by their indices in the model, the lower in the high half. Pairs are kept in
-// the order of their keys, which is what fixes the order of everything done to contacts.
-typedef uint64_t tb_pair_key;
-typedef TB_ARRAY(tb_pair_key) tb_pair_keys;
-
-static inline tb_pair_key tb_key_of(int low, int high) {
-    return (uint64_t)low << 32 | (uint64_t)high;
-}
-
-typedef struct {
-    tb_pair_key key;
-    int contact;
-    int bucket; // its place in the solve order; see solve/order.c
-} tb_pair;
-typedef TB_ARRAY(tb_pair) tb_pairs;
-
 // Running totals in joules. Work still to be booked is held until the step's end, where its sign is known.
 typedef struct {
     double loss_impact, loss_friction, loss_damping, loss_limits, solver_gain;
@@ -74,16 +54,6 @@ typedef struct {
     tb_world_log log;
 } tb_world;
 
-// A pair waiting for its manifold.
-typedef struct {
-    tb_float3 span; // m from the position of a's body to that of b's
-    float time;     // s from now at which to pose the bodies
-    float horizon;  // s for which the manifold must last
-    int contact;
-    int unused[2];
-} tb_job;
-typedef TB_ARRAY(tb_job) tb_jobs;
-
 // A run of packed contacts of one colour, at most one for each lane.
 typedef struct {
     int count;
@@ -98,14 +68,10 @@ typedef struct {
 
 // Working memory, which holds nothing from one step to the next.
 typedef struct {
-    tb_ints stale_worlds, moving_shapes, buckets, slots, suspects, chosen, parents;
-    tb_pair_keys keys;
-    tb_pairs merged;
-    tb_jobs queues[TB_SHAPE_TYPES][TB_SHAPE_TYPES], swept;
+    tb_ints stale_worlds, buckets, slots, suspects, chosen, parents;
+    tb_collide_scratch collide;
     TB_ARRAY(tb_block) blocks;
     TB_ARRAY(tb_hit) hits;
-    TB_ARRAY(tb_bounds) sorted_bounds;
-    TB_ARRAY(float) columns;
     TB_ARRAY(unsigned char) constraints; // laid out by the engine for its width
     uint32_t round;
 } tb_scratch;

@@ -29,21 +29,17 @@ static double combine(tb_combine rule, double a, double b) {
     }
 }
 
-static double given_or(double value, double fallback) {
-    return isnan(value) ? fallback : value;
-}
-
 // NaN for a shape that leaves the bounce to its partner.
 static double own_restitution(const tb_model *model, const tb_shape *shape) {
     const tb_material *material = &model->materials.items[shape->material];
     if (model->bodies.items[shape->body].type == TB_DYNAMIC)
-        return given_or(material->restitution, 0);
-    return given_or(material->static_restitution, material->restitution);
+        return tb_given_or(material->restitution, 0);
+    return tb_given_or(material->static_restitution, material->restitution);
 }
 
 static tb_surface overridden(tb_surface surface, tb_surface by) {
-    return (tb_surface){given_or(by.friction, surface.friction),
-                        given_or(by.restitution, surface.restitution)};
+    return (tb_surface){tb_given_or(by.friction, surface.friction),
+                        tb_given_or(by.restitution, surface.restitution)};
 }
 
 tb_surface tb_pair_surface(const tb_model *model, int shape_a, int shape_b) {
@@ -54,7 +50,7 @@ tb_surface tb_pair_surface(const tb_model *model, int shape_a, int shape_b) {
         .friction = combine(model->settings.friction_rule, materials[a->material].friction,
                             materials[b->material].friction),
         .restitution = isnan(bounce_a) || isnan(bounce_b)
-                           ? given_or(bounce_a, bounce_b)
+                           ? tb_given_or(bounce_a, bounce_b)
                            : combine(model->settings.restitution_rule, bounce_a, bounce_b),
     };
     surface = overridden(surface, model->settings.contact);

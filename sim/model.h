@@ -25,13 +25,14 @@ typedef struct {
     tb_surface surface;
 } tb_material_pair;
 
-typedef enum { TB_DYNAMIC, TB_STATIC } tb_body_type;
+typedef enum { TB_DYNAMIC, TB_STATIC, TB_KINEMATIC } tb_body_type;
 
 // The engine moves a body's principal frame: its centre of mass, and the axes in which its inertia is
 // diagonal. Scenes and results speak of the body's own frame.
 typedef struct {
     bool present; // false for a body that only other variants have
     bool collides;
+    bool continuous; // whether its contacts look ahead along its motion
     tb_body_type type;
     tb_transform start;              // of the body's own frame
     tb_transform principal;          // the principal frame, in the body's own

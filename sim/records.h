@@ -5,7 +5,7 @@
 #define TB_SIM_RECORDS_H
 
 #include "sim/base/vector.h"
-#include "sim/shape/shape.h"
+#include "sim/collide/state.h"
 
 #include <stdint.h>
 
@@ -54,7 +54,8 @@ typedef struct {
     float unused_b;
 } tb_rotor;
 
-typedef enum { TB_ABSENT, TB_FIXED, TB_ASLEEP, TB_AWAKE } tb_activity;
+// A driven body is kinematic: it moves, but nothing pushes it.
+typedef enum { TB_ABSENT, TB_FIXED, TB_DRIVEN, TB_ASLEEP, TB_AWAKE } tb_activity;
 
 // What scalar code keeps about a body.
 typedef struct {
@@ -69,32 +70,6 @@ typedef struct {
     int extra_colours;  // taken past those 64
     int fixed_colours;  // taken by its contacts with fixed bodies
 } tb_body_links;
-
-// ---- Shapes ----
-
-typedef struct {
-    tb_float3 half;
-    float radius;
-    tb_float3 position; // in the body's principal frame
-    float lever;        // m: how far the core reaches from the body's centre
-    tb_float4 rotation;
-    float thickness; // m; see tb_shape_thickness
-    tb_shape_type type;
-    int body;
-    int displaced; // whether the position or rotation is anything but the identity
-} tb_geometry;
-
-// A box around everywhere that a shape can be before its contacts are next made.
-typedef struct {
-    tb_float3 low;
-    float reach; // m that the shape is allowed to move
-    tb_float3 high;
-    float speed; // m/s of its fastest point, from which the reach was found
-} tb_bounds;
-
-// Lengths as shares of a shape's thickness.
-#define TB_SLOP 0.02F       // a shape has contacts with whatever is this near, even at rest
-#define TB_TOLERANCE 0.001F // points this near are touching
 
 // ---- Contacts ----
 
@@ -124,7 +99,7 @@ typedef struct {
     uint32_t hits_substep;
     uint32_t queued_round; // keeps it from being queued twice in a round of impacts
     uint32_t pressed_step; // the latest step, from 1, in which it pushed; kept only along with the ledger
-    int unused_links[3];
+    int notes[3];          // for collision detection, such as which triangle of a mesh it is
 
     tb_float3 normal; // from a to b, fixed in the world until the contact is made again
     float substep;    // s

@@ -49,6 +49,15 @@ static void write_text(tb_writer *w, hid_t group, const char *name, const char *
     tb_hdf_write(&w->hdf, dataset, w->hdf.text_type, 0, 1, &text);
 }
 
+static void write_bytes(tb_writer *w, hid_t group, const char *name, const tb_source *source) {
+    tb_hdf_axis axis =
+        tb_hdf_plain_axis(&w->hdf, group, tb_format(&w->arena, "bytes of %s", name), source->length);
+    hid_t dataset = tb_hdf_add(
+        &w->hdf, group,
+        &(tb_hdf_dataset){.name = name, .unit = "", .type = H5T_NATIVE_UINT8, .rank = 1, .axes = {axis}});
+    tb_hdf_write(&w->hdf, dataset, H5T_NATIVE_UINT8, 0, source->length, source->text);
+}
+
 static void write_inputs(tb_writer *w) {
     const tb_scene *scene = w->layout->scene;
     tb_text text = {0};
@@ -58,7 +67,9 @@ static void write_inputs(tb_writer *w) {
     hid_t group = tb_hdf_group(&w->hdf, "inputs");
     for (int i = 0; i < scene->inputs.files.count; i++) {
         const tb_input *input = scene->inputs.files.items[i];
-        if (input->stored_name)
+        if (input->stored_name && input->binary)
+            write_bytes(w, group, input->stored_name, &input->source);
+        else if (input->stored_name)
             write_text(w, group, input->stored_name, input->source.text);
     }
 }

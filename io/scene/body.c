@@ -2,61 +2,8 @@
 #include "io/scene/builder.h"
 #include "sim/shape/mass.h"
 
-static double first_given(double a, double b) {
-    return isnan(a) ? b : a;
-}
-
-static bool read_rotation(tb_builder *builder, const tb_form *form, const tb_rotation_spec *spec,
-                          tb_quat *rotation) {
-    const char *fault = tb_rotation_of(spec, rotation);
-    return !fault || tb_refuse(builder, form, "rotation", fault);
-}
-
-// Sets a shape's size, and returns the direction in which its own y axis points.
-static tb_vec3 set_geometry(tb_shape *shape, const tb_shape_spec *spec, const tb_settings *settings) {
-    shape->radius = first_given(spec->radius, 0);
-    switch (shape->type) {
-    case TB_PLANE:
-        return isnan(spec->normal.x) ? tb_up(settings) : spec->normal;
-    case TB_BOX:
-        shape->half = tb_scale(spec->size, 0.5);
-        break;
-    case TB_CAPSULE:
-        shape->half.y = spec->length / 2;
-        return tb_axis(spec->axis);
-    default:
-        break;
-    }
-    return tb_axis(1);
-}
-
-static bool add_shape(tb_builder *builder, tb_model *model, const tb_shape_template *from,
-                      const tb_body_spec *body, int index, int material) {
-    tb_shape_spec spec;
-    tb_quat rotation;
-    if (!tb_fill(builder, &from->form, &spec) ||
-        !read_rotation(builder, &from->form, &spec.rotation, &rotation))
-        return false;
-    tb_shape shape = {.type = spec.type,
-                      .body = index,
-                      .material = tb_build_material(builder, model, from->material, material)};
-    tb_vec3 y_axis = set_geometry(&shape, &spec, &model->settings);
-    if (!isnormal(tb_dot(y_axis, y_axis)))
-        return tb_refuse(builder, &from->form, "normal", "a normal cannot be zero");
-    if (shape.type == TB_PLANE && model->bodies.items[index].type == TB_DYNAMIC)
-        return tb_refuse(builder, &from->form, "type",
-                         "a plane cannot be dynamic; give its body 'type: static'");
-    shape.place = (tb_transform){spec.position,
-                                 tb_compose(rotation, tb_rotation_between(tb_axis(1), tb_normalize(y_axis)))};
-    double density =
-        first_given(spec.density, first_given(body->density, model->materials.items[shape.material].density));
-    TB_PUSH(builder->masses, first_given(spec.mass, density * tb_shape_volume(&shape)));
-    TB_PUSH(model->shapes, shape);
-    return true;
-}
-
 static tb_tensor given_inertia(const double *values) {
-    double xy = first_given(values[3], 0), xz = first_given(values[4], 0), yz = first_given(values[5], 0);
+    double xy = tb_given_or(values[3], 0), xz = tb_given_or(values[4], 0), yz = tb_given_or(values[5], 0);
     return (tb_tensor){{{values[0], xy, xz}, {xy, values[1], yz}, {xz, yz, values[2]}}};
 }
 
@@ -79,7 +26,7 @@ static void set_mass(tb_builder *builder, const tb_model *model, const tb_form *
                                       spec->center_of_mass_offset);
     if (!dynamic)
         return;
-    body->mass = first_given(spec->mass, sum);
+    body->mass = tb_given_or(spec->mass, sum);
     if (isnan(spec->inertia[0]))
         body->inertia =
             tb_scale(tb_principal_moments(total.inertia, &body->principal.rotation), body->mass / total.mass);
@@ -96,6 +43,7 @@ void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template 
     tb_body *body = &model->bodies.items[index];
     *body = (tb_body){
         .present = true,
+        .continuous = true,
         .collides = spec.collides != 0,
         .type = spec.type >= 0       ? (tb_body_type)spec.type
                 : from->shapes.count ? TB_DYNAMIC
@@ -109,13 +57,14 @@ void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template 
         .damping = spec.damping,
         .angular_damping = spec.angular_damping,
         .first_shape = model->shapes.count,
-        .shape_count = from->shapes.count,
     };
-    valid = valid && read_rotation(builder, &from->form, &spec.rotation, &body->start.rotation);
+    valid = valid && tb_build_rotation(builder, &from->form, &spec.rotation, &body->start.rotation);
     int material = tb_build_material(builder, model, from->material, world_material);
     builder->masses.count = 0;
     for (int i = 0; i < from->shapes.count; i++)
-        valid &= add_shape(builder, model, &from->shapes.items[i], &spec, index, material);
+        valid &= tb_build_shape(builder, model, &from->shapes.items[i], &spec, (tb_vec3){1, 1, 1}, index,
+                                material);
+    body->shape_count = model->shapes.count - body->first_shape;
     if (!valid || builder->failed)
         return;
     set_mass(builder, model, &from->form, &spec, body);

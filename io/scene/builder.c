@@ -255,3 +255,9 @@ bool tb_build_model(tb_builder *builder, long variant, tb_model *model) {
     set_stream(builder, 0);
     return !builder->failed;
 }
+
+bool tb_build_rotation(tb_builder *builder, const tb_form *form, const tb_rotation_spec *spec,
+                       tb_quat *rotation) {
+    const char *fault = tb_rotation_of(spec, rotation);
+    return !fault || tb_refuse(builder, form, "rotation", fault);
+}

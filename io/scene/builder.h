@@ -5,7 +5,7 @@
 #include "io/scene/scene.h"
 #include "sim/model.h"
 
-typedef struct {
+typedef struct tb_builder {
     const tb_scene *scene;
     tb_problems *problems; // NULL once the scene has been checked
     bool failed;           // in the latest variant
@@ -39,6 +39,10 @@ bool tb_fill(tb_builder *builder, const tb_form *form, void *spec);
 // Returns false.
 bool tb_refuse(tb_builder *builder, const tb_form *form, const char *key, const char *message);
 void tb_caution(tb_builder *builder, const tb_form *form, const char *key, const char *message);
+
+// Refuses the form's `rotation` if the spec is not one.
+bool tb_build_rotation(tb_builder *builder, const tb_form *form, const tb_rotation_spec *spec,
+                       tb_quat *rotation);
 
 // The model's index of a material, which is added if it is inline.
 int tb_build_material(tb_builder *builder, tb_model *model, tb_material_choice choice, int inherited);

@@ -1,5 +1,6 @@
 #include "io/scene/document.h"
 
+#include "io/results/stored_inputs.h"
 #include "io/scene/path.h"
 #include "io/schema/scene.h"
 
@@ -216,6 +217,9 @@ static void apply_sweep(loader *l, tb_node *root, const char *argument) {
 tb_node *tb_read_document(tb_arena *arena, tb_inputs *inputs, const tb_scene_request *request,
                           tb_problems *problems) {
     loader l = {.arena = arena, .inputs = inputs, .problems = problems};
+    if (tb_looks_like_results(request->path) &&
+        !tb_read_stored_inputs(arena, inputs, request->path, problems))
+        return NULL;
     tb_node *root = read_file(&l, request->path, TB_NOWHERE);
     if (!root)
         return NULL;

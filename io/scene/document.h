@@ -8,9 +8,9 @@
 typedef TB_ARRAY(const char *) tb_texts;
 
 typedef struct {
-    const char *path;
-    tb_texts sets;   // each KEY=VALUE
-    tb_texts sweeps; // each KEY=A,B,C or KEY=FROM:TO:COUNT
+    const char *path; // of a scene, or of results that hold one
+    tb_texts sets;    // each KEY=VALUE
+    tb_texts sweeps;  // each KEY=A,B,C or KEY=FROM:TO:COUNT
 } tb_scene_request;
 
 // The result has no `extends`, no `x-` keys and no explicit nulls, and its `sweep` is a list of blocks.

@@ -3,6 +3,8 @@
 
 #include "io/scene/builder.h"
 #include "io/scene/path.h"
+#include "io/scene/tuning.h"
+#include "io/scene/verification.h"
 
 #include <string.h>
 
@@ -183,8 +185,8 @@ tb_scene *tb_load_scene(const tb_scene_request *request, tb_problems *problems) 
             tb_read_comparison(scene, spec->measured, problems);
         tb_read_measures(scene, spec, problems);
         tb_read_recording(scene, spec->record, problems);
-        tb_compile_form(&(tb_form_context){&scene->arena, problems, NULL}, &TB_TUNE_SECTION, spec->tune,
-                        "tune");
+        tb_check_tuning(scene, spec->tune, problems);
+        tb_check_verification(scene, spec->verify, problems);
     }
     if (!problems->errors)
         return scene;

@@ -122,6 +122,8 @@ static void add_shape(compilation *c, tb_body_template *body, const tb_node *nod
     shape.material =
         choose_material(c, ((const tb_shape_spec *)shape.form.prototype)->material, path, broken);
     forbid_both(c, &shape.form, "mass", "density", broken);
+    if (!shape.form.broken)
+        tb_prepare_shape(&c->context, c->scope.scene, &shape.form, &shape.assets);
     *broken |= shape.form.broken;
     TB_ARENA_PUSH(c->context.arena, body->shapes, shape);
 }

@@ -3,7 +3,7 @@
 #ifndef TB_IO_SCENE_TEMPLATE_H
 #define TB_IO_SCENE_TEMPLATE_H
 
-#include "io/scene/form.h"
+#include "io/scene/shape.h"
 
 typedef struct tb_scene tb_scene;
 
@@ -32,9 +32,10 @@ typedef struct {
     const tb_form *own; // an inline material. With neither, it is inherited.
 } tb_material_choice;
 
-typedef struct {
+typedef struct tb_shape_template {
     tb_form form;
     tb_material_choice material;
+    const tb_shape_assets *assets;
 } tb_shape_template;
 
 typedef struct {

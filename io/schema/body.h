@@ -9,7 +9,7 @@ typedef struct {
     tb_vec3 position, velocity, angular_velocity, center_of_mass, center_of_mass_offset, gravity;
     tb_rotation_spec rotation;
     double mass, density, inertia[6], damping, angular_damping, gravity_scale, collides;
-    const tb_node *shape, *shapes, *material, *repeat, *condition;
+    const tb_node *shape, *shapes, *material, *repeat, *condition, *color;
 } tb_body_spec;
 
 typedef struct {

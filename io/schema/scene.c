@@ -26,9 +26,10 @@ static const tb_key SCENE_KEYS[] = {
         .section = &TB_METRIC_SECTION, .fixed = true),
     KEY("overall", NAMED, overall, "Figures across the variants, by name.", .fixed = true),
     KEY("expect", OTHER, expect, "Conditions that must hold.", .fixed = true),
+    KEY("verify", OBJECT, verify, "How a baseline is compared.", .section = &TB_VERIFY_SECTION, .fixed = true),
     KEY("tune", OBJECT, tune, "A search for the best values.", .section = &TB_TUNE_SECTION, .fixed = true),
     PLANNED("worlds"), PLANNED("joints"), PLANNED("fields"), PLANNED("actions"), PLANNED("probes"),
-    PLANNED("scripts"), PLANNED("network"), PLANNED("verify"),
+    PLANNED("scripts"), PLANNED("network"),
 };
 const tb_section TB_SCENE_SECTION = SECTION("scene", SCENE_KEYS,
     "The top level. Keys that begin with `x-` are ignored, and can hold anchors.");

@@ -6,13 +6,14 @@
 #include "io/schema/measure.h"
 #include "io/schema/sweep.h"
 #include "io/schema/tune.h"
+#include "io/schema/verify.h"
 #include "io/schema/world.h"
 
 typedef struct {
     double duration, seed;
     tb_world_spec world;
     const tb_node *description, *extends, *parameters, *stop_when, *materials, *material_pairs, *bodies;
-    const tb_node *sweep, *record, *measured, *metrics, *overall, *expect, *tune;
+    const tb_node *sweep, *record, *measured, *metrics, *overall, *expect, *tune, *verify;
 } tb_scene_spec;
 
 extern const tb_section TB_SCENE_SECTION;

@@ -26,7 +26,10 @@ static const tb_key SHAPE_KEYS[] = {
     PLANNED("rounding"), PLANNED("tube"), PLANNED("thickness"), PLANNED("points"), PLANNED("max_points"),
     PLANNED("parts"), PLANNED("file"), PLANNED("vertices"), PLANNED("triangles"), PLANNED("convex"),
     PLANNED("frames"), PLANNED("frame_rate"), PLANNED("fit"), PLANNED("scale"), PLANNED("node"),
-    PLANNED("layer"), PLANNED("collides"), PLANNED("sensor"), PLANNED("buoyancy_hull"),
+    KEY("layer", TEXT, layer, "By default the body's."),
+    KEY("collides", OTHER, collides, "`false`, or a filter. By default the body's."),
+    KEY("sensor", BOOLEAN, sensor, "By default the body's."),
+    PLANNED("buoyancy_hull"),
 };
 const tb_section TB_SHAPE_SECTION = SECTION("shape", SHAPE_KEYS, "A body's `shape`, or an item of its `shapes`.");
 #undef SPEC

@@ -11,7 +11,8 @@ typedef struct {
     double radius, length, mass, density;
     tb_vec3 size, normal, position;
     tb_rotation_spec rotation;
-    const tb_node *material;
+    const tb_node *material, *layer, *collides;
+    double sensor;
 } tb_shape_spec;
 
 extern const tb_section TB_SHAPE_SECTION;

@@ -39,8 +39,9 @@ static int read_bytes(const char *path, size_t limit, tb_text *bytes) {
     return error;
 }
 
-static bool read_text(tb_arena *arena, tb_source *source, const struct stat *status, size_t limit,
+static bool read_text(tb_arena *arena, tb_input *input, const struct stat *status, size_t limit,
                       tb_location named, tb_problems *problems) {
+    tb_source *source = &input->source;
     tb_text bytes = {0}, text = {0};
     bool too_large = S_ISREG(status->st_mode) && (size_t)status->st_size > limit, read = false;
     int error = too_large ? 0 : read_bytes(source->path, limit, &bytes);
@@ -48,6 +49,8 @@ static bool read_text(tb_arena *arena, tb_source *source, const struct stat *sta
         tb_error(problems, named, "cannot read '%s': %s", source->path, strerror(error));
     else if (too_large || (size_t)bytes.count > limit)
         tb_error(problems, named, "'%s' is larger than the limit of %zu MiB", source->path, limit >> 20);
+    else if ((read = input->binary))
+        tb_append(&text, bytes.items, (size_t)bytes.count);
     else if (!(read = tb_decode((const unsigned char *)bytes.items, (size_t)bytes.count, &text)))
         tb_error(problems, named, "'%s' is not a text file", source->path);
     free(bytes.items);
@@ -67,8 +70,21 @@ static const char *unique_name(tb_arena *arena, tb_names *taken, const char *pat
     return name;
 }
 
+static const tb_input *find_stored(const tb_inputs *inputs, const char *name, tb_location named,
+                                   tb_problems *problems) {
+    for (int i = 0; i < inputs->files.count; i++) {
+        const tb_input *input = inputs->files.items[i];
+        if (tb_equal(input->stored_name ? input->stored_name : input->source.path, name))
+            return input;
+    }
+    tb_error(problems, named, "the results file does not hold an input '%s'", name);
+    return NULL;
+}
+
 const tb_input *tb_read_input(tb_arena *arena, tb_inputs *inputs, const char *name, tb_location named,
                               tb_input_kind kind, tb_problems *problems) {
+    if (inputs->closed)
+        return find_stored(inputs, name, named, problems);
     const char *from = named.source && !named.source->is_option && name[0] != '/' ? named.source->path : "";
     const char *path = tb_format(arena, "%.*s%s", (int)(tb_base_name(from) - from), from, name);
     struct stat status;
@@ -79,8 +95,11 @@ const tb_input *tb_read_input(tb_arena *arena, tb_inputs *inputs, const char *na
     tb_input *input = find(inputs, &status);
     if (!input) {
         input = tb_arena_take(arena, 1, sizeof *input);
-        *input = (tb_input){.source.path = path, .device = status.st_dev, .inode = status.st_ino};
-        if (!read_text(arena, &input->source, &status,
+        *input = (tb_input){.source.path = path,
+                            .binary = kind == TB_BINARY_INPUT,
+                            .device = status.st_dev,
+                            .inode = status.st_ino};
+        if (!read_text(arena, input, &status,
                        kind == TB_SCENE_INPUT ? TB_MOST_SCENE_BYTES : TB_MOST_TABLE_BYTES, named, problems))
             return NULL;
         TB_ARENA_PUSH(arena, inputs->files, input);

@@ -12,6 +12,7 @@
 typedef struct {
     tb_source source;
     const char *stored_name; // under /inputs in the results; NULL for scene files, which /scene stands for
+    bool binary;             // the source holds the bytes as they are, not decoded text
     dev_t device;
     ino_t inode;
 } tb_input;
@@ -19,11 +20,12 @@ typedef struct {
 typedef struct {
     TB_ARRAY(tb_input *) files;
     tb_names stored_names;
+    bool closed; // they came from a results file, and nothing is read from disk
 } tb_inputs;
 
-typedef enum { TB_SCENE_INPUT, TB_TABLE_INPUT } tb_input_kind;
+typedef enum { TB_SCENE_INPUT, TB_TABLE_INPUT, TB_BINARY_INPUT } tb_input_kind;
 
-// Reads a text file, once. A relative `name` is taken from the folder of the file in which it is `named`.
+// Reads a file, once. A relative `name` is taken from the folder of the file in which it is `named`.
 // Returns NULL after an error.
 const tb_input *tb_read_input(tb_arena *arena, tb_inputs *inputs, const char *name, tb_location named,
                               tb_input_kind kind, tb_problems *problems);

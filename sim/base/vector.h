@@ -41,6 +41,11 @@ static inline double tb_clamp(double x, double low, double high) {
     return tb_min(high, tb_max(low, x));
 }
 
+// NaN stands for a value that was not given.
+static inline double tb_given_or(double value, double fallback) {
+    return isnan(value) ? fallback : value;
+}
+
 static inline tb_vec3 tb_add(tb_vec3 a, tb_vec3 b) {
     return (tb_vec3){a.x + b.x, a.y + b.y, a.z + b.z};
 }

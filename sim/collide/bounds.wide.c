@@ -6,7 +6,7 @@
 #define LASTING_TURN 0.5F
 
 static void list_moving_shapes(tb_batch *batch) {
-    tb_ints *shapes = &batch->scratch.moving_shapes;
+    tb_ints *shapes = &batch->scratch.collide.moving_shapes;
     TB_RESERVE(*shapes, (long)batch->scratch.stale_worlds.count * batch->shape_stride);
     int count = 0;
     for (int i = 0; i < batch->scratch.stale_worlds.count; i++) {
@@ -64,7 +64,7 @@ static void bound(tb_batch *batch, const int *shapes) {
 
 void tb_bound_shapes(tb_batch *batch) {
     list_moving_shapes(batch);
-    const tb_ints *shapes = &batch->scratch.moving_shapes;
+    const tb_ints *shapes = &batch->scratch.collide.moving_shapes;
     for (int i = 0; i < shapes->count; i += TB_LANES) {
         tw_index index = tw_take(shapes->items + i, shapes->count - i);
         bound(batch, index.at);

@@ -1,18 +1,10 @@
 #include "sim/collide/contacts.h"
 
 #include "sim/base/wide_math.h"
-
-// The slowest approach that is solved as an impact. A bounce that gravity ends within half a substep
-// cannot be followed, and would otherwise keep resting bodies in the impact solver.
-static float hit_speed(const tb_batch *batch, const tb_settings *settings, int body) {
-    double floor = tb_max(tb_length(tb_to_vec3(batch->constants[body].half_kick)) / 2, 1e-6);
-    return (float)tb_max(tb_min(settings->restitution_threshold, settings->impact_threshold), floor);
-}
+#include "sim/solve/surface.h"
 
 static int make_contact(tb_batch *batch, int world_index, int first, int second) {
     const tb_world *world = &batch->worlds[world_index];
-    const tb_settings *settings = &world->model->settings;
-    tb_surface surface = tb_pair_surface(world->model, first, second);
     int shape_a = world_index * batch->shape_stride + first,
         shape_b = world_index * batch->shape_stride + second;
     bool fixed_a = batch->links[batch->geometry[shape_a].body].activity == TB_FIXED;
@@ -29,8 +21,6 @@ static int make_contact(tb_batch *batch, int world_index, int first, int second)
         index = batch->free_contacts.items[--batch->free_contacts.count];
     else
         TB_RESIZE(batch->contacts, index + 1);
-    // Thresholds are met by a speed that equals them, whichever way it was rounded.
-    const float inclusive = 1 - 1e-5F;
     batch->contacts.items[index] = (tb_contact){
         .shape_a = shape_a,
         .shape_b = shape_b,
@@ -42,17 +32,14 @@ static int make_contact(tb_batch *batch, int world_index, int first, int second)
         .tolerance = TB_TOLERANCE * (float)tb_min(a->thickness, b->thickness),
         .radius_a = a->radius,
         .radius_b = b->radius,
-        .friction = (float)surface.friction,
-        .hit_speed = inclusive * hit_speed(batch, settings, b->body),
-        .restitution = (float)surface.restitution,
-        .bounce_speed = inclusive * (float)settings->restitution_threshold,
     };
+    tb_set_surface(batch, &batch->contacts.items[index]);
     return index;
 }
 
 void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
     tb_world *world = &batch->worlds[world_index];
-    tb_pairs old = world->pairs, merged = batch->scratch.merged;
+    tb_pairs old = world->pairs, merged = batch->scratch.collide.merged;
     TB_RESERVE(merged, keys->count);
     merged.count = 0;
     int next = 0;
@@ -70,7 +57,7 @@ void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
     for (; next < old.count; next++)
         TB_PUSH(batch->free_contacts, old.items[next].contact);
     world->pairs = merged;
-    batch->scratch.merged = old;
+    batch->scratch.collide.merged = old;
 }
 
 static void queue(tb_batch *batch, int index, float horizon) {
@@ -81,7 +68,7 @@ static void queue(tb_batch *batch, int index, float horizon) {
         tb_vec3 normal = batch->plane_normal[contact->shape_a];
         span = tb_scale(normal, tb_dot(normal, span));
     }
-    TB_PUSH(batch->scratch.queues[a->type][b->type],
+    TB_PUSH(batch->scratch.collide.queues[a->type][b->type],
             (tb_job){.span = tb_to_float3(span), .contact = index, .horizon = horizon});
 }
 

@@ -7,7 +7,8 @@
 // Makes the world's pairs those of the sorted `keys` that can collide. Pairs that stay keep their contacts.
 void tb_set_pairs(tb_batch *batch, int world, const tb_pair_keys *keys);
 
-// Fills scratch.queues, by the types of a and b, with the stale worlds' contacts that have an awake body.
+// Fills scratch.collide.queues, by the types of a and b, with the stale worlds' contacts that have an awake
+// body.
 void tb_queue_contacts(tb_batch *batch);
 
 // The impulse on b in the contact's latest substep, in world axes.

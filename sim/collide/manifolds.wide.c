@@ -153,7 +153,7 @@ static void look_ahead(tb_batch *batch, pairs *p, const tb_jobs *queue, unsigned
         int lane = tw_next_lane(&again);
         tb_job job = queue->items[p->jobs[lane]];
         job.time = then[lane];
-        TB_PUSH(batch->scratch.swept, job);
+        TB_PUSH(batch->scratch.collide.swept, job);
     }
 }
 
@@ -242,7 +242,7 @@ static void store_contacts(tb_batch *batch, const pairs *p) {
 
 static void run_queue(tb_batch *batch, tb_jobs *queue, tb_shape_type a, tb_shape_type b) {
     tb_collision_kernel *kernel = a <= b ? tb_kernel_for(a, b) : tb_kernel_for(b, a);
-    tb_jobs *swept = &batch->scratch.swept;
+    tb_jobs *swept = &batch->scratch.collide.swept;
     for (int look = 0; queue->count > 0; look++) {
         for (int first = 0; first < queue->count; first += TB_LANES) {
             pairs p;
@@ -264,5 +264,5 @@ void tb_make_manifolds(tb_batch *batch) {
     tb_queue_contacts(batch);
     for (tb_shape_type a = 0; a < TB_SHAPE_TYPES; a++)
         for (tb_shape_type b = 0; b < TB_SHAPE_TYPES; b++)
-            run_queue(batch, &batch->scratch.queues[a][b], a, b);
+            run_queue(batch, &batch->scratch.collide.queues[a][b], a, b);
 }

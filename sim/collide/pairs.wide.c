@@ -62,8 +62,8 @@ static void find_in_small_worlds(tb_batch *batch) {
         uint16_t *overlaps = batch->overlaps.items + (ptrdiff_t)group * pairs;
         for (unsigned changed = test_all_pairs(batch, group * TB_LANES, lanes, overlaps); changed;) {
             int lane = tw_next_lane(&changed);
-            list_overlaps(&batch->scratch.keys, overlaps, batch->shape_stride, lane);
-            tb_set_pairs(batch, group * TB_LANES + lane, &batch->scratch.keys);
+            list_overlaps(&batch->scratch.collide.keys, overlaps, batch->shape_stride, lane);
+            tb_set_pairs(batch, group * TB_LANES + lane, &batch->scratch.collide.keys);
         }
     }
 }
@@ -79,7 +79,7 @@ static void find_in_large_world(tb_batch *batch, int world) {
     tb_bound_columns columns = tb_sort_along_sweep(batch, world, TB_LANES);
     const int *order = batch->worlds[world].sweep_order.items;
     float *const *low = columns.low, *const *high = columns.high;
-    tb_pair_keys *keys = &batch->scratch.keys;
+    tb_pair_keys *keys = &batch->scratch.collide.keys;
     keys->count = 0;
     for (int i = 0; i < columns.count; i++) {
         box own = {{tw_splat(low[0][i]), tw_splat(low[1][i]), tw_splat(low[2][i])},

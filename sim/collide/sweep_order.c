@@ -65,11 +65,11 @@ tb_bound_columns tb_sort_along_sweep(tb_batch *batch, int world_index, int paddi
     }
 
     ptrdiff_t length = count + padding;
-    TB_RESERVE(batch->scratch.columns, 6 * length);
+    TB_RESERVE(batch->scratch.collide.columns, 6 * length);
     int *order = world->sweep_order.items;
     for (int k = 0; k < 3; k++) {
         int axis = (world->sweep_axis + k) % 3;
-        columns.low[k] = batch->scratch.columns.items + k * length;
+        columns.low[k] = batch->scratch.collide.columns.items + k * length;
         columns.high[k] = columns.low[k] + 3 * length;
         for (int i = 0; i < length; i++)
             columns.low[k][i] = i < count ? coordinate(bounds[order[i]].low, axis) : NAN;

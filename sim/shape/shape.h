@@ -15,6 +15,8 @@ typedef struct {
     double radius;      // m
     tb_transform place; // in the body's own frame
     int body, material;
+    int layer, filter; // indices into the model's; see tb_can_collide
+    bool sensor;
 } tb_shape;
 
 double tb_shape_volume(const tb_shape *shape);

@@ -1,0 +1,10 @@
+// Reads `verify`.
+#ifndef TB_IO_SCENE_VERIFICATION_H
+#define TB_IO_SCENE_VERIFICATION_H
+
+#include "io/scene/scene.h"
+
+// The last step of loading a scene. `node` may be NULL.
+void tb_check_verification(tb_scene *scene, const tb_node *node, tb_problems *problems);
+
+#endif

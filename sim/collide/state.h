@@ -1,0 +1,83 @@
+// What collision detection keeps in a batch.
+#ifndef TB_SIM_COLLIDE_STATE_H
+#define TB_SIM_COLLIDE_STATE_H
+
+#include "sim/model.h"
+
+#include <stdint.h>
+
+struct tb_batch;
+
+typedef struct {
+    tb_float3 half;
+    float radius;
+    tb_float3 position; // in the body's principal frame
+    float lever;        // m: how far the core reaches from the body's centre
+    tb_float4 rotation;
+    float thickness; // m; see tb_shape_thickness
+    tb_shape_type type;
+    int body;
+    int displaced; // whether the position or rotation is anything but the identity
+} tb_geometry;
+
+// A box around everywhere that a shape can be before its contacts are next made.
+typedef struct {
+    tb_float3 low;
+    float reach; // m that the shape is allowed to move
+    tb_float3 high;
+    float speed; // m/s of its fastest point, from which the reach was found
+} tb_bounds;
+
+// Lengths as shares of a shape's thickness.
+#define TB_SLOP 0.02F       // a shape has contacts with whatever is this near, even at rest
+#define TB_TOLERANCE 0.001F // points this near are touching
+
+// Every array with one record for each shape.
+#define TB_SHAPE_ARRAYS(X)                                                                                   \
+    X(tb_geometry, geometry)                                                                                 \
+    X(tb_bounds, bounds)                                                                                     \
+    X(tb_vec3, plane_normal) /* in the world, for planes */
+
+// Two shapes of one world, by their indices in the model, the lower in the high half. Pairs are kept in
+// the order of their keys, which is what fixes the order of everything done to contacts.
+typedef uint64_t tb_pair_key;
+typedef TB_ARRAY(tb_pair_key) tb_pair_keys;
+
+static inline tb_pair_key tb_key_of(int low, int high) {
+    return (uint64_t)low << 32 | (uint64_t)high;
+}
+
+typedef struct {
+    tb_pair_key key;
+    int contact;
+    int bucket; // its place in the solve order; see solve/order.c
+} tb_pair;
+typedef TB_ARRAY(tb_pair) tb_pairs;
+
+// A pair waiting for its manifold.
+typedef struct {
+    tb_float3 span; // m from the position of a's body to that of b's
+    float time;     // s from now at which to pose the bodies
+    float horizon;  // s for which the manifold must last
+    int contact;
+    int unused[2];
+} tb_job;
+typedef TB_ARRAY(tb_job) tb_jobs;
+
+typedef struct {
+    tb_ints moving_shapes;
+    tb_pair_keys keys;
+    tb_pairs merged;
+    tb_jobs queues[TB_SHAPE_TYPES][TB_SHAPE_TYPES], swept;
+    TB_ARRAY(float) columns;
+} tb_collide_scratch;
+
+void tb_collide_scratch_free(tb_collide_scratch *scratch);
+
+// Gives a world that is being loaded no shapes.
+void tb_clear_shapes(struct tb_batch *batch, int world);
+
+// Loads the shapes of the batch's body `index`. Returns how far they reach from its centre.
+double tb_load_shapes(struct tb_batch *batch, const tb_model *model, const tb_body *body, int index);
+
+#endif
