@@ -16,11 +16,14 @@ typedef struct {
     tb_writer *writer;
     tb_outcome outcome;
     tb_progress progress;
+    tb_text warning; // the first that a piece carries
 } job;
 
 static bool take_piece(void *context, tb_piece *piece) {
     job *j = context;
     tb_outcome_add(&j->outcome, piece);
+    if (!j->warning.count && piece->warning.count)
+        tb_append(&j->warning, piece->warning.items, (size_t)piece->warning.count);
     bool written = tb_write_piece(j->writer, piece);
     if (piece->chunks.count)
         tb_output_hint(&j->output);
@@ -116,6 +119,8 @@ static tb_exit simulate(job *j, tb_problems *problems) {
     bool whole = tb_run_sweep(&(tb_run){&setup->layout, &setup->selection, setup->engine, setup->threads,
                                         j->output.folder, take_piece, show_progress, j});
     tb_end_progress(&j->progress);
+    if (j->warning.count)
+        tb_report(problems, TB_WARNING, TB_NOWHERE, "%s", j->warning.items);
     if (whole)
         tb_outcome_finish(&j->outcome, problems);
     int error = tb_writer_close(j->writer, whole ? j->outcome.overall : NULL);
@@ -154,6 +159,7 @@ static tb_exit run_to_file(const tb_setup *setup, tb_arguments *arguments, tb_pr
     }
     tb_output_discard(&j.output);
     tb_outcome_free(&j.outcome);
+    free(j.warning.items);
     return status;
 }
 

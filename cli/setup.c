@@ -43,9 +43,10 @@ bool tb_set_up(tb_setup *setup, const char *path, tb_arguments *arguments, tb_pr
     if (!tb_whole_option(arguments, "threads", 1, MOST_THREADS, &threads, problems) || !setup->engine)
         return false;
     setup->threads = (int)threads;
-    setup->scene = tb_load_scene(
-        &(tb_scene_request){path, tb_option_values(arguments, "set"), tb_option_values(arguments, "sweep")},
-        problems);
+    setup->scene = tb_load_scene(&(tb_scene_request){.path = path,
+                                                     .sets = tb_option_values(arguments, "set"),
+                                                     .sweeps = tb_option_values(arguments, "sweep")},
+                                 problems);
     if (!setup->scene || !tb_select_variants(&setup->selection, tb_option_value(arguments, "variants"),
                                              setup->scene->sweep.variants, problems))
         return false;

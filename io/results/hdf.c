@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <hdf5_hl.h>
+#include <string.h>
 
 // A checksum cannot cover text of variable length, which lies outside its chunks.
 static bool can_checksum(const tb_hdf *hdf, hid_t type) {
@@ -61,7 +62,7 @@ void tb_hdf_close(tb_hdf *hdf) {
     free(hdf->open.items);
 }
 
-hid_t tb_hdf_group(tb_hdf *hdf, const char *name) {
+static hid_t open_or_make_group(tb_hdf *hdf, const char *name) {
     if (hdf->error)
         return H5I_INVALID_HID;
     if (H5Lexists(hdf->file, name, H5P_DEFAULT) > 0)
@@ -70,6 +71,14 @@ hid_t tb_hdf_group(tb_hdf *hdf, const char *name) {
           group = keep_open(hdf, H5Gcreate2(hdf->file, name, H5P_DEFAULT, creation, H5P_DEFAULT));
     H5Pclose(creation);
     return group;
+}
+
+hid_t tb_hdf_group(tb_hdf *hdf, const char *name) {
+    tb_arena arena = {0};
+    for (const char *slash = name; (slash = strchr(slash, '/')); slash++)
+        open_or_make_group(hdf, tb_arena_text(&arena, name, (size_t)(slash - name)));
+    tb_arena_free(&arena);
+    return open_or_make_group(hdf, name);
 }
 
 void tb_hdf_attribute(tb_hdf *hdf, hid_t object, const char *name, hid_t type, const void *value) {

@@ -42,7 +42,7 @@ void tb_hdf_close(tb_hdf *hdf);
 // Notes a call's result, and passes it on.
 hid_t tb_hdf_check(tb_hdf *hdf, hid_t result);
 
-// A group of the root, which is made if it is new.
+// The group at a path such as "a" or "a/b", which is made if it is new.
 hid_t tb_hdf_group(tb_hdf *hdf, const char *name);
 
 // Makes a dataset, and links the scales of its axes into its group.

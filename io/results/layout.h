@@ -21,6 +21,7 @@ typedef struct {
     size_t offset;    // of its numbers among those of one variant, or of one sample
     bool single;      // stored as float32
     bool is_rotation;
+    const char *const *labels; // `bodies` of them, for an axis other than "body" and "recorded"
 } tb_dataset;
 
 typedef TB_ARRAY(tb_dataset) tb_datasets;

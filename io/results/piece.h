@@ -38,6 +38,7 @@ typedef struct {
     uint64_t *hashes;
     int8_t *statuses;
     tb_text *messages;           // why a status is not ok
+    tb_text warning;             // for the user, about any of its variants
     double *values;              // dataset by dataset; see tb_piece_values
     double *figures;             // for each variant, what each of the scene's statistics takes from it
     long dropped_rows;           // of the recording, which came after their variant's end

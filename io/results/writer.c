@@ -34,11 +34,17 @@ static const tb_row_format IMPACTS = FORMAT("impacts", "impact", tb_impact_row, 
 static const tb_row_format EVENTS = FORMAT("events", "event", tb_event_row, EVENT_COLUMNS);
 static const tb_row_format FAILURES = FORMAT("failures", "failure", failure_row, FAILURE_COLUMNS);
 
+typedef struct {
+    const char *group;
+    tb_hdf_axis axis;
+} group_axis;
+
 struct tb_writer {
     tb_hdf hdf;
     const tb_layout *layout;
     tb_arena arena;
     tb_hdf_axis variant, time, body, recorded, xyz, xyzw;
+    TB_ARRAY(group_axis) group_axes;
     hid_t status, hash, *values, *series;
     tb_row_table tables[TB_ROW_KINDS], failures;
 };
@@ -125,6 +131,23 @@ static const char *link_name(tb_writer *w, const char *name) {
     return safe;
 }
 
+// Any axis but the two of bodies lies in the dataset's own group, and is made when it is first needed.
+static tb_hdf_axis named_axis(tb_writer *w, hid_t group, const tb_dataset *from) {
+    if (tb_equal(from->axis, "body"))
+        return w->body;
+    if (tb_equal(from->axis, "recorded"))
+        return w->recorded;
+    for (int i = 0; i < w->group_axes.count; i++) {
+        const group_axis *known = &w->group_axes.items[i];
+        if (tb_equal(known->group, from->group) && tb_equal(known->axis.name, from->axis))
+            return known->axis;
+    }
+    tb_hdf_axis axis = tb_hdf_labelled_axis(&w->hdf, group, from->axis, "", w->hdf.text_type,
+                                            (hsize_t)from->bodies, from->labels);
+    TB_PUSH(w->group_axes, ((group_axis){from->group, axis}));
+    return axis;
+}
+
 static hid_t add_dataset(tb_writer *w, const tb_dataset *from, bool over_time) {
     const tb_layout *layout = w->layout;
     hid_t group = tb_hdf_group(&w->hdf, from->group);
@@ -141,7 +164,7 @@ static hid_t add_dataset(tb_writer *w, const tb_dataset *from, bool over_time) {
     if (over_time)
         dataset.axes[dataset.rank++] = w->time;
     if (from->axis)
-        dataset.axes[dataset.rank++] = over_time ? w->recorded : w->body;
+        dataset.axes[dataset.rank++] = named_axis(w, group, from);
     if (from->components > 0 && tb_equal(from->group, "parameters"))
         dataset.axes[dataset.rank++] = tb_hdf_plain_axis(
             &w->hdf, group, tb_format(&w->arena, "%s component", dataset.name), (hsize_t)from->components);
@@ -274,6 +297,7 @@ int tb_writer_close(tb_writer *w, const double *overall) {
     tb_row_table_free(&w->failures);
     tb_hdf_close(&w->hdf);
     int error = w->hdf.error;
+    free(w->group_axes.items);
     tb_arena_free(&w->arena);
     free(w);
     return error;
