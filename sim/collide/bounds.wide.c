@@ -15,7 +15,10 @@ static void list_moving_shapes(tb_batch *batch) {
         batch->worlds[world].whirling = false;
         for (int shape = first; shape < end; shape++) {
             shapes->items[count] = shape;
-            count += batch->links[batch->geometry[shape].body].activity == TB_AWAKE;
+            tb_activity activity = batch->links[batch->geometry[shape].body].activity;
+            count += activity == TB_AWAKE || activity == TB_DRIVEN;
+            if (activity == TB_DRIVEN)
+                TB_PUSH(batch->scratch.collide.driven_shapes, shape);
         }
     }
     shapes->count = count;
@@ -28,8 +31,8 @@ static void bound(tb_batch *batch, const int *shapes) {
     for (int lane = 0; lane < TB_LANES; lane++) {
         const tb_geometry *geometry = &batch->geometry[shapes[lane]];
         tb_vec3 position = batch->position[geometry->body];
-        positions[lane] =
-            (tb_float4){(float)position.x, (float)position.y, (float)position.z, geometry->thickness};
+        positions[lane] = (tb_float4){(float)position.x, (float)position.y, (float)position.z,
+                                      geometry->thickness < INFINITY ? geometry->thickness : 0};
         bodies[lane] = geometry->body;
         displaced |= geometry->displaced;
         lanes[lane] = lane;
@@ -62,6 +65,18 @@ static void bound(tb_batch *batch, const int *shapes) {
         batch->worlds[batch->links[bodies[tw_next_lane(&fast)]].world].whirling = batch->some_whirling = true;
 }
 
+// A plane that moves is everywhere, and one that turns has points of any speed.
+static void unbound(tb_batch *batch, int shape) {
+    tb_bounds *bounds = &batch->bounds[shape];
+    int body = batch->geometry[shape].body;
+    float horizon =
+        batch->worlds[batch->links[body].world].substep * (float)(batch->substeps - batch->substep);
+    bool turns = tb_length(tb_to_vec3(batch->motion[body].spin)) > 0;
+    bounds->low = (tb_float3){-INFINITY, -INFINITY, -INFINITY};
+    bounds->high = (tb_float3){INFINITY, INFINITY, INFINITY};
+    bounds->reach = turns ? TB_NO_POINT / 4 : bounds->speed * horizon;
+}
+
 void tb_bound_shapes(tb_batch *batch) {
     list_moving_shapes(batch);
     const tb_ints *shapes = &batch->scratch.collide.moving_shapes;
@@ -69,4 +84,8 @@ void tb_bound_shapes(tb_batch *batch) {
         tw_index index = tw_take(shapes->items + i, shapes->count - i);
         bound(batch, index.at);
     }
+    tb_ints *driven = &batch->scratch.collide.driven_shapes;
+    for (; driven->count > 0; driven->count--)
+        if (batch->geometry[driven->items[driven->count - 1]].type == TB_PLANE)
+            unbound(batch, driven->items[driven->count - 1]);
 }

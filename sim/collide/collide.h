@@ -4,7 +4,7 @@
 
 #include "sim/wide_body.h"
 
-// Sets the bounds of every awake shape, to last for the rest of the step.
+// Sets the bounds of every awake or driven shape, to last for the rest of the step.
 void tb_bound_shapes(tb_batch *batch) TB_PER_ISA(tb_bound_shapes);
 
 // Gives each world a contact for each pair of shapes whose bounds overlap, and for no other.

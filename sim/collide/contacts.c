@@ -7,8 +7,8 @@ static int make_contact(tb_batch *batch, int world_index, int first, int second)
     const tb_world *world = &batch->worlds[world_index];
     int shape_a = world_index * batch->shape_stride + first,
         shape_b = world_index * batch->shape_stride + second;
-    bool fixed_a = batch->links[batch->geometry[shape_a].body].activity == TB_FIXED;
-    bool fixed_b = batch->links[batch->geometry[shape_b].body].activity == TB_FIXED;
+    bool fixed_a = batch->links[batch->geometry[shape_a].body].activity <= TB_DRIVEN;
+    bool fixed_b = batch->links[batch->geometry[shape_b].body].activity <= TB_DRIVEN;
     if (fixed_b || (!fixed_a && batch->geometry[shape_a].type > batch->geometry[shape_b].type)) {
         int swapped = shape_a;
         shape_a = shape_b;
@@ -24,7 +24,7 @@ static int make_contact(tb_batch *batch, int world_index, int first, int second)
     batch->contacts.items[index] = (tb_contact){
         .shape_a = shape_a,
         .shape_b = shape_b,
-        .body_a = fixed_a || fixed_b ? batch->ground : a->body,
+        .body_a = batch->links[a->body].activity == TB_FIXED ? batch->ground : a->body,
         .body_b = b->body,
         .world = world_index,
         .normal = {0, 1, 0},
@@ -64,12 +64,15 @@ static void queue(tb_batch *batch, int index, float horizon) {
     const tb_contact *contact = &batch->contacts.items[index];
     const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
     tb_vec3 span = tb_subtract(batch->position[b->body], batch->position[a->body]);
-    if (a->type == TB_PLANE) { // only the height matters, and the rest could swamp it in a float
+    if (a->type == TB_PLANE &&
+        contact->body_a == batch->ground) { // only the height matters, and the rest could swamp it in a float
         tb_vec3 normal = batch->plane_normal[contact->shape_a];
         span = tb_scale(normal, tb_dot(normal, span));
     }
     TB_PUSH(batch->scratch.collide.queues[a->type][b->type],
-            (tb_job){.span = tb_to_float3(span), .contact = index, .horizon = horizon});
+            (tb_job){.span = tb_to_float3(span),
+                     .contact = index,
+                     .horizon = a->discrete || b->discrete ? -1 : horizon});
 }
 
 void tb_queue_contacts(tb_batch *batch) {
@@ -78,7 +81,7 @@ void tb_queue_contacts(tb_batch *batch) {
         float horizon = world->substep * (float)(world->whirling ? 1 : batch->substeps - batch->substep);
         for (int k = 0; k < world->pairs.count; k++) {
             int contact = world->pairs.items[k].contact;
-            if (!world->sleepers || tb_contact_is_awake(batch, &batch->contacts.items[contact]))
+            if (!world->sleepers || tb_contact_can_change(batch, &batch->contacts.items[contact]))
                 queue(batch, contact, horizon);
         }
     }

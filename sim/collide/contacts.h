@@ -7,8 +7,7 @@
 // Makes the world's pairs those of the sorted `keys` that can collide. Pairs that stay keep their contacts.
 void tb_set_pairs(tb_batch *batch, int world, const tb_pair_keys *keys);
 
-// Fills scratch.collide.queues, by the types of a and b, with the stale worlds' contacts that have an awake
-// body.
+// Fills scratch.collide.queues, by the types of a and b, with the stale worlds' contacts that can change.
 void tb_queue_contacts(tb_batch *batch);
 
 // The impulse on b in the contact's latest substep, in world axes.
@@ -17,6 +16,11 @@ tb_vec3 tb_substep_impulse(const tb_contact *contact);
 static inline bool tb_contact_is_awake(const tb_batch *batch, const tb_contact *contact) {
     return batch->links[contact->body_b].activity == TB_AWAKE ||
            batch->links[contact->body_a].activity == TB_AWAKE;
+}
+
+// A driven body can come to touch one that sleeps.
+static inline bool tb_contact_can_change(const tb_batch *batch, const tb_contact *contact) {
+    return tb_contact_is_awake(batch, contact) || batch->links[contact->body_a].activity == TB_DRIVEN;
 }
 
 #endif

@@ -1,105 +1,201 @@
 #include "sim/collide/distance.h"
 
-// From the nearest point of the box of these half edges to `point`.
-static tb_vec3 from_box(tb_vec3 half, tb_vec3 point) {
-    return tb_subtract(point,
-                       (tb_vec3){tb_clamp(point.x, -half.x, half.x), tb_clamp(point.y, -half.y, half.y),
-                                 tb_clamp(point.z, -half.z, half.z)});
+#include "sim/collide/box_gap.h"
+#include "sim/collide/parting.h"
+
+// The piece of a shape, measured from `origin` so that its digits are not spent on a far position.
+static tb_piece placed(const tb_shape *shape, tb_transform frame, tb_vec3 origin) {
+    frame.position = tb_subtract(frame.position, origin);
+    return tb_piece_of(shape, tb_attach(frame, shape->place));
 }
 
-// From a box to the segment center +- reach, by the method of nearest_along in box_round.wide.c.
-static double segment_distance(tb_vec3 half, tb_vec3 center, tb_vec3 reach) {
-    double ends[2] = {-1, 1};
-    double slopes[2] = {tb_dot(reach, from_box(half, tb_subtract(center, reach))),
-                        tb_dot(reach, from_box(half, tb_add(center, reach)))};
-    for (int face = 0; face < 6; face++) {
-        double run = tb_component(reach, face / 2),
-               level = tb_component(half, face / 2) * (face % 2 ? 1 : -1);
-        if (run == 0)
-            continue;
-        double t = tb_clamp((level - tb_component(center, face / 2)) / run, ends[0], ends[1]);
-        double slope = tb_dot(reach, from_box(half, tb_add(center, tb_scale(reach, t))));
-        ends[slope >= 0] = t;
-        slopes[slope >= 0] = slope;
-    }
-    double share = slopes[1] > slopes[0] ? tb_clamp(-slopes[0] / (slopes[1] - slopes[0]), 0, 1) : 0;
-    return tb_length(from_box(half, tb_add(center, tb_scale(reach, ends[0] + (ends[1] - ends[0]) * share))));
+static bool is_whole_mesh(const tb_piece *piece) {
+    return piece->shape->type == TB_MESH && piece->triangle < 0;
 }
 
-// A core in another's frame.
+static double reach_of(const tb_piece *piece, tb_vec3 direction) {
+    if (!is_whole_mesh(piece))
+        return tb_piece_reach(piece, direction);
+    const tb_mesh *mesh = piece->shape->mesh;
+    tb_vec3 local = tb_into_piece(piece, direction);
+    double most = -INFINITY;
+    for (int i = 0; i < 3 * mesh->triangle_count; i++)
+        most = tb_max(most, tb_dot(local, tb_shape_vertex(piece->shape, mesh->triangles[i / 3].at[i % 3])));
+    return most + tb_dot(direction, piece->center);
+}
+
+double tb_shape_reach(const tb_shape *shape, tb_transform frame, tb_vec3 direction) {
+    tb_piece piece = placed(shape, frame, (tb_vec3){0, 0, 0});
+    if (shape->type == TB_PLANE && tb_length(tb_subtract(direction, piece.axes[1])) > 1e-6)
+        return INFINITY;
+    return reach_of(&piece, direction);
+}
+
+// A search of a mesh for the least of some measure between its triangles and another piece.
 typedef struct {
-    tb_vec3 center, axes[3], half;
-} core;
+    tb_search search;
+    tb_piece triangle;
+    const tb_piece *other;
+    tb_vec3 travel; // of the other piece
+    double least;
+} query;
 
-static core core_at(const tb_shape *shape, tb_transform place) {
-    core result = {.center = place.position, .half = shape->half};
-    for (int i = 0; i < 3; i++)
-        result.axes[i] = tb_rotate(place.rotation, tb_axis(i));
-    return result;
+static double gap_between(const tb_piece *a, const tb_piece *b, double enough);
+
+static void measure_triangle(tb_search *search, int triangle) {
+    query *q = (query *)search;
+    tb_choose_triangle(&q->triangle, triangle);
+    q->least = tb_min(gap_between(&q->triangle, q->other, search->range), q->least);
+    search->range = tb_clamp(q->least, 0, search->range);
 }
 
-static double extent_along(const core *box, tb_vec3 direction) {
-    return tb_dot(box->half,
-                  tb_absolute((tb_vec3){tb_dot(box->axes[0], direction), tb_dot(box->axes[1], direction),
-                                        tb_dot(box->axes[2], direction)}));
-}
-
-// Two boxes that are apart are nearest at an edge of one of them.
-static double edge_distance(tb_vec3 half, const core *other) {
+static double gap_between(const tb_piece *a, const tb_piece *b, double enough) {
+    if (a->shape->type == TB_PLANE)
+        return -reach_of(b, tb_negate(a->axes[1])) - tb_dot(a->axes[1], a->center);
+    if (is_whole_mesh(a)) {
+        query q = {{.range = tb_max(enough, 0), .visit = measure_triangle}, *a, b, .least = INFINITY};
+        tb_aim_search(&q.search, a, b);
+        tb_search_mesh(a->shape->mesh, a->shape->scale, &q.search);
+        return q.least;
+    }
+    if (b->shape->type == TB_PLANE || is_whole_mesh(b))
+        return gap_between(b, a, enough);
+    if (b->shape->type == TB_SPHERE)
+        return tb_part_point(a, b->center).gap - b->shape->radius;
+    if (a->shape->type == TB_SPHERE || (a->shape->type == TB_TORUS && b->shape->type != TB_TORUS))
+        return gap_between(b, a, enough);
+    if (b->shape->type != TB_TORUS)
+        return tb_part_convex(a, b, enough).gap;
     double least = INFINITY;
-    for (int edge = 0; edge < 12; edge++) {
-        int along = edge / 4, u = (along + 1) % 3, v = (along + 2) % 3;
-        tb_vec3 to_edge =
-            tb_add(tb_scale(other->axes[u], tb_component(other->half, u) * (edge & 1 ? 1 : -1)),
-                   tb_scale(other->axes[v], tb_component(other->half, v) * (edge & 2 ? 1 : -1)));
-        least =
-            tb_min(least, segment_distance(half, tb_add(other->center, to_edge),
-                                           tb_scale(other->axes[along], tb_component(other->half, along))));
-    }
+    for (int arc = 0; arc < TB_ARCS; arc++)
+        least = tb_min(least, tb_part_arc(a, b, arc, tb_min(least, enough)).gap);
     return least;
-}
-
-// The widest gap along the fifteen axes that can part two boxes. It is exact for an overlap, and a lower
-// bound otherwise.
-static double separation(tb_vec3 half, const core *other) {
-    double widest = -INFINITY;
-    for (int i = 0; i < 15; i++) {
-        tb_vec3 axis = i < 3   ? tb_axis(i)
-                       : i < 6 ? other->axes[i - 3]
-                               : tb_cross(tb_axis(i % 3), other->axes[i / 3 - 2]);
-        double length = tb_length(axis);
-        if (length > 1e-6)
-            widest = tb_max(widest, (fabs(tb_dot(axis, other->center)) - tb_dot(tb_absolute(axis), half) -
-                                     extent_along(other, axis)) /
-                                        length);
-    }
-    return widest;
-}
-
-// For an `a` whose type comes no later than b's.
-static double ordered_gap(const tb_shape *a, tb_transform place_a, const tb_shape *b, tb_transform place_b,
-                          double enough) {
-    core b_in_a = core_at(b, tb_relative(place_a, place_b));
-    double radii = a->radius + b->radius;
-    if (a->type == TB_PLANE)
-        return b->type == TB_PLANE ? NAN : b_in_a.center.y - extent_along(&b_in_a, tb_axis(1)) - radii;
-    double apart = separation(a->half, &b_in_a);
-    if (apart < 0 || apart - radii > enough)
-        return apart - radii;
-    if (b->type != TB_BOX)
-        return segment_distance(a->half, b_in_a.center, tb_scale(b_in_a.axes[1], b->half.y)) - radii;
-    core a_in_b = core_at(a, tb_relative(place_b, place_a));
-    return tb_min(edge_distance(a->half, &b_in_a), edge_distance(b->half, &a_in_b)) - radii;
 }
 
 double tb_shape_gap(const tb_shape *a, tb_transform frame_a, const tb_shape *b, tb_transform frame_b,
                     double enough) {
-    tb_transform place_a = tb_attach(frame_a, a->place), place_b = tb_attach(frame_b, b->place);
-    return a->type <= b->type ? ordered_gap(a, place_a, b, place_b, enough)
-                              : ordered_gap(b, place_b, a, place_a, enough);
+    if (a->type > b->type)
+        return tb_shape_gap(b, frame_b, a, frame_a, enough);
+    if (b->type <= TB_SPHERE)
+        return tb_box_gap(a, tb_attach(frame_a, a->place), b, tb_attach(frame_b, b->place), enough);
+    tb_piece piece_a = placed(a, frame_a, frame_a.position), piece_b = placed(b, frame_b, frame_a.position);
+    return gap_between(&piece_a, &piece_b, enough);
+}
+
+static double first_touch(const tb_piece *a, tb_vec3 travel, const tb_piece *b);
+
+static void sweep_triangle(tb_search *search, int triangle) {
+    query *q = (query *)search;
+    tb_choose_triangle(&q->triangle, triangle);
+    q->least = tb_min(first_touch(q->other, q->travel, &q->triangle), q->least);
+    search->range = tb_min(q->least, search->range);
+}
+
+// Each advance closes the gap along the normal, and so cannot pass a convex piece. Within the outline of a
+// torus, only the gap itself is a safe advance.
+static double advance_to_touch(const tb_piece *a, tb_vec3 travel, const tb_piece *b) {
+    enum { MOST_ADVANCES = 64, MOST_CREEPS = 20000 };
+    double share = 0, length = tb_length(travel), near = 1e-9 * (tb_piece_size(a) + tb_piece_size(b));
+    tb_piece moved = *a;
+    for (int i = 0; i < MOST_ADVANCES; i++) {
+        tb_parting parting = tb_part_convex(b, &moved, INFINITY);
+        double closing = -tb_dot(parting.normal, travel);
+        if (parting.gap <= near)
+            break;
+        if (closing <= 0 || (share += parting.gap / closing) > 1 + 1e-12)
+            return INFINITY;
+        moved.center = tb_add_scaled(a->center, travel, share);
+    }
+    if (a->shape->type != TB_TORUS && b->shape->type != TB_TORUS)
+        return tb_min(share, 1);
+    for (int i = 0; i < MOST_CREEPS && share <= 1; i++) {
+        moved.center = tb_add_scaled(a->center, travel, share);
+        double gap = gap_between(&moved, b, INFINITY);
+        if (gap <= 100 * near)
+            return share;
+        share = length > 0 ? share + gap / length : INFINITY;
+    }
+    return INFINITY;
+}
+
+static double first_touch(const tb_piece *a, tb_vec3 travel, const tb_piece *b) {
+    if (b->shape->type == TB_PLANE) {
+        double gap = gap_between(b, a, INFINITY), closing = -tb_dot(b->axes[1], travel);
+        return gap <= 0 ? 0 : gap <= closing ? gap / closing : INFINITY;
+    }
+    if (a->shape->type == TB_PLANE || (is_whole_mesh(a) && !is_whole_mesh(b)))
+        return first_touch(b, tb_negate(travel), a);
+    if (!is_whole_mesh(b))
+        return advance_to_touch(a, travel, b);
+    query q = {{.travel = tb_into_piece(b, travel), .range = tb_length(travel) > 0, .visit = sweep_triangle},
+               *b,
+               a,
+               travel,
+               INFINITY};
+    tb_aim_search(&q.search, b, a);
+    tb_search_mesh(b->shape->mesh, b->shape->scale, &q.search);
+    return q.least;
+}
+
+double tb_shape_sweep(const tb_shape *a, tb_transform frame_a, tb_vec3 travel, const tb_shape *b,
+                      tb_transform frame_b) {
+    if (a->type == TB_PLANE && b->type == TB_PLANE)
+        return INFINITY;
+    tb_piece piece_a = placed(a, frame_a, frame_a.position), piece_b = placed(b, frame_b, frame_a.position);
+    return first_touch(&piece_a, travel, &piece_b);
+}
+
+// Counts the triangles that a line along x crosses, before and after its middle.
+typedef struct {
+    tb_search search;
+    tb_piece triangle;
+    int crossings[2];
+} crossing_count;
+
+// Each edge is judged from its lower end, so a line through one crosses just one of the triangles that share
+// it.
+static void count_crossing(tb_search *search, int triangle) {
+    crossing_count *count = (crossing_count *)search;
+    tb_choose_triangle(&count->triangle, triangle);
+    const tb_vec3 *c = count->triangle.corners;
+    bool within = false;
+    for (int i = 0; i < 3; i++) {
+        tb_vec3 p = tb_subtract(c[i], search->center), q = tb_subtract(c[(i + 1) % 3], search->center);
+        if ((p.y > 0) != (q.y > 0))
+            within ^= p.y > 0 ? q.z * p.y > p.z * q.y : p.z * q.y > q.z * p.y;
+    }
+    tb_vec3 normal = tb_cross(tb_subtract(c[1], c[0]), tb_subtract(c[2], c[0]));
+    count->crossings[tb_dot(normal, tb_subtract(c[0], search->center)) * normal.x > 0] += within;
 }
 
 bool tb_shape_contains(const tb_shape *shape, tb_transform frame, tb_vec3 point) {
     tb_vec3 local = tb_to_local(tb_attach(frame, shape->place), point);
-    return shape->type == TB_PLANE ? local.y <= 0 : tb_length(from_box(shape->half, local)) <= shape->radius;
+    tb_vec3 beyond = tb_subtract(tb_absolute(local), shape->half);
+    if (shape->type == TB_PLANE)
+        return local.y <= 0;
+    if (tb_length((tb_vec3){tb_max(beyond.x, 0), tb_max(beyond.y, 0), tb_max(beyond.z, 0)}) > shape->radius)
+        return false;
+    if (shape->type <= TB_SPHERE)
+        return true;
+    tb_piece piece = tb_piece_of(shape, (tb_transform){.rotation = TB_NO_ROTATION});
+    if (shape->type == TB_MESH) {
+        crossing_count count = {
+            {.center = local, .half.x = 2 * shape->half.x, .visit = count_crossing}, piece, {0}};
+        tb_search_mesh(shape->mesh, shape->scale, &count.search);
+        return count.crossings[0] % 2 && count.crossings[1] % 2;
+    }
+    if (shape->type == TB_TORUS)
+        return tb_part_point(&piece, local).gap <= 0;
+    if (shape->type == TB_HULL) {
+        const tb_mesh *hull = shape->mesh;
+        for (int i = 0; i < hull->face_count; i++)
+            if (tb_dot(tb_face_normal(&piece, i),
+                       tb_subtract(local, tb_shape_vertex(shape, hull->corners[hull->faces[i].first]))) > 0)
+                return false;
+        return true;
+    }
+    tb_vec3 unit = {local.x / shape->half.x, local.y / shape->half.y, local.z / shape->half.z};
+    double out = sqrt(unit.x * unit.x + unit.z * unit.z);
+    return shape->type == TB_ELLIPSOID ? tb_length(unit) <= 1
+                                       : out <= (shape->type == TB_CONE ? (1 - unit.y) / 2 : 1);
 }

@@ -2,8 +2,8 @@
 #include "sim/collide/fixed_bounds.h"
 
 void tb_collide_scratch_free(tb_collide_scratch *scratch) {
-    void *arrays[] = {scratch->moving_shapes.items, scratch->keys.items, scratch->merged.items,
-                      scratch->swept.items, scratch->columns.items};
+    void *arrays[] = {scratch->moving_shapes.items, scratch->driven_shapes.items, scratch->keys.items,
+                      scratch->merged.items,        scratch->swept.items,         scratch->columns.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
     for (int a = 0; a < TB_SHAPE_TYPES; a++)
@@ -32,6 +32,7 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
             .thickness = (float)tb_shape_thickness(shape),
             .type = shape->type,
             .body = index,
+            .discrete = body->type == TB_DYNAMIC && !body->continuous,
             .displaced = tb_length(place.position) > 0 || place.rotation.x != 0 || place.rotation.y != 0 ||
                          place.rotation.z != 0 || place.rotation.w != 1,
         };

@@ -17,7 +17,8 @@ typedef struct {
     float thickness; // m; see tb_shape_thickness
     tb_shape_type type;
     int body;
-    int displaced; // whether the position or rotation is anything but the identity
+    bool displaced; // whether the position or rotation is anything but the identity
+    bool discrete;  // its contacts do not look ahead
 } tb_geometry;
 
 // A box around everywhere that a shape can be before its contacts are next made.
@@ -36,7 +37,7 @@ typedef struct {
 #define TB_SHAPE_ARRAYS(X)                                                                                   \
     X(tb_geometry, geometry)                                                                                 \
     X(tb_bounds, bounds)                                                                                     \
-    X(tb_vec3, plane_normal) /* in the world, for planes */
+    X(tb_vec3, plane_normal) /* in the world, for fixed planes */
 
 // Two shapes of one world, by their indices in the model, the lower in the high half. Pairs are kept in
 // the order of their keys, which is what fixes the order of everything done to contacts.
@@ -58,14 +59,14 @@ typedef TB_ARRAY(tb_pair) tb_pairs;
 typedef struct {
     tb_float3 span; // m from the position of a's body to that of b's
     float time;     // s from now at which to pose the bodies
-    float horizon;  // s for which the manifold must last
+    float horizon;  // s for which the manifold must last; negative not to look ahead
     int contact;
     int unused[2];
 } tb_job;
 typedef TB_ARRAY(tb_job) tb_jobs;
 
 typedef struct {
-    tb_ints moving_shapes;
+    tb_ints moving_shapes, driven_shapes;
     tb_pair_keys keys;
     tb_pairs merged;
     tb_jobs queues[TB_SHAPE_TYPES][TB_SHAPE_TYPES], swept;

@@ -1,24 +1,30 @@
 #include "sim/shape/mass.h"
 
-// Adds weight * v v^T.
-static void add_outer(tb_tensor *tensor, tb_vec3 v, double weight) {
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            tensor->at[i][j] += weight * (tb_component(v, i) * tb_component(v, j));
+static tb_vec3 center_of(const tb_shape *shape) {
+    return tb_to_world(shape->place, tb_shape_spread(shape).center);
 }
 
+// Inertia is the trace of the second moments, less those moments.
 static void add_shape(tb_mass *total, const tb_shape *shape, double mass) {
-    tb_vec3 moments = tb_scale(tb_shape_gyration(shape), mass);
-    tb_vec3 arm = tb_subtract(shape->place.position, total->center);
+    tb_spread spread = tb_shape_spread(shape);
+    double(*second)[3] = spread.second.at;
+    tb_vec3 moments = tb_scale(
+        (tb_vec3){second[1][1] + second[2][2], second[0][0] + second[2][2], second[0][0] + second[1][1]},
+        mass);
+    tb_vec3 arm = tb_subtract(center_of(shape), total->center);
     // The least moment is the same about every axis. Adding it apart keeps turned spheres and cubes
     // exactly isotropic, which the engine has a quicker path for.
     double least = tb_min(moments.x, tb_min(moments.y, moments.z));
     for (int axis = 0; axis < 3; axis++) {
-        add_outer(&total->inertia, tb_rotate(shape->place.rotation, tb_axis(axis)),
-                  tb_component(moments, axis) - least);
+        int next = (axis + 1) % 3;
+        tb_vec3 u = tb_rotate(shape->place.rotation, tb_axis(axis));
+        tb_add_outer(&total->inertia, u, u, tb_component(moments, axis) - least);
+        if (second[axis][next] != 0)
+            tb_add_outer(&total->inertia, u, tb_rotate(shape->place.rotation, tb_axis(next)),
+                         -2 * mass * second[axis][next]);
         total->inertia.at[axis][axis] += least + mass * tb_dot(arm, arm);
     }
-    add_outer(&total->inertia, arm, -mass);
+    tb_add_outer(&total->inertia, arm, arm, -mass);
 }
 
 tb_mass tb_combine_masses(const tb_shape *shapes, const double *masses, int count) {
@@ -26,7 +32,7 @@ tb_mass tb_combine_masses(const tb_shape *shapes, const double *masses, int coun
     for (int i = 0; i < count; i++)
         total.mass += masses[i];
     for (int i = 0; i < count; i++)
-        total.center = tb_add(total.center, tb_scale(shapes[i].place.position, masses[i] / total.mass));
+        total.center = tb_add(total.center, tb_scale(center_of(&shapes[i]), masses[i] / total.mass));
     for (int i = 0; i < count; i++)
         add_shape(&total, &shapes[i], masses[i]);
     return total;

@@ -4,11 +4,6 @@
 
 #include "sim/shape/shape.h"
 
-// A symmetric 3 x 3 tensor.
-typedef struct {
-    double at[3][3];
-} tb_tensor;
-
 typedef struct {
     double mass;       // kg
     tb_vec3 center;    // m, in the body's frame
