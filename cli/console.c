@@ -105,22 +105,41 @@ void tb_remove_if_aborted(const char *path) {
     unfinished_file = path;
 }
 
-static _Noreturn void abandon(const char *message, size_t length, int status) {
-    const char *path = unfinished_file;
+static _Atomic(const char *) parting_advice;
+
+void tb_say_if_aborted(const char *advice) {
+    parting_advice = advice;
+}
+
+static void say(const char *text) {
+    ssize_t written = write(STDERR_FILENO, text, strlen(text));
+    (void)written; // there is nowhere left to report a failure
+}
+
+// Files are safe from a kill at any moment, so there is nothing to wait for.
+static _Noreturn void abandon(const char *message, int status) {
+    static atomic_flag ending = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&ending)) // another thread has the last word
+        pause();
+    const char *path = unfinished_file, *advice = parting_advice;
     if (path)
         unlink(path);
-    ssize_t written = write(STDERR_FILENO, message, length);
-    (void)written; // there is nowhere left to report a failure
+    say(message);
+    if (advice) {
+        say("tumble: the finished variants are kept; ");
+        say(advice);
+        say("\n");
+    }
     _exit(status);
 }
 
 static void on_signal(int number) {
-    static const char MESSAGE[] = "\ntumble: interrupted; any earlier results are untouched\n";
-    abandon(MESSAGE, sizeof MESSAGE - 1, 128 + number);
+    abandon("\ntumble: interrupted; any earlier results are untouched\n", 128 + number);
 }
 
 void tb_handle_signals(void) {
     struct sigaction action = {.sa_handler = on_signal}, hangup;
+    sigfillset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup
@@ -129,7 +148,9 @@ void tb_handle_signals(void) {
 }
 
 void tb_out_of_memory(size_t bytes) {
-    static const char MESSAGE[] = "tumble: error: out of memory; try fewer threads, or a smaller scene\n";
     (void)bytes;
-    abandon(MESSAGE, sizeof MESSAGE - 1, TB_EXIT_SYSTEM);
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    abandon("tumble: error: out of memory; try fewer threads, or a smaller scene\n", TB_EXIT_SYSTEM);
 }

@@ -26,4 +26,7 @@ void tb_handle_signals(void);
 // A file to remove if a signal or a lack of memory ends the program. NULL for none.
 void tb_remove_if_aborted(const char *path);
 
+// What to tell the user then, such as how to go on. NULL for nothing.
+void tb_say_if_aborted(const char *advice);
+
 #endif

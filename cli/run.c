@@ -1,172 +1,172 @@
 // tumble run
-#include "analysis/run/outcome.h"
 #include "analysis/run/runner.h"
-#include "cli/console.h"
-#include "cli/setup.h"
-#include "io/results/output.h"
-#include "io/results/writer.h"
+#include "cli/job.h"
+#include "cli/resume.h"
+#include "io/results/journal.h"
+#include "io/results/reader.h"
 
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 typedef struct {
-    const tb_setup *setup;
-    tb_output output;
-    tb_writer *writer;
-    tb_outcome outcome;
-    tb_progress progress;
-    tb_text warning; // the first that a piece carries
-} job;
+    tb_results_job job;
+    tb_journal *journal;
+    bool fail_fast;
+    int error; // of the journal
+    tb_arena *arena;
+} run_state;
 
 static bool take_piece(void *context, tb_piece *piece) {
-    job *j = context;
-    tb_outcome_add(&j->outcome, piece);
-    if (!j->warning.count && piece->warning.count)
-        tb_append(&j->warning, piece->warning.items, (size_t)piece->warning.count);
-    bool written = tb_write_piece(j->writer, piece);
-    if (piece->chunks.count)
-        tb_output_hint(&j->output);
-    return written;
+    run_state *r = context;
+    return tb_job_take(&r->job, piece) && !(r->error = tb_journal_add(r->journal, piece)) &&
+           !(r->fail_fast && r->job.outcome.first_failures.count);
+}
+
+static bool recall_piece(void *context, tb_piece *piece) {
+    return tb_journal_recall(((run_state *)context)->journal, piece);
+}
+
+static void set_piece_aside(void *context, tb_piece *piece) {
+    tb_journal_set_aside(((run_state *)context)->journal, piece);
 }
 
 static void show_progress(void *context, double done) {
-    tb_show_progress(&((job *)context)->progress, done);
+    tb_show_progress(&((run_state *)context)->job.progress, done);
+}
+
+static double memory_limit(void) {
+    double limit = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    struct rlimit own;
+    return getrlimit(RLIMIT_AS, &own) == 0 && (double)own.rlim_cur < limit ? (double)own.rlim_cur : limit;
 }
 
 static bool memory_suffices(const tb_setup *setup, tb_problems *problems) {
     int threads = tb_useful_threads(&setup->layout, setup->threads);
-    double needed = threads * tb_worker_bytes(&setup->layout),
-           installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double needed = threads * tb_worker_bytes(&setup->layout), installed = memory_limit();
     return installed <= 0 || needed <= installed ||
-           tb_system_error(
-               problems, "%d thread%s would need about %s of memory, past this machine's limit of %s",
-               threads, tb_plural(threads), tb_size_text(needed).text, tb_size_text(installed).text);
+           tb_system_error(problems, "%d thread%s would need about %s of memory, past the limit of %s",
+                           threads, tb_plural(threads), tb_size_text(needed).text,
+                           tb_size_text(installed).text);
 }
 
-static int longest_name(const tb_measures *measures) {
-    size_t longest = strlen("overall");
-    for (int i = 0; i < measures->metrics.count + measures->overall.count; i++) {
-        size_t length =
-            strlen(i < measures->metrics.count ? measures->metrics.items[i].name
-                                               : measures->overall.items[i - measures->metrics.count].name);
-        longest = length > longest ? length : longest;
-    }
-    return (int)longest;
-}
-
-static void print_figures(const tb_outcome *outcome, bool several) {
-    enum { MOST_SHOWN = 30 };
-    const tb_measures *measures = &outcome->scene->measures;
-    int width = longest_name(measures);
-    if (measures->metrics.count)
-        printf(several ? "\n%-*s %12s %12s %12s\n" : "\n%-*s %12.0s%.0s%.0s\n", width, "metric", "min",
-               "mean", "max");
-    for (int i = 0; i < measures->metrics.count && i < MOST_SHOWN; i++) {
-        const tb_metric *metric = &measures->metrics.items[i];
-        const tb_moments *values = &outcome->metrics[i];
-        printf("%-*s %12.6g", width, metric->name, values->count ? values->least : NAN);
-        if (several)
-            printf(" %12.6g %12.6g", tb_mean(values), values->count ? values->greatest : NAN);
-        printf("%s%s", *metric->unit ? "  " : "", metric->unit);
-        if (several && values->missing)
-            printf("  (leaving out %ld NaN)", values->missing);
-        putchar('\n');
-    }
-    if (measures->metrics.count > MOST_SHOWN)
-        printf("and %d more\n", measures->metrics.count - MOST_SHOWN);
-    for (int i = 0; i < measures->overall.count; i++) {
-        const tb_metric *figure = &measures->overall.items[i];
-        printf("%s%-*s %12.6g%s%s\n", i ? "" : "\noverall\n", width, figure->name, outcome->overall[i],
-               *figure->unit ? "  " : "", figure->unit);
-    }
-}
-
-static void print_summary(const job *j) {
-    const tb_setup *setup = j->setup;
-    const long *statuses = j->outcome.statuses;
-    long variants = setup->selection.count;
+static const char *headline(const run_state *r) {
+    const tb_setup *setup = r->job.setup;
+    long variants = setup->selection.count, earlier = tb_journal_variants(r->journal);
     int threads = tb_useful_threads(&setup->layout, setup->threads);
-    struct stat status = {0};
-    stat(j->output.path, &status);
-    printf("Ran %ld variant%s in %.2f s (%s, %d thread%s): %ld ok", variants, tb_plural(variants),
-           tb_now() - j->progress.started, setup->engine->name, threads, tb_plural(threads), statuses[TB_OK]);
-    if (statuses[TB_EXPECTATION_FALSE])
-        printf(", %ld with a false expectation", statuses[TB_EXPECTATION_FALSE]);
-    if (statuses[TB_FAILED])
-        printf(", %ld failed", statuses[TB_FAILED]);
-    printf("\nWrote %s (%s)\n", j->output.path, tb_size_text((double)status.st_size).text);
-    print_figures(&j->outcome, variants > 1);
+    return tb_format(
+        r->arena, "Ran %ld variant%s%s%s in %.2f s (%s, %d thread%s)", variants, tb_plural(variants),
+        setup->shard.count ? tb_format(r->arena, " of shard %s", setup->shard.text) : "",
+        earlier ? tb_format(r->arena, ", resuming after %ld,", earlier < variants ? earlier : variants) : "",
+        tb_now() - r->job.progress.started, setup->engine->name, threads, tb_plural(threads));
 }
 
-static void report_failures(const tb_outcome *outcome, tb_problems *problems) {
-    long more = outcome->statuses[TB_EXPECTATION_FALSE] + outcome->statuses[TB_FAILED] -
-                outcome->first_failures.count;
-    for (int i = 0; i < outcome->first_failures.count; i++)
-        tb_error(problems, TB_NOWHERE, "%s", outcome->first_failures.items[i]);
-    if (more)
-        tb_error(problems, TB_NOWHERE,
-                 "and %ld more variant%s; 'tumble summary' with --where 'status > 0' lists them all", more,
-                 tb_plural(more));
-    for (int i = 0; i < outcome->false_overall.count; i++)
-        tb_error(problems, TB_NOWHERE, "overall expectation is false: %s", outcome->false_overall.items[i]);
-}
-
-static tb_exit simulate(job *j, tb_problems *problems) {
-    const tb_setup *setup = j->setup;
-    j->progress = tb_start_progress((double)setup->selection.count, setup->quiet);
-    j->writer = tb_writer_open(j->output.temporary, &setup->layout);
-    bool whole = tb_run_sweep(&(tb_run){&setup->layout, &setup->selection, setup->engine, setup->threads,
-                                        j->output.folder, take_piece, show_progress, j});
-    tb_end_progress(&j->progress);
-    if (j->warning.count)
-        tb_report(problems, TB_WARNING, TB_NOWHERE, "%s", j->warning.items);
-    if (whole)
-        tb_outcome_finish(&j->outcome, problems);
-    int error = tb_writer_close(j->writer, whole ? j->outcome.overall : NULL);
-    if (error || (error = tb_output_commit(&j->output))) {
-        tb_system_error(problems, "cannot write '%s': %s", j->output.path, strerror(error));
+// Sets *keep if there is work worth resuming.
+static tb_exit simulate(run_state *r, const char *how_to_resume, bool *keep, tb_problems *problems) {
+    tb_results_job *job = &r->job;
+    const tb_setup *setup = job->setup;
+    tb_job_start(job);
+    bool whole = tb_run_sweep(&(tb_run){.layout = &setup->layout,
+                                        .selection = &setup->selection,
+                                        .engine = setup->engine,
+                                        .threads = setup->threads,
+                                        .spool_folder = job->output.folder,
+                                        .take = take_piece,
+                                        .progress = show_progress,
+                                        .context = r,
+                                        .recall = recall_piece,
+                                        .set_aside = set_piece_aside});
+    int error = tb_job_close(job, whole, problems), unsynced = tb_journal_settle(r->journal);
+    error = error ? error : r->error ? r->error : unsynced;
+    if (error || (whole && (error = tb_output_commit(&job->output)))) {
+        tb_system_error(
+            problems, "cannot write '%s': %s; the finished variants are kept, and once that is put right, %s",
+            job->output.path, strerror(error), how_to_resume);
+        *keep = true;
         return TB_EXIT_SYSTEM;
     }
-    if (!setup->quiet)
-        print_summary(j);
-    report_failures(&j->outcome, problems);
-    return tb_outcome_passed(&j->outcome) ? TB_EXIT_OK : TB_EXIT_CHECK_FAILED;
+    tb_say_if_aborted(NULL);
+    if (whole)
+        return tb_job_conclude(job, headline(r), problems);
+    *keep = tb_now() - job->progress.started > 1 || tb_journal_variants(r->journal) > 0;
+    tb_error(problems, TB_NOWHERE, "%s", job->outcome.first_failures.items[0]);
+    tb_report(problems, TB_NOTE, TB_NOWHERE, "--fail-fast stopped the run there, so '%s' is not written%s",
+              job->output.path, *keep ? "; --resume in its place runs the rest" : "");
+    return TB_EXIT_CHECK_FAILED;
 }
 
-static const char *default_output(tb_arena *arena, const char *scene_path) {
-    const char *name = tb_base_name(scene_path), *dot = strrchr(name, '.');
-    return tb_format(arena, "%.*s.h5", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
+// Tasks that start from one command need a name each. The numbers are padded so that the names sort.
+static const char *output_path(const tb_setup *setup, tb_arguments *arguments) {
+    static const char MARK[] = "{shard}";
+    const char *path = tb_option_value(arguments, "output"), *shard = tb_option_value(arguments, "shard");
+    if (!path) {
+        const char *name = tb_base_name(setup->scene->path), *dot = strrchr(name, '.');
+        path = tb_format(&arguments->arena, "%.*s%s.h5",
+                         (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name,
+                         shard && tb_equal(shard, "auto") ? ".shard-{shard}" : "");
+    }
+    const char *mark = shard ? strstr(path, MARK) : NULL;
+    int digits = snprintf(NULL, 0, "%ld", setup->shard.count ? setup->shard.count - 1 : 0);
+    return mark ? tb_format(&arguments->arena, "%.*s%0*ld%s", (int)(mark - path), path, digits,
+                            setup->shard.index, mark + strlen(MARK))
+                : path;
+}
+
+static void warn_of_lost_shard(const tb_setup *setup, const char *path, tb_problems *problems) {
+    tb_problems unheard = {0};
+    tb_results *results = setup->shard.count ? tb_open_results(path, &unheard) : NULL;
+    const char *part = results ? tb_results_note(&results->arena, results, "shard", "part") : "";
+    if (*part && !tb_equal(part, setup->shard.text))
+        tb_report(problems, TB_WARNING, TB_NOWHERE,
+                  "shard %s replaces shard %s in '%s'; -o 'NAME-{shard}.h5' gives each its own file",
+                  setup->shard.text, part, path);
+    tb_close_results(results);
+    tb_problems_free(&unheard);
 }
 
 static tb_exit run_to_file(const tb_setup *setup, tb_arguments *arguments, tb_problems *problems) {
-    const char *path = tb_option_value(arguments, "output");
+    const char *path = output_path(setup, arguments);
+    tb_provenance provenance = tb_provenance_of(&arguments->arena, setup->scene, TB_ENGINE_DIGEST,
+                                                tb_selection_text(&arguments->arena, &setup->selection),
+                                                setup->shard.count ? setup->shard.text : "");
+    double draft_bytes = 0;
+    bool resume = tb_option_value(arguments, "resume"), interrupted = tb_was_interrupted(path, &draft_bytes),
+         keep = false;
+    if (resume && !interrupted && !tb_is_input(&setup->scene->inputs, path) &&
+        tb_identify_file(path) != TB_NOT_RESULTS)
+        return tb_confirm_finished(setup, path, &provenance, problems);
+    if (!memory_suffices(setup, problems))
+        return TB_EXIT_SYSTEM;
     tb_output_rules rules = {
         .inputs = &setup->scene->inputs,
         .partial = setup->selection.count < setup->scene->sweep.variants,
         .force = tb_option_value(arguments, "force"),
-        .bytes = tb_file_bytes(&setup->layout) /
-                 (setup->scene->recording.compress ? 100 : 1), // the best to hope for
+        .bytes = tb_file_bytes(&setup->layout) / (setup->scene->recording.compress ? 100 : 1) -
+                 draft_bytes, // at best
     };
-    job j = {.setup = setup, .outcome = tb_make_outcome(setup->scene)};
+    run_state r = {
+        .job.setup = setup, .fail_fast = tb_option_value(arguments, "fail-fast"), .arena = &arguments->arena};
     tb_exit status = TB_EXIT_BAD_INPUT;
-    if (tb_output_begin(&j.output, path ? path : default_output(&arguments->arena, setup->scene->path),
-                        &rules, problems)) {
-        tb_remove_if_aborted(j.output.temporary);
-        tb_print_problems(problems, setup->quiet);
-        status = simulate(&j, problems);
-        tb_remove_if_aborted(NULL);
+    if (tb_output_begin(&r.job.output, path, &rules, problems)) {
+        tb_remove_if_aborted(r.job.output.temporary);
+        r.journal = tb_journal_open(&r.job.output, &provenance, resume, problems);
     }
-    tb_output_discard(&j.output);
-    tb_outcome_free(&j.outcome);
-    free(j.warning.items);
+    if (r.journal) {
+        const char *how_to_resume = tb_how_to_resume(arguments);
+        tb_say_if_aborted(how_to_resume);
+        warn_of_lost_shard(setup, path, problems);
+        tb_print_problems(problems, setup->quiet);
+        status = simulate(&r, how_to_resume, &keep, problems);
+        tb_say_if_aborted(NULL);
+        tb_journal_close(r.journal, keep);
+    }
+    tb_job_free(&r.job);
     return status;
 }
 
 static tb_exit run(tb_arguments *arguments, tb_problems *problems) {
     tb_setup setup;
-    bool ready = tb_set_up(&setup, arguments->operands.items[0], arguments, problems) &&
-                 memory_suffices(&setup, problems);
+    bool ready = tb_set_up_shard(&setup, arguments->operands.items[0], arguments, problems);
     tb_exit status = ready ? run_to_file(&setup, arguments, problems) : TB_EXIT_BAD_INPUT;
     tb_setup_free(&setup);
     return status;
@@ -175,6 +175,8 @@ static tb_exit run(tb_arguments *arguments, tb_problems *problems) {
 static const tb_option OPTIONS[] = {
     {"output", 'o', "FILE", "Default: the scene's name with .h5, in this folder"},
     {"force", 0, NULL, "Replace any regular file that is not an input"},
+    {"resume", 0, NULL, "Go on from an interrupted run, if there is one"},
+    {"fail-fast", 0, NULL, "Stop at the first failed variant, writing nothing"},
     {0},
 };
 
@@ -185,6 +187,9 @@ const tb_command TB_RUN_COMMAND = {
     .details = "Earlier results are replaced only once the new ones are complete. Without\n"
                "--force it will not replace a file that is not results, nor a whole sweep\n"
                "with part of one.\n\n"
+               "A run that is killed keeps its finished variants for --resume. With --shard,\n"
+               "{shard} in the output's name becomes the shard's number; 'tumble merge' joins\n"
+               "the files. Either way the results are the bytes of one unbroken run.\n\n"
                "  tumble run drop.yaml --sweep height=0.5:2:16 --set world.rate=240",
     .least_operands = 1,
     .most_operands = 1,

@@ -8,6 +8,7 @@ const tb_option TB_SCENE_OPTIONS[] = {
     {"set", 0, "KEY=VALUE", "Override a parameter or a path, such as world.rate=240"},
     {"sweep", 0, "KEY=VALUES", "Add or replace a grid axis: A,B,C or FROM:TO:COUNT"},
     {"variants", 0, "LIST", "Only these variants, such as 7 or 0-99,512"},
+    {"shard", 0, "I/N", "Only part I of N, from 0; auto asks Slurm or MPI"},
     {"threads", 0, "N", "Default: OMP_NUM_THREADS, else every CPU allowed"},
     {"simd", 0, "SET", "auto (default), scalar, sse2, avx2, avx512 or neon"},
     {"quiet", 'q', NULL, "Print errors only"},
@@ -36,11 +37,12 @@ static long default_threads(void) {
     return share > 0 && share < threads ? share : threads;
 }
 
-bool tb_set_up(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems) {
+bool tb_set_up_shard(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems) {
     long threads = default_threads();
     *setup = (tb_setup){.quiet = tb_option_value(arguments, "quiet"),
                         .engine = choose_engine(arguments, problems)};
-    if (!tb_whole_option(arguments, "threads", 1, MOST_THREADS, &threads, problems) || !setup->engine)
+    if (!tb_whole_option(arguments, "threads", 1, MOST_THREADS, &threads, problems) || !setup->engine ||
+        !tb_choose_shard(&setup->shard, tb_option_value(arguments, "shard"), problems))
         return false;
     setup->threads = (int)threads;
     setup->scene = tb_load_scene(&(tb_scene_request){.path = path,
@@ -50,8 +52,21 @@ bool tb_set_up(tb_setup *setup, const char *path, tb_arguments *arguments, tb_pr
     if (!setup->scene || !tb_select_variants(&setup->selection, tb_option_value(arguments, "variants"),
                                              setup->scene->sweep.variants, problems))
         return false;
-    setup->layout = tb_plan_layout(setup->scene, setup->selection.count);
+    if (setup->shard.count == 1 && setup->selection.count == setup->scene->sweep.variants)
+        setup->shard.count = 0; // the one shard of a sweep is that sweep
+    if (setup->shard.count) {
+        setup->shard.among = tb_selection_text(&arguments->arena, &setup->selection);
+        tb_select_shard(&setup->selection, setup->shard.index, setup->shard.count);
+    }
+    setup->layout = tb_plan_layout(setup->scene, setup->selection.count ? setup->selection.count : 1);
+    setup->layout.variants = setup->selection.count;
     return true;
+}
+
+bool tb_set_up(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems) {
+    return tb_set_up_shard(setup, path, arguments, problems) &&
+           (setup->selection.count ||
+            tb_error(problems, TB_NOWHERE, "shard %s has no variants", setup->shard.text));
 }
 
 void tb_setup_free(tb_setup *setup) {

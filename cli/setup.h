@@ -4,6 +4,7 @@
 
 #include "analysis/run/selection.h"
 #include "cli/command.h"
+#include "cli/shard.h"
 #include "io/results/layout.h"
 #include "sim/engine.h"
 
@@ -16,10 +17,15 @@ typedef struct {
     const tb_engine *engine;
     int threads;
     bool quiet;
+    tb_shard shard; // the selection is already narrowed to it
 } tb_setup;
 
 // Returns false after an error. Either way, tb_setup_free must follow.
 bool tb_set_up(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems);
+
+// The same, but a shard may be left with no variants, as when a job array is larger than its sweep.
+bool tb_set_up_shard(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems);
+
 void tb_setup_free(tb_setup *setup);
 
 // "s" unless the count is one.

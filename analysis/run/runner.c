@@ -2,6 +2,7 @@
 
 #include "analysis/run/worker.h"
 
+#include <omp.h>
 #include <pthread.h>
 
 // Piece number n is filled in place n % size of a ring. A worker that gets a whole ring ahead of the piece
@@ -13,7 +14,9 @@ typedef struct {
     pthread_cond_t moved;
     long pieces, next_to_fill, next_to_take;
     int ring_size;
-    tb_piece **ring; // NULL where the piece is not finished
+    tb_piece **ring;  // NULL where the piece is not finished
+    double *finished; // when each was, in seconds
+    double next_look; // for pieces to set aside
     TB_ARRAY(tb_piece *) spare;
     bool taking, stopped;
     double done;
@@ -24,7 +27,43 @@ static long count_pieces(const tb_layout *layout) {
 }
 
 int tb_useful_threads(const tb_layout *layout, int threads) {
-    return count_pieces(layout) < threads ? (int)count_pieces(layout) : threads;
+    long pieces = count_pieces(layout);
+    return pieces == 0 ? 1 : pieces < threads ? (int)pieces : threads;
+}
+
+// This and the next are called with the lock held.
+static void hand_over(schedule *s) {
+    for (tb_piece *piece = NULL;
+         !s->taking && !s->stopped && (piece = s->ring[s->next_to_take % s->ring_size]);) {
+        s->taking = true;
+        pthread_mutex_unlock(&s->lock);
+        bool taken = s->run->take(s->run->context, piece);
+        pthread_mutex_lock(&s->lock);
+        s->taking = false;
+        s->stopped = !taken;
+        s->ring[s->next_to_take++ % s->ring_size] = NULL;
+        TB_PUSH(s->spare, piece);
+        pthread_cond_broadcast(&s->moved);
+    }
+}
+
+static void set_aside_waiting(schedule *s) {
+    double now = omp_get_wtime();
+    if (s->taking || now < s->next_look)
+        return;
+    s->next_look = now + 0.25;
+    s->taking = true;
+    for (int i = 0; i < s->ring_size; i++) {
+        tb_piece *piece = s->ring[i];
+        if (!piece || now - s->finished[i] < 0.75)
+            continue;
+        s->finished[i] = INFINITY;
+        pthread_mutex_unlock(&s->lock);
+        s->run->set_aside(s->run->context, piece);
+        pthread_mutex_lock(&s->lock);
+    }
+    s->taking = false;
+    hand_over(s);
 }
 
 static bool report(void *context, double variants) {
@@ -33,6 +72,8 @@ static bool report(void *context, double variants) {
     s->done += variants;
     if (s->run->progress)
         s->run->progress(s->run->context, s->done);
+    if (s->run->set_aside)
+        set_aside_waiting(s);
     bool going = !s->stopped;
     pthread_mutex_unlock(&s->lock);
     return going;
@@ -58,26 +99,29 @@ static tb_piece *claim(schedule *s) {
 }
 
 static void deliver(schedule *s, tb_piece *piece) {
+    long place = piece->first / s->run->layout->piece_size % s->ring_size;
     pthread_mutex_lock(&s->lock);
-    s->ring[piece->first / s->run->layout->piece_size % s->ring_size] = piece;
-    while (!s->taking && !s->stopped && (piece = s->ring[s->next_to_take % s->ring_size])) {
-        s->taking = true;
-        pthread_mutex_unlock(&s->lock);
-        bool taken = s->run->take(s->run->context, piece);
-        pthread_mutex_lock(&s->lock);
-        s->taking = false;
-        s->stopped = !taken;
-        s->ring[s->next_to_take++ % s->ring_size] = NULL;
-        TB_PUSH(s->spare, piece);
-        pthread_cond_broadcast(&s->moved);
-    }
+    s->ring[place] = piece;
+    s->finished[place] = omp_get_wtime();
+    hand_over(s);
     pthread_mutex_unlock(&s->lock);
+}
+
+static bool recall(schedule *s, tb_piece *piece) {
+    if (!s->run->recall)
+        return false;
+    if (!s->run->recall(s->run->context, piece)) {
+        tb_piece_reset(piece, piece->first, piece->count);
+        return false;
+    }
+    report(s, piece->count);
+    return true;
 }
 
 static void work(schedule *s) {
     tb_worker *worker = tb_worker_create(s->run->layout, s->run->engine, report, s);
     for (tb_piece *piece = NULL; (piece = claim(s));)
-        if (tb_simulate_piece(worker, piece))
+        if (recall(s, piece) || tb_simulate_piece(worker, piece))
             deliver(s, piece);
         else
             tb_piece_free(piece);
@@ -92,6 +136,7 @@ bool tb_run_sweep(const tb_run *run) {
                   .pieces = count_pieces(run->layout),
                   .ring_size = 2 * threads + 1};
     s.ring = tb_allocate((size_t)s.ring_size, sizeof(tb_piece *));
+    s.finished = tb_allocate((size_t)s.ring_size, sizeof(double));
 #pragma omp parallel num_threads(threads)
     work(&s);
     for (int i = 0; i < s.ring_size; i++)
@@ -99,6 +144,7 @@ bool tb_run_sweep(const tb_run *run) {
     for (int i = 0; i < s.spare.count; i++)
         tb_piece_free(s.spare.items[i]);
     free(s.ring);
+    free(s.finished);
     free(s.spare.items);
     pthread_cond_destroy(&s.moved);
     pthread_mutex_destroy(&s.lock);

@@ -16,6 +16,11 @@ typedef struct {
     bool (*take)(void *context, tb_piece *piece);          // returns false to stop the run
     void (*progress)(void *context, double variants_done); // may be NULL
     void *context;
+    // These may be NULL. `recall` fills a piece that need not be simulated, and says whether it did; its
+    // calls overlap. `set_aside` is shown a finished piece that has waited a second for its turn, never
+    // during `take`.
+    bool (*recall)(void *context, tb_piece *piece);
+    void (*set_aside)(void *context, tb_piece *piece);
 } tb_run;
 
 // Returns whether every piece was taken.

@@ -1,5 +1,7 @@
 #include "analysis/run/selection.h"
 
+#include "io/results/provenance.h"
+
 #include <ctype.h>
 
 static bool read_whole(const char **text, long *value) {
@@ -58,6 +60,28 @@ bool tb_select_variants(tb_selection *selection, const char *list, long variants
     }
     merge_ranges(selection);
     return true;
+}
+
+void tb_select_shard(tb_selection *selection, long index, long count) {
+    long start = selection->count * index / count, end = selection->count * (index + 1) / count;
+    int kept = 0;
+    for (int i = 0; i < selection->ranges.count; i++) {
+        tb_variant_range range = selection->ranges.items[i];
+        long past = range.before + range.last - range.first + 1,
+             from = range.before > start ? range.before : start, to = past < end ? past : end,
+             shift = range.first - range.before;
+        if (from < to)
+            selection->ranges.items[kept++] = (tb_variant_range){from + shift, to - 1 + shift, from - start};
+    }
+    selection->ranges.count = kept;
+    selection->count = end - start;
+}
+
+const char *tb_selection_text(tb_arena *arena, const tb_selection *selection) {
+    tb_number_list list = {0};
+    for (int i = 0; i < selection->ranges.count; i++)
+        tb_list_numbers(&list, selection->ranges.items[i].first, selection->ranges.items[i].last);
+    return tb_finish_number_list(arena, &list);
 }
 
 long tb_selected_variant(const tb_selection *selection, long place) {

@@ -18,6 +18,12 @@ typedef struct {
 // release the ranges with free().
 bool tb_select_variants(tb_selection *selection, const char *list, long variants, tb_problems *problems);
 
+// Narrows it to one of `count` consecutive parts, whose sizes differ by one at most. A part may be empty.
+void tb_select_shard(tb_selection *selection, long index, long count);
+
+// As tb_select_variants reads it, in its shortest form.
+const char *tb_selection_text(tb_arena *arena, const tb_selection *selection);
+
 // The number of the variant at a place in the selection.
 long tb_selected_variant(const tb_selection *selection, long place);
 

@@ -35,11 +35,16 @@ static hid_t creation_list(tb_hdf *hdf, hid_t kind) {
     return list;
 }
 
+hid_t tb_hdf_text_type(void) {
+    hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, H5T_VARIABLE);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+}
+
 void tb_hdf_create(tb_hdf *hdf, const char *path) {
     tb_hdf_start();
-    *hdf = (tb_hdf){.text_type = H5Tcopy(H5T_C_S1)};
-    tb_hdf_check(hdf, H5Tset_size(hdf->text_type, H5T_VARIABLE));
-    tb_hdf_check(hdf, H5Tset_cset(hdf->text_type, H5T_CSET_UTF8));
+    *hdf = (tb_hdf){.text_type = tb_hdf_text_type()};
     hid_t creation = creation_list(hdf, H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
     // The format of HDF5 1.8 is the oldest that has checksums on its metadata and large attributes.
     tb_hdf_check(hdf, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));

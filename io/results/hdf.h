@@ -36,6 +36,9 @@ typedef struct {
 // Readies the library: no printing, and no exit handler, which can crash after a full disk.
 void tb_hdf_start(void);
 
+// UTF-8 of any length. Release it with H5Tclose.
+hid_t tb_hdf_text_type(void);
+
 void tb_hdf_create(tb_hdf *hdf, const char *path);
 void tb_hdf_close(tb_hdf *hdf);
 

@@ -80,15 +80,26 @@ void tb_output_hint(const tb_output *output) {
 #endif
 }
 
+int tb_output_move(tb_output *output, const char *temporary) {
+    if (rename(output->temporary, temporary) != 0)
+        return errno;
+    output->temporary = temporary;
+    return 0;
+}
+
+void tb_sync_folder(const char *path) {
+    int folder = open(path, O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
 int tb_output_commit(tb_output *output) {
     if (fsync(output->descriptor) != 0 || rename(output->temporary, output->path) != 0)
         return errno;
     output->temporary = NULL;
-    int folder = open(output->folder, O_RDONLY | O_CLOEXEC);
-    if (folder >= 0) { // some file systems cannot do this, and the file is whole either way
-        fsync(folder);
-        close(folder);
-    }
+    tb_sync_folder(output->folder);
     return 0;
 }
 

@@ -27,6 +27,12 @@ bool tb_output_begin(tb_output *output, const char *path, const tb_output_rules 
 // Starts what has been written so far on its way to the disk, so that the commit has little to wait for.
 void tb_output_hint(const tb_output *output);
 
+// Gives the temporary file another name, which must outlast the output. Returns an errno, or 0.
+int tb_output_move(tb_output *output, const char *temporary);
+
+// Makes a folder's names durable, on the file systems that can.
+void tb_sync_folder(const char *path);
+
 // Makes the file durable and gives it its name. Returns an errno, or 0.
 int tb_output_commit(tb_output *output);
 

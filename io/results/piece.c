@@ -29,9 +29,9 @@ void tb_piece_free(tb_piece *piece) {
             free(piece->rows[i][kind].latest.items);
         }
     }
-    void *arrays[] = {piece->variants, piece->hashes,       piece->statuses,
-                      piece->messages, piece->values,       piece->warning.items,
-                      piece->figures,  piece->chunks.items, piece->rows};
+    void *arrays[] = {piece->variants,     piece->hashes,        piece->statuses, piece->messages,
+                      piece->values,       piece->warning.items, piece->figures,  piece->chunks.items,
+                      piece->places.items, piece->rows};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
     tb_spool_free(&piece->spool);
@@ -41,7 +41,8 @@ void tb_piece_free(tb_piece *piece) {
 void tb_piece_reset(tb_piece *piece, long first, int count) {
     piece->first = first;
     piece->count = count;
-    piece->dropped_rows = piece->chunks.count = piece->warning.count = 0;
+    piece->dropped_rows = piece->chunks.count = piece->warning.count = piece->places.count = 0;
+    piece->journaled = false;
     for (int i = 0; i < count; i++) {
         piece->messages[i].count = 0;
         for (int kind = 0; kind < TB_ROW_KINDS; kind++)

@@ -30,6 +30,12 @@ typedef struct {
     TB_ARRAY(unsigned char) latest;
 } tb_rows;
 
+// Where a chunk lies in the results file. The size is 0 if that is not known.
+typedef struct {
+    int64_t offset;
+    uint32_t size, checksum;
+} tb_chunk_place;
+
 typedef struct {
     const tb_layout *layout;
     long first; // its place among the variants that are run
@@ -45,6 +51,8 @@ typedef struct {
     TB_ARRAY(tb_spooled) chunks; // slab by slab, one for each series
     tb_rows (*rows)[TB_ROW_KINDS];
     tb_spool spool;
+    TB_ARRAY(tb_chunk_place) places; // of the chunks, once they are written
+    bool journaled;
 } tb_piece;
 
 tb_piece *tb_piece_create(const tb_layout *layout, const char *spool_folder);

@@ -9,13 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static hid_t text_type(void) {
-    hid_t type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, H5T_VARIABLE);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    return type;
-}
-
 // Reads an attribute that holds one value.
 static bool read_attribute(hid_t object, const char *name, hid_t type, void *value) {
     hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
@@ -28,11 +21,18 @@ static bool read_attribute(hid_t object, const char *name, hid_t type, void *val
 // "" if there is none.
 static const char *text_attribute(tb_arena *arena, hid_t object, const char *name) {
     char *text = NULL;
-    hid_t type = text_type();
+    hid_t type = tb_hdf_text_type();
     const char *kept = read_attribute(object, name, type, &text) && text ? tb_format(arena, "%s", text) : "";
     H5free_memory(text);
     H5Tclose(type);
     return kept;
+}
+
+const char *tb_results_note(tb_arena *arena, const tb_results *results, const char *group, const char *name) {
+    hid_t object = H5Gopen2(results->file, group, H5P_DEFAULT);
+    const char *text = text_attribute(arena, object, name);
+    H5Gclose(object);
+    return text;
 }
 
 static hid_t open_file(const char *path) {
@@ -180,7 +180,7 @@ bool tb_read_numbers(const tb_results *results, int column, long first, long cou
 bool tb_read_texts(const tb_results *results, int column, long first, long count, const char **texts,
                    tb_arena *arena, tb_problems *problems) {
     char **owned = tb_allocate((size_t)count, sizeof *owned);
-    hid_t type = text_type();
+    hid_t type = tb_hdf_text_type();
     bool read = read_rows(results, column, first, count, type, owned, problems);
     for (long i = 0; read && i < count; i++) {
         texts[i] = owned[i] ? tb_arena_text(arena, owned[i], strlen(owned[i])) : "";

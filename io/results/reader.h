@@ -38,6 +38,9 @@ bool tb_read_numbers(const tb_results *results, int column, long first, long cou
 bool tb_read_texts(const tb_results *results, int column, long first, long count, const char **texts,
                    tb_arena *arena, tb_problems *problems);
 
+// A group's text attribute, or "".
+const char *tb_results_note(tb_arena *arena, const tb_results *results, const char *group, const char *name);
+
 typedef enum { TB_NOT_RESULTS, TB_PART_OF_A_SWEEP, TB_WHOLE_SWEEP_RESULTS } tb_file_kind;
 
 tb_file_kind tb_identify_file(const char *path);

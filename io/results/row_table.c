@@ -7,7 +7,11 @@ enum { CHUNK_ROWS = 512, BUFFERED_ROWS = 8 * CHUNK_ROWS };
 static const size_t SIZES[] = {sizeof(int64_t), sizeof(int32_t), sizeof(double), 3 * sizeof(double),
                                sizeof(char *)};
 
-static hid_t type_of(const tb_hdf *hdf, tb_row_column_type type) {
+size_t tb_column_size(tb_row_column_type type) {
+    return SIZES[type];
+}
+
+hid_t tb_column_type(const tb_hdf *hdf, tb_row_column_type type) {
     return type == TB_INT64_COLUMN   ? H5T_NATIVE_INT64
            : type == TB_INT32_COLUMN ? H5T_NATIVE_INT32
            : type == TB_TEXT_COLUMN  ? hdf->text_type
@@ -25,7 +29,7 @@ tb_row_table tb_create_row_table(tb_hdf *hdf, const tb_row_format *format, tb_hd
         table.datasets[i] = tb_hdf_add(hdf, group,
                                        &(tb_hdf_dataset){.name = column->name,
                                                          .unit = column->unit,
-                                                         .type = type_of(hdf, column->type),
+                                                         .type = tb_column_type(hdf, column->type),
                                                          .rank = column->type == TB_VECTOR_COLUMN ? 2 : 1,
                                                          .axes = {rows, xyz},
                                                          .chunk = {CHUNK_ROWS, 3}});
@@ -44,8 +48,8 @@ void tb_flush_rows(tb_hdf *hdf, tb_row_table *table) {
         for (size_t row = 0; row < table->waiting; row++)
             memcpy(table->column + row * size, table->buffer + row * format->row_size + column->offset, size);
         tb_hdf_extend(hdf, table->datasets[i], table->written + table->waiting);
-        tb_hdf_write(hdf, table->datasets[i], type_of(hdf, column->type), table->written, table->waiting,
-                     table->column);
+        tb_hdf_write(hdf, table->datasets[i], tb_column_type(hdf, column->type), table->written,
+                     table->waiting, table->column);
     }
     table->written += table->waiting;
     table->waiting = 0;

@@ -33,6 +33,9 @@ typedef struct {
     unsigned char *buffer, *column;
 } tb_row_table;
 
+size_t tb_column_size(tb_row_column_type type);
+hid_t tb_column_type(const tb_hdf *hdf, tb_row_column_type type);
+
 tb_row_table tb_create_row_table(tb_hdf *hdf, const tb_row_format *format, tb_hdf_axis xyz);
 
 // Rows are buffered, so the text that any of them points to must last until the next flush.

@@ -1,38 +1,11 @@
 #include "io/results/writer.h"
 
-#include "io/results/row_table.h"
+#include "io/results/chunk.h"
+#include "io/results/row_formats.h"
 
 #include <string.h>
-
-typedef struct {
-    int64_t variant;
-    const char *message;
-} failure_row;
-
-#define COLUMN(row, name, type, unit)                                                                        \
-    { #name, unit, TB_##type##_COLUMN, offsetof(row, name) }
-#define FORMAT(group, axis, row, columns)                                                                    \
-    { group, axis, sizeof(row), columns, TB_COUNT(columns) }
-
-static const tb_row_column IMPACT_COLUMNS[] = {
-    COLUMN(tb_impact_row, variant, INT64, "1"),    COLUMN(tb_impact_row, time, NUMBER, "s"),
-    COLUMN(tb_impact_row, body_a, INT32, "1"),     COLUMN(tb_impact_row, body_b, INT32, "1"),
-    COLUMN(tb_impact_row, impulse, NUMBER, "N*s"), COLUMN(tb_impact_row, friction_impulse, NUMBER, "N*s"),
-    COLUMN(tb_impact_row, speed, NUMBER, "m/s"),   COLUMN(tb_impact_row, point, VECTOR, "m"),
-    COLUMN(tb_impact_row, normal, VECTOR, "1"),    COLUMN(tb_impact_row, local_point, VECTOR, "m"),
-};
-static const tb_row_column EVENT_COLUMNS[] = {
-    COLUMN(tb_event_row, variant, INT64, "1"), COLUMN(tb_event_row, time, NUMBER, "s"),
-    COLUMN(tb_event_row, kind, INT32, "1"),    COLUMN(tb_event_row, body, INT32, "1"),
-    COLUMN(tb_event_row, other, INT32, "1"),   COLUMN(tb_event_row, by, INT32, "1"),
-    COLUMN(tb_event_row, value, NUMBER, ""),   COLUMN(tb_event_row, point, VECTOR, "m"),
-};
-static const tb_row_column FAILURE_COLUMNS[] = {COLUMN(failure_row, variant, INT64, "1"),
-                                                COLUMN(failure_row, message, TEXT, "")};
-
-static const tb_row_format IMPACTS = FORMAT("impacts", "impact", tb_impact_row, IMPACT_COLUMNS);
-static const tb_row_format EVENTS = FORMAT("events", "event", tb_event_row, EVENT_COLUMNS);
-static const tb_row_format FAILURES = FORMAT("failures", "failure", failure_row, FAILURE_COLUMNS);
+#include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     const char *group;
@@ -47,6 +20,12 @@ struct tb_writer {
     TB_ARRAY(group_axis) group_axes;
     hid_t status, hash, *values, *series;
     tb_row_table tables[TB_ROW_KINDS], failures;
+    int descriptor; // HDF5's own
+    // Of a shard: what its merge needs beyond the results.
+    bool is_shard;
+    hid_t figures;
+    long dropped_rows;
+    const char *warning;
 };
 
 static void write_text(tb_writer *w, hid_t group, const char *name, const char *text) {
@@ -119,13 +98,12 @@ static void write_axes(tb_writer *w) {
 static hsize_t rows_per_chunk(const tb_layout *layout, int width) {
     enum { NUMBERS = 4096 };
     long rows = width < NUMBERS ? NUMBERS / (width ? width : 1) : 1;
-    return (hsize_t)(rows < layout->variants ? rows : layout->variants);
+    return (hsize_t)(rows < layout->variants || !layout->variants ? rows : layout->variants);
 }
 
-// A label's header can be any text, but a slash would make a path of it.
-static const char *link_name(tb_writer *w, const char *name) {
+const char *tb_link_name(tb_arena *arena, const char *name) {
     bool reserved = tb_equal(name, "variant") || tb_equal(name, ".");
-    char *safe = tb_format(&w->arena, "%s%s", name, reserved ? "_label" : "");
+    char *safe = tb_format(arena, "%s%s", name, reserved ? "_label" : "");
     for (char *slash = safe; (slash = strchr(slash, '/'));)
         *slash = '_';
     return safe;
@@ -152,7 +130,7 @@ static hid_t add_dataset(tb_writer *w, const tb_dataset *from, bool over_time) {
     const tb_layout *layout = w->layout;
     hid_t group = tb_hdf_group(&w->hdf, from->group);
     tb_hdf_dataset dataset = {
-        .name = link_name(w, from->name),
+        .name = tb_link_name(&w->arena, from->name),
         .unit = from->unit ? from->unit : "",
         .type = from->components == TB_AS_TEXT ? w->hdf.text_type
                 : from->single                 ? H5T_NATIVE_FLOAT
@@ -191,6 +169,9 @@ tb_writer *tb_writer_open(const char *path, const tb_layout *layout) {
     tb_hdf *hdf = &w->hdf;
     w->layout = layout;
     tb_hdf_create(hdf, path);
+    void *handle = NULL;
+    w->descriptor =
+        !hdf->error && H5Fget_vfd_handle(hdf->file, H5P_DEFAULT, &handle) >= 0 ? *(int *)handle : -1;
     tb_hdf_attribute(hdf, hdf->file, "format", hdf->text_type, &(const char *){TB_RESULTS_FORMAT});
     tb_hdf_attribute(hdf, hdf->file, "format_version", H5T_NATIVE_INT32, &(int32_t){TB_RESULTS_VERSION});
     tb_hdf_attribute(hdf, hdf->file, "tumble_version", hdf->text_type, &(const char *){TB_VERSION});
@@ -209,12 +190,44 @@ tb_writer *tb_writer_open(const char *path, const tb_layout *layout) {
     for (int i = 0; i < layout->series.count; i++)
         w->series[i] = add_dataset(w, &layout->series.items[i], true);
     if (layout->scene->recording.impacts)
-        w->tables[TB_IMPACT_ROWS] = tb_create_row_table(hdf, &IMPACTS, w->xyz);
-    w->tables[TB_EVENT_ROWS] = tb_create_row_table(hdf, &EVENTS, w->xyz);
+        w->tables[TB_IMPACT_ROWS] = tb_create_row_table(hdf, &TB_IMPACT_FORMAT, w->xyz);
+    w->tables[TB_EVENT_ROWS] = tb_create_row_table(hdf, &TB_EVENT_FORMAT, w->xyz);
     tb_hdf_labelled_axis(hdf, tb_hdf_group(hdf, "events"), "kinds", "", hdf->text_type, TB_EVENT_KINDS,
                          TB_EVENT_NAMES);
-    w->failures = tb_create_row_table(hdf, &FAILURES, w->xyz);
+    w->failures = tb_create_row_table(hdf, &TB_FAILURE_FORMAT, w->xyz);
     return w;
+}
+
+static void note_on_shard(tb_writer *w, const char *name, const char *text) {
+    tb_hdf_attribute(&w->hdf, tb_hdf_group(&w->hdf, "shard"), name, w->hdf.text_type, &text);
+}
+
+void tb_writer_mark_shard(tb_writer *w, const char *part, const char *among, const char *engine) {
+    int statistics = w->layout->scene->measures.statistics.count;
+    w->is_shard = true;
+    note_on_shard(w, "part", part);
+    note_on_shard(w, "among", among);
+    note_on_shard(w, "engine", engine);
+    if (!statistics)
+        return;
+    hid_t group = tb_hdf_group(&w->hdf, "shard");
+    tb_hdf_axis axis = tb_hdf_plain_axis(&w->hdf, group, "statistic", (hsize_t)statistics);
+    w->figures = tb_hdf_add(&w->hdf, group,
+                            &(tb_hdf_dataset){.name = "figures",
+                                              .unit = "",
+                                              .type = H5T_NATIVE_DOUBLE,
+                                              .rank = 2,
+                                              .axes = {w->variant, axis},
+                                              .chunk = {rows_per_chunk(w->layout, statistics), axis.length}});
+}
+
+static void write_for_merge(tb_writer *w, const tb_piece *piece) {
+    if (w->layout->scene->measures.statistics.count)
+        tb_hdf_write(&w->hdf, w->figures, H5T_NATIVE_DOUBLE, (hsize_t)piece->first, (hsize_t)piece->count,
+                     piece->figures);
+    w->dropped_rows += piece->dropped_rows;
+    if (!w->warning && piece->warning.count)
+        w->warning = tb_format(&w->arena, "%s", piece->warning.items);
 }
 
 static void write_texts(tb_writer *w, const tb_piece *piece, int index) {
@@ -237,14 +250,31 @@ static const void *unspool(tb_writer *w, tb_piece *piece, tb_spooled part) {
     return w->hdf.error ? NULL : bytes;
 }
 
+// The library takes time in proportion to a dataset's size to say where a chunk lies. One that was just
+// written is nearly always the end of the file, which is quick to check.
+static tb_chunk_place find_chunk(const tb_writer *w, const unsigned char *bytes, size_t size) {
+    enum { SMALLEST = 4096, COMPARED = 64 };
+    unsigned char end[COMPARED];
+    struct stat status;
+    if (size < SMALLEST || fstat(w->descriptor, &status) != 0 ||
+        pread(w->descriptor, end, COMPARED, status.st_size - COMPARED) != COMPARED ||
+        memcmp(end, bytes + size - COMPARED, COMPARED) != 0)
+        return (tb_chunk_place){0};
+    tb_chunk_place place = {.offset = status.st_size - (int64_t)size, .size = (uint32_t)size};
+    memcpy(&place.checksum, bytes + size - TB_CHECKSUM_BYTES, TB_CHECKSUM_BYTES);
+    return place;
+}
+
 static void write_chunks(tb_writer *w, tb_piece *piece) {
     int count = w->layout->series.count;
     for (int i = 0; i < piece->chunks.count; i++) {
         hsize_t start[TB_MOST_AXES] = {(hsize_t)piece->first, (hsize_t)(i / count * w->layout->slab_samples)};
         const void *bytes = unspool(w, piece, piece->chunks.items[i]);
-        if (bytes)
-            tb_hdf_check(&w->hdf, H5Dwrite_chunk(w->series[i % count], H5P_DEFAULT, 0, start,
-                                                 piece->chunks.items[i].size, bytes));
+        if (!bytes)
+            return;
+        size_t size = piece->chunks.items[i].size;
+        tb_hdf_check(&w->hdf, H5Dwrite_chunk(w->series[i % count], H5P_DEFAULT, 0, start, size, bytes));
+        TB_PUSH(piece->places, find_chunk(w, bytes, size));
     }
 }
 
@@ -268,13 +298,15 @@ bool tb_write_piece(tb_writer *w, tb_piece *piece) {
             write_texts(w, piece, i);
         else
             tb_hdf_write(hdf, w->values[i], H5T_NATIVE_DOUBLE, first, count, tb_piece_values(piece, i, 0));
+    if (w->is_shard)
+        write_for_merge(w, piece);
     write_chunks(w, piece);
     for (int i = 0; i < piece->count; i++) {
         for (int kind = 0; kind < TB_ROW_KINDS; kind++)
             write_rows(w, piece, &piece->rows[i][kind], &w->tables[kind]);
         if (piece->statuses[i] != TB_OK)
-            tb_append_rows(hdf, &w->failures, &(failure_row){piece->variants[i], piece->messages[i].items},
-                           sizeof(failure_row));
+            tb_append_rows(hdf, &w->failures, &(tb_failure_row){piece->variants[i], piece->messages[i].items},
+                           sizeof(tb_failure_row));
     }
     tb_flush_rows(hdf, &w->failures);
     return !hdf->error;
@@ -282,6 +314,10 @@ bool tb_write_piece(tb_writer *w, tb_piece *piece) {
 
 int tb_writer_close(tb_writer *w, const double *overall) {
     const tb_measures *measures = &w->layout->scene->measures;
+    if (w->is_shard) {
+        note_on_shard(w, "dropped_rows", tb_format(&w->arena, "%ld", w->dropped_rows));
+        note_on_shard(w, "warning", w->warning ? w->warning : "");
+    }
     hid_t group = tb_hdf_group(&w->hdf, "overall");
     for (int i = 0; overall && i < measures->overall.count; i++) {
         const tb_metric *figure = &measures->overall.items[i];

@@ -8,6 +8,12 @@ typedef struct tb_writer tb_writer;
 
 tb_writer *tb_writer_open(const char *path, const tb_layout *layout);
 
+// Makes the file a shard, before its first piece: `part`, such as "3/8", of the variants listed in `among`.
+void tb_writer_mark_shard(tb_writer *writer, const char *part, const char *among, const char *engine);
+
+// A dataset's name in the file. A label's header can be any text, but a slash would make a path of it.
+const char *tb_link_name(tb_arena *arena, const char *name);
+
 // Returns false once writing has failed.
 bool tb_write_piece(tb_writer *writer, tb_piece *piece);
 
