@@ -173,8 +173,6 @@ static void *sync_each_second(void *context) {
 // journal holds the chunks too.
 static int begin_writing(tb_journal *j, const tb_provenance *provenance) {
     int error = ftruncate(j->descriptor, j->end) == 0 ? 0 : errno;
-    if (!error && !j->end)
-        error = write_provenance(j, *provenance);
     j->redrafting = j->locked && j->last_in_draft >= 0;
     if (j->last_in_draft >= 0)
         j->old_draft = open(j->draft, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
@@ -182,6 +180,8 @@ static int begin_writing(tb_journal *j, const tb_provenance *provenance) {
         unlink(j->redraft);
         error = tb_output_move(j->output, j->redrafting ? j->redraft : j->draft);
     }
+    if (!error && !j->end)
+        error = write_provenance(j, *provenance);
     j->syncing = !error && pthread_create(&j->syncer, NULL, sync_each_second, j) == 0;
     return error;
 }
