@@ -1,0 +1,23 @@
+// Checkpoints: the whole state of a batch between two steps, as one block of bytes.
+//
+// A checkpoint refers to the batch's models and does not copy them, so they must outlive it.
+#ifndef TB_SIM_CHECKPOINT_H
+#define TB_SIM_CHECKPOINT_H
+
+#include "sim/batch.h"
+
+// All zeros is the empty checkpoint.
+typedef struct {
+    unsigned char *bytes;
+    size_t size;
+} tb_checkpoint;
+
+// Replaces whatever the checkpoint held.
+void tb_save_checkpoint(tb_checkpoint *checkpoint, const tb_batch *batch);
+
+// Puts the state into the batch that it came from, or into any other of the same capacity.
+void tb_restore_checkpoint(const tb_checkpoint *checkpoint, tb_batch *batch);
+
+void tb_checkpoint_free(tb_checkpoint *checkpoint);
+
+#endif
