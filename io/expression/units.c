@@ -27,7 +27,9 @@ static const struct {
     {"rev", 2 * TB_PI, 1, {0, 0, 1, 0}}, {"rpm", TB_PI, 30, {0, 0, 1, -1}},
     {"N", 1, 1, {1, 1, 0, -2}},          {"kN", 1000, 1, {1, 1, 0, -2}},
     {"J", 1, 1, {1, 2, 0, -2}},          {"kJ", 1000, 1, {1, 2, 0, -2}},
-    {"W", 1, 1, {1, 2, 0, -3}},          {"Pa", 1, 1, {1, -1, 0, -2}},
+    {"µm", 1, 1e6, {0, 1, 0, 0}},        {"µs", 1, 1e6, {0, 0, 0, 1}},
+    {"sec", 1, 1, {0, 0, 0, 1}},         {"W", 1, 1, {1, 2, 0, -3}},
+    {"Pa", 1, 1, {1, -1, 0, -2}},
 };
 
 static bool continues_name(char c) {
@@ -47,7 +49,10 @@ static size_t read_factor(const char *text, int sign, tb_unit *unit) {
     if (found < 0)
         return 0;
     int power = 1;
-    if (text[length] == '^') {
+    if (tb_starts_with(text + length, "²") || tb_starts_with(text + length, "³")) {
+        power = tb_starts_with(text + length, "²") ? 2 : 3;
+        length += strlen("²");
+    } else if (text[length] == '^') {
         bool negative = text[length + 1] == '-';
         const char *digit = text + length + 1 + negative;
         if (isdigit((unsigned char)digit[0]) && !continues_name(digit[1])) {

@@ -1,11 +1,11 @@
 // The reference page, written from the schema.
+#include "io/schema/reference.h"
+
 #include "io/schema/scene.h"
 
 #include <ctype.h>
 
-typedef TB_ARRAY(const tb_section *) section_list;
-
-static void collect(section_list *sections, const tb_section *section) {
+static void collect(tb_sections *sections, const tb_section *section) {
     for (int i = 0; i < sections->count; i++)
         if (sections->items[i] == section)
             return;
@@ -13,6 +13,12 @@ static void collect(section_list *sections, const tb_section *section) {
     for (int i = 0; i < section->key_count; i++)
         if (section->keys[i].section)
             collect(sections, section->keys[i].section);
+}
+
+tb_sections tb_all_sections(void) {
+    tb_sections sections = {0};
+    collect(&sections, &TB_SCENE_SECTION);
+    return sections;
 }
 
 // Those of the choices that have their bit set.
@@ -76,8 +82,7 @@ static void write_section(tb_text *text, const tb_section *section) {
 }
 
 void tb_write_reference(tb_text *text) {
-    section_list sections = {0};
-    collect(&sections, &TB_SCENE_SECTION);
+    tb_sections sections = tb_all_sections();
     tb_appendf(text, "# Key reference\n\nEvery key of a scene file. [Scenes](scenes.md) explains how they "
                      "work together. This page is the\n"
                      "output of `tumble help keys`; `make docs` writes it.\n");

@@ -1,8 +1,10 @@
 #include "io/table/table.h"
 
+#include "io/table/number.h"
+
 #include <string.h>
 
-enum { ROWS_SAMPLED = 64 };
+enum { ROWS_SAMPLED = 64, MOST_EMPTY_CELLS = 10000000 };
 
 typedef TB_ARRAY(const char *) cell_list;
 
@@ -48,13 +50,28 @@ static const char *read_cell(scanner *s, char *ender) {
     return cell;
 }
 
+// A row may also begin with a spreadsheet's error, or with a label such as #3, and must not vanish for that.
+static bool is_comment(const char *line, char delimiter) {
+    static const char *const ERRORS[] = {"#N/A", "#NV", "##"};
+    if (*line != '#')
+        return tb_starts_with(line, "```");
+    size_t first = strcspn(line, (char[]){delimiter, '\n', '\0'});
+    bool one_word = strcspn(line, " ") >= first && line[first] == delimiter;
+    if (one_word && (first == 1 || strchr("!?", line[first - 1]) || (line[1] >= '0' && line[1] <= '9')))
+        return false;
+    for (int i = 0; one_word && i < TB_COUNT(ERRORS); i++)
+        if (tb_starts_with(line, ERRORS[i]))
+            return false;
+    return true;
+}
+
 // Reads the next row that has anything in it. Returns its line, or 0 at the end. `used` counts the cells up
 // to the last that is not empty.
 static int read_row(scanner *s, cell_list *cells, int *used) {
     while (*s->at) {
         int line = s->line;
         cells->count = *used = 0;
-        if (*s->at == '#' && s->at[1] != s->delimiter) {
+        if (is_comment(s->at, s->delimiter)) {
             s->at += strcspn(s->at, "\n");
             continue;
         }
@@ -114,14 +131,24 @@ static layout find_layout(const tb_source *source) {
     return best;
 }
 
+// Reads all of `length` bytes as a unit, or as one of the ways of saying that there is none.
+static bool read_whole_unit(const char *text, size_t length, tb_unit *unit) {
+    *unit = (tb_unit){1, 1, {.certainty = TB_BARE}};
+    return length == 0 || (length == 1 && *text == '-') || tb_read_unit(text, unit) == length;
+}
+
+static bool read_bracketed_unit(const char *text, tb_unit *unit) {
+    size_t length = strlen(text);
+    return length > 2 && strchr("[(", *text) && strchr("])", text[length - 1]) &&
+           read_whole_unit(text + 1, length - 2, unit);
+}
+
 // Splits `mass [g]` or `mass (g)`. Brackets that hold no unit stay part of the name.
 static tb_table_column read_header(tb_arena *arena, const char *text) {
     tb_table_column column = {.name = text, .unit = {1, 1, {.certainty = TB_BARE}}};
     size_t name_length = strcspn(text, "[(");
     tb_unit unit;
-    size_t unit_length = name_length && text[name_length] ? tb_read_unit(text + name_length + 1, &unit) : 0;
-    const char *close = text + name_length + 1 + unit_length;
-    if (unit_length && (tb_equal(close, "]") || tb_equal(close, ")"))) {
+    if (name_length && read_bracketed_unit(text + name_length, &unit)) {
         while (name_length > 1 && text[name_length - 1] == ' ')
             name_length--;
         column.name = tb_arena_text(arena, text, name_length);
@@ -161,12 +188,67 @@ static bool read_rows(scanner *s, tb_table *table, cell_list *all, tb_ints *line
             tb_error(problems, where, "this row has %d cells, but the header has %d%s", used,
                      table->column_count,
                      s->delimiter == ',' ? "; with decimal commas, separate cells with semicolons" : "");
+        if ((size_t)all->count > MOST_EMPTY_CELLS + table->source->length) {
+            tb_error(problems, where, "short rows leave out more than the limit of %d cells",
+                     MOST_EMPTY_CELLS);
+            break;
+        }
         for (int i = 0; i < table->column_count; i++)
             TB_PUSH(*all, i < cells.count ? cells.items[i] : "");
         TB_PUSH(*lines, line);
     }
     free(cells.items);
     return problems->errors == errors;
+}
+
+// Loggers put the units in a row of their own. It is that if it holds nothing else, and a number lies below
+// it.
+static void take_units_row(tb_table *table) {
+    bool above_number = false;
+    for (int pass = 0; pass < 2 && table->row_count > 1; pass++) {
+        for (int i = 0; i < table->column_count; i++) {
+            const char *cell = tb_cell(table, 0, i);
+            tb_unit unit;
+            double number = 0;
+            if (!read_bracketed_unit(cell, &unit) && !read_whole_unit(cell, strlen(cell), &unit))
+                return;
+            above_number |= *cell && tb_read_spelt_number(tb_cell(table, 1, i), &number);
+            if (pass == 1 && unit.dimension.certainty != TB_BARE)
+                table->columns[i].unit = unit;
+        }
+        if (!above_number)
+            return;
+    }
+    table->cells += above_number ? table->column_count : 0;
+    table->lines += above_number;
+    table->row_count -= above_number;
+}
+
+// 1,500 and 1.500 are each one and a half, unless the rest of the table marks its decimals the other way.
+static bool check_marks(const tb_table *table, tb_problems *problems) {
+    bool points = table->delimiter == ',', commas = false;
+    size_t cells = (size_t)table->row_count * (size_t)table->column_count;
+    for (size_t i = 0; i < cells; i++) {
+        char mark = tb_decimal_mark(table->cells[i]);
+        points |= mark == '.';
+        commas |= mark == ',';
+    }
+    for (int column = 0; points != commas && column < table->column_count; column++) {
+        int doubtful = -1, row = 0;
+        for (double number = 0; row < table->row_count; row++) {
+            const char *cell = tb_cell(table, row, column);
+            doubtful = doubtful < 0 && tb_doubtful_mark(cell) == (points ? ',' : '.') ? row : doubtful;
+            if (doubtful >= 0 && *cell && !tb_read_spelt_number(cell, &number))
+                break; // a column of labels
+        }
+        if (doubtful >= 0 && row == table->row_count)
+            return tb_error(
+                problems, tb_row_location(table, doubtful),
+                "column '%s': '%s' is ambiguous, since this table's decimals take a %s; save it without "
+                "separators of thousands",
+                table->columns[column].name, tb_cell(table, doubtful, column), points ? "point" : "comma");
+    }
+    return true;
 }
 
 bool tb_read_table(tb_arena *arena, const tb_source *source, tb_table *table, tb_problems *problems) {
@@ -189,7 +271,9 @@ bool tb_read_table(tb_arena *arena, const tb_source *source, tb_table *table, tb
     free(header.items);
     free(cells.items);
     free(lines.items);
-    return read;
+    if (read)
+        take_units_row(table);
+    return read && check_marks(table, problems);
 }
 
 int tb_find_column(const tb_table *table, const char *name) {
@@ -206,19 +290,7 @@ tb_location tb_row_location(const tb_table *table, int row) {
 }
 
 bool tb_cell_number(const tb_table *table, int row, int column, double *value) {
-    const char *cell = tb_cell(table, row, column);
-    char plain[64];
-    if (strlen(cell) >= sizeof plain)
-        return false;
-    bool minus = tb_starts_with(cell, "\xE2\x88\x92"); // the typographic sign
-    plain[0] = '-';
-    cell += minus ? 3 : 0;
-    memcpy(plain + minus, cell, strlen(cell) + 1);
-    char *comma = strchr(plain, ',');
-    // In a comma-separated file, a quoted "1,234" could as well be a thousand and more.
-    if (comma && (table->delimiter != ',' || strlen(comma) != 4 || plain[plain[0] == '-'] == '0'))
-        *comma = '.';
-    if (!tb_read_number(plain, value))
+    if (!tb_read_spelt_number(tb_cell(table, row, column), value))
         return false;
     *value = *value * table->columns[column].unit.times / table->columns[column].unit.over;
     return true;

@@ -1,7 +1,8 @@
 // Tables of text, as spreadsheets and loggers save them.
 //
 // The delimiter is a comma, a semicolon or a tab. Lines above the header, blank rows and lines that begin
-// with # are passed over, and so are spaces around a cell. A header may end in a unit: `mass [g]`.
+// with # are passed over, and so are spaces around a cell. A header may end in a unit, as `mass [g]`
+// does, or have a row of units below it.
 #ifndef TB_IO_TABLE_TABLE_H
 #define TB_IO_TABLE_TABLE_H
 

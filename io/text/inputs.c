@@ -52,7 +52,10 @@ static bool read_text(tb_arena *arena, tb_input *input, const struct stat *statu
     else if ((read = input->binary))
         tb_append(&text, bytes.items, (size_t)bytes.count);
     else if (!(read = tb_decode((const unsigned char *)bytes.items, (size_t)bytes.count, &text)))
-        tb_error(problems, named, "'%s' is not a text file", source->path);
+        tb_error(problems, named, "'%s' is not a text file%s", source->path,
+                 tb_starts_with(bytes.items, "PK\3\4") || tb_starts_with(bytes.items, "\xD0\xCF\x11\xE0")
+                     ? "; if it is a spreadsheet, save it as CSV"
+                     : ": it has a NUL byte, or an unknown encoding");
     free(bytes.items);
     if (read) {
         source->length = (size_t)text.count;

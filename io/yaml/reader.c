@@ -1,6 +1,7 @@
 // Builds the tree from libyaml's events, with limits that keep a hostile file from costing much.
 #include "io/yaml/node.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -35,11 +36,34 @@ static tb_location at_offset(const reader *r, size_t offset) {
     return where;
 }
 
-static bool indented_with_tab(const tb_source *source, int line) {
+// What editors and web pages leave in a line, which libyaml's own words would not name. NULL for nothing.
+static const char *stray_character(const tb_source *source, int line) {
     const char *text = source->text;
     for (; line > 1 && *text; text++)
         line -= *text == '\n';
-    return text[strspn(text, " ")] == '\t';
+    if (text[strspn(text, " ")] == '\t')
+        return "this line is indented with a tab; YAML needs spaces";
+    if (tb_starts_with(text, "```"))
+        return "this line is a Markdown fence; remove it, and the one at the end";
+    return NULL;
+}
+
+// A no-break space looks like any other. Where YAML needs a space, it makes one word of two, or an
+// indented key into another key.
+static bool check_spaces(const reader *r) {
+    static const char NO_BREAK[] = "\xC2\xA0";
+    const char *text = r->source->text;
+    for (const char *line = text; *line; line += strcspn(line, "\n"), line += *line == '\n') {
+        const char *at = line + strspn(line, " "), *name = at;
+        while (isalnum((unsigned char)*at) || *at == '_' || *at == '.')
+            at++;
+        at = at == name ? at + (*at == '-') : *at == ':' ? at + 1 : "";
+        if (tb_starts_with(at, NO_BREAK))
+            return tb_error(
+                r->problems, at_offset(r, (size_t)(at - text)),
+                "this is a no-break space, as copying from a web page leaves; YAML needs a plain one");
+    }
+    return true;
 }
 
 static bool next_event(reader *r) {
@@ -53,8 +77,9 @@ static bool next_event(reader *r) {
         return tb_error(r->problems, at_offset(r, parser->problem_offset), "not valid YAML: %s",
                         parser->problem);
     tb_location where = at_mark(r, parser->problem_mark);
-    if (indented_with_tab(r->source, where.line))
-        return tb_error(r->problems, where, "this line is indented with a tab; YAML needs spaces");
+    const char *stray = stray_character(r->source, where.line);
+    if (stray)
+        return tb_error(r->problems, where, "%s", stray);
     if (!parser->context)
         return tb_error(
             r->problems, where,
@@ -279,7 +304,7 @@ tb_node *tb_read_yaml(tb_arena *arena, const tb_source *source, tb_problems *pro
     if (!yaml_parser_initialize(&r.parser))
         tb_out_of_memory(sizeof r.parser);
     yaml_parser_set_input_string(&r.parser, (const unsigned char *)source->text, source->length);
-    tb_node *root = read_stream(&r);
+    tb_node *root = check_spaces(&r) ? read_stream(&r) : NULL;
     yaml_event_delete(&r.event);
     yaml_parser_delete(&r.parser);
     return root;
