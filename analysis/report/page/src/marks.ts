@@ -1,0 +1,148 @@
+// What is drawn over the bodies: trails, impacts, joints and probes.
+import * as THREE from "three";
+import type { Bounds, Layer } from "./bodies";
+import { BODY_WIDTH, JOINT_WIDTH, MEASURED_WIDTH, type Numbers, type Run } from "./data";
+import { GREEN, INK, PURPLE, RED } from "./format";
+import { endOf, type Moment, momentAt, Pose, poseAt, strand, trackedBodies } from "./motion";
+
+const MOST_TRAILS = 64;
+const Y = new THREE.Vector3(0, 1, 0);
+
+function line(points: THREE.Vector3[], color: THREE.ColorRepresentation): THREE.Line {
+  const made = new THREE.Line(new THREE.BufferGeometry().setFromPoints(points), new THREE.LineBasicMaterial({ color }));
+  made.frustumCulled = false;
+  return made;
+}
+
+/** Where each body has been so far. */
+export function trails(run: Run, color?: string): Layer {
+  const root = new THREE.Group();
+  const pose = new Pose();
+  const paths = trackedBodies(run)
+    .slice(0, MOST_TRAILS)
+    .map((body) => {
+      const [points, times]: [THREE.Vector3[], number[]] = [[], []];
+      run.time.forEach((time, sample) => {
+        if (!poseAt(run, body, { sample, share: 0 }, pose)) return;
+        points.push(pose.position.clone());
+        times.push(time);
+      });
+      const drawn = line(points, color ?? new THREE.Color(run.bodies[body * BODY_WIDTH + 1]).multiplyScalar(0.45));
+      root.add(drawn);
+      return { drawn, times };
+    });
+  return {
+    root,
+    show(time) {
+      for (const { drawn, times } of paths) drawn.geometry.setDrawRange(0, momentAt(times, time).sample + 1);
+    },
+  };
+}
+
+export function measuredTrail(rows: Numbers): Layer {
+  const points = strand(rows, MEASURED_WIDTH, 0).map((_, i) =>
+    new THREE.Vector3().fromArray(rows, i * MEASURED_WIDTH + 1),
+  );
+  return { root: line(points.filter((point) => Number.isFinite(point.length())), PURPLE), show() {} };
+}
+
+function instances(geometry: THREE.BufferGeometry, color: string, count: number, onTop: boolean) {
+  const material = new THREE.MeshBasicMaterial({ color, depthTest: !onTop, transparent: onTop });
+  const mesh = new THREE.InstancedMesh(geometry, material, count);
+  mesh.frustumCulled = false;
+  return mesh;
+}
+
+/** The size of a mark: small beside the bodies, but never too small to see. */
+function markSize({ box, bodySize }: Bounds): number {
+  return Math.max(bodySize / 10, box.getSize(new THREE.Vector3()).length() / 300);
+}
+
+/** A dot where each impact so far was, and for recent ones an arrow along the normal, longer for a harder blow. */
+export function impacts(run: Run, bounds: Bounds): Layer {
+  const { time: times = new Float32Array(), point = [], normal = [], impulse = new Float32Array() } = run.impacts;
+  const size = markSize(bounds);
+  const hardest = impulse.reduce((most: number, value: number) => Math.max(most, value), 0) || 1;
+  const dots = instances(new THREE.SphereGeometry(0.7 * size, 8, 6), RED, times.length, false);
+  const outline = [[0, 0], [0.02, 0], [0.02, 0.75], [0.07, 0.75], [0, 1]].map(([x, y]) => new THREE.Vector2(x, y));
+  const arrows = instances(new THREE.LatheGeometry(outline, 8), RED, times.length, true);
+  const [matrix, pose, scale] = [new THREE.Matrix4(), new Pose(), new THREE.Vector3()];
+  times.forEach((_, i) => dots.setMatrixAt(i, matrix.makeTranslation(pose.position.fromArray(point, 3 * i))));
+  return {
+    root: new THREE.Group().add(dots, arrows),
+    show(time) {
+      dots.count = times[0] <= time + 1e-9 ? momentAt(times, time).sample + 1 : 0;
+      arrows.count = 0;
+      for (let i = dots.count - 1; i >= 0 && times[i] > time - endOf(run) / 10; i--) {
+        pose.rotation.setFromUnitVectors(Y, scale.fromArray(normal, 3 * i));
+        scale.set(16 * size, (8 + 24 * Math.sqrt(impulse[i] / hardest)) * size, 16 * size);
+        arrows.setMatrixAt(arrows.count++, matrix.compose(pose.position.fromArray(point, 3 * i), pose.rotation, scale));
+      }
+      arrows.instanceMatrix.needsUpdate = true;
+    },
+  };
+}
+
+/** Each joint as a dot at each anchor, lines from body to anchor to anchor to body, and its axis, until it breaks. */
+export function joints(run: Run, bounds: Bounds): Layer {
+  const numbers = run.joints ?? new Float32Array();
+  const count = numbers.length / JOINT_WIDTH;
+  const size = markSize(bounds);
+  const dots = instances(new THREE.SphereGeometry(size, 10, 8), INK, 2 * count, true);
+  const ends = new THREE.BufferAttribute(new Float32Array(count * 8 * 3), 3);
+  const material = new THREE.LineBasicMaterial({ color: INK });
+  const lines = new THREE.LineSegments(new THREE.BufferGeometry().setAttribute("position", ends), material);
+  const breaks = run.jointBreaks ?? [];
+  lines.frustumCulled = false;
+  const show = (time: number, moment: Moment) => {
+    const matrix = new THREE.Matrix4();
+    dots.count = 0;
+    for (let i = 0; i < count; i++) {
+      const at = i * JOINT_WIDTH;
+      const poses = [new Pose(), new Pose()];
+      const present = poses.every((pose, k) => numbers[at + k] === -1 || poseAt(run, numbers[at + k], moment, pose));
+      if (!present || time >= breaks[i]) continue;
+      const [a, b] = poses.map((pose, k) => pose.toWorld(new THREE.Vector3().fromArray(numbers, at + 2 + 3 * k)));
+      const axis = new THREE.Vector3().fromArray(numbers, at + 8).applyQuaternion(poses[0].rotation);
+      const along = (sign: number) => a.clone().addScaledVector(axis, 6 * sign * size);
+      const points = [poses[0].position, a, a, b, b, numbers[at + 1] < 0 ? b : poses[1].position, along(-1), along(1)];
+      points.forEach(({ x, y, z }, k) => ends.setXYZ(4 * dots.count + k, x, y, z));
+      for (const anchor of [a, b]) dots.setMatrixAt(dots.count++, matrix.makeTranslation(anchor));
+    }
+    lines.geometry.setDrawRange(0, 4 * dots.count);
+    ends.needsUpdate = dots.instanceMatrix.needsUpdate = true;
+  };
+  return { root: new THREE.Group().add(dots, lines), show };
+}
+
+/** Each probe's recorded points: a line where there are several, as along an arc, and a dot where it hits. */
+export function probes(run: Run, bounds: Bounds): Layer {
+  const root = new THREE.Group();
+  const shows: ((sample: number) => void)[] = [];
+  for (const [path, series] of Object.entries(run.series)) {
+    if (!series || !path.startsWith("probes/") || series.unit !== "m") continue;
+    const { values, width } = series;
+    const axes = [..."xyz"].map((axis) => run.series[path.replace(/x$/, axis)]?.values ?? []);
+    if (width > 3 && width % 3 === 0) {
+      const drawn = line(Array.from({ length: width / 3 }, () => Y), GREEN);
+      const ends = drawn.geometry.getAttribute("position");
+      root.add(drawn);
+      shows.push((sample) => {
+        const points = values.subarray(sample * width, (sample + 1) * width);
+        const gap = points.findIndex(Number.isNaN);
+        ends.array.set(points.map((value) => value || 0));
+        ends.needsUpdate = true;
+        drawn.geometry.setDrawRange(0, (gap < 0 ? width : gap) / 3);
+      });
+    } else if (width === 3 || path.endsWith("/x")) {
+      const material = new THREE.MeshBasicMaterial({ color: GREEN });
+      const dot = new THREE.Mesh(new THREE.SphereGeometry(1.3 * markSize(bounds), 10, 8), material);
+      root.add(dot);
+      shows.push((sample) => {
+        dot.position.fromArray(width === 3 ? values.subarray(3 * sample) : axes.map((axis) => axis[sample]));
+        dot.visible = Number.isFinite(dot.position.length());
+      });
+    }
+  }
+  return { root, show: (_, { sample }) => shows.forEach((show) => show(sample)) };
+}
