@@ -38,8 +38,9 @@ static bool may_replace(const tb_derived_file *file, tb_problems *problems) {
 static bool make_temporary(tb_derived_file *file, tb_problems *problems) {
     if (!may_replace(file, problems))
         return false;
+    const tb_inputs none = {0};
     bool made = tb_output_begin(&file->output, file->path,
-                                &(tb_output_rules){.inputs = &(tb_inputs){0}, .force = true}, problems);
+                                &(tb_output_rules){.inputs = &none, .force = true}, problems);
     if (made)
         tb_remove_if_aborted(file->output.temporary);
     else
@@ -77,7 +78,7 @@ bool tb_ensure_trajectory(tb_derived_file *file, tb_showing *showing, const tb_i
     if (!make_temporary(file, problems))
         return false;
     bool simulated =
-        tb_simulate_for_playback(showing, variants, file->output.temporary, file->output.folder, problems);
+        tb_simulate_for_footage(showing, variants, file->output.temporary, file->output.folder, problems);
     remove_temporary(file);
     return simulated;
 }

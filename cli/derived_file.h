@@ -3,7 +3,7 @@
 #ifndef TB_CLI_DERIVED_FILE_H
 #define TB_CLI_DERIVED_FILE_H
 
-#include "analysis/report/playback.h"
+#include "analysis/report/footage.h"
 #include "cli/command.h"
 #include "io/results/output.h"
 

@@ -36,16 +36,16 @@ static bool export_animation(tb_derived_file *file, long variant, tb_problems *p
     file->kind = "an exported animation";
     file->mark = "\"generator\":\"tumble";
     tb_showing showing;
-    tb_playback playback = {0};
+    tb_footage footage = {0};
     bool written = tb_open_showing(&showing, file->arguments->operands.items[0], problems) &&
                    (showing.scene || tb_error(problems, TB_NOWHERE, "cannot build the scene in '%s': %s",
                                               showing.results->path, tb_scene_fault(&showing))) &&
                    choose_variant(showing.results, &variant, problems) &&
                    tb_ensure_trajectory(file, &showing, &(tb_ints){&(int){(int)variant}, 1, 1}, problems) &&
-                   tb_load_playback(&playback, &showing, variant, 0, problems) &&
+                   tb_load_footage(&footage, &showing, variant, 0, problems) &&
                    tb_begin_derived_file(file, problems) &&
-                   tb_end_derived_file(file, tb_write_animation(&playback, file->stream, problems), problems);
-    tb_playback_free(&playback);
+                   tb_end_derived_file(file, tb_write_animation(&footage, file->stream, problems), problems);
+    tb_footage_free(&footage);
     tb_close_showing(&showing);
     return written;
 }

@@ -10,7 +10,7 @@
 #define SENSOR_OPACITY 0.25
 
 typedef struct {
-    const tb_playback *playback;
+    const tb_footage *footage;
     tb_gltf gltf;
     tb_figures figures;
     int *figure_of, *colors; // by shape; by body
@@ -24,7 +24,7 @@ typedef struct {
 
 // A plane is drawn as a square that lies under everything that happens.
 static void measure_motion(studio *s) {
-    const tb_playback *p = s->playback;
+    const tb_footage *p = s->footage;
     tb_vec3 low = {INFINITY, INFINITY, INFINITY}, high = tb_scale(low, -1);
     double size = 0;
     for (int i = 0; i < p->model.shapes.count; i++) {
@@ -34,7 +34,7 @@ static void measure_motion(studio *s) {
         size = tb_max(size, s->figures.list.items[s->figure_of[i]].reach + tb_length(shape->place.position));
         tb_transform pose;
         for (long sample = 0; sample < (p->track_of[shape->body] < 0 ? 1 : p->samples); sample++)
-            if (tb_playback_pose(p, shape->body, sample, &pose)) {
+            if (tb_footage_pose(p, shape->body, sample, &pose)) {
                 tb_vec3 at = pose.position;
                 low = (tb_vec3){tb_min(low.x, at.x), tb_min(low.y, at.y), tb_min(low.z, at.z)};
                 high = (tb_vec3){tb_max(high.x, at.x), tb_max(high.y, at.y), tb_max(high.z, at.z)};
@@ -56,7 +56,7 @@ static tb_gltf_geometry add_square(studio *s, tb_transform plane) {
 }
 
 static int mesh_for(studio *s, int shape_index) {
-    const tb_shape *shape = &s->playback->model.shapes.items[shape_index];
+    const tb_shape *shape = &s->footage->model.shapes.items[shape_index];
     int figure = s->figure_of[shape_index], color = s->colors[shape->body];
     int material = tb_add_name(&s->arena, &s->materials, tb_format(&s->arena, "%d %d", color, shape->sensor));
     if (material == s->gltf.materials.count)
@@ -68,29 +68,29 @@ static int mesh_for(studio *s, int shape_index) {
     tb_gltf_geometry geometry =
         figure >= 0
             ? s->geometries.items[figure]
-            : add_square(s, tb_attach(s->playback->model.bodies.items[shape->body].start, shape->place));
-    return tb_gltf_add_mesh(&s->gltf, s->playback->scene->body_names[shape->body], geometry, material);
+            : add_square(s, tb_attach(s->footage->model.bodies.items[shape->body].start, shape->place));
+    return tb_gltf_add_mesh(&s->gltf, s->footage->scene->body_names[shape->body], geometry, material);
 }
 
 static int add_times(studio *s) {
-    float *times = tb_allocate((size_t)s->playback->samples, sizeof *times);
-    for (long i = 0; i < s->playback->samples; i++)
-        times[i] = (float)s->playback->time[i];
-    int accessor = tb_gltf_add_floats(&s->gltf, times, s->playback->samples, 1);
+    float *times = tb_allocate((size_t)s->footage->samples, sizeof *times);
+    for (long i = 0; i < s->footage->samples; i++)
+        times[i] = (float)s->footage->time[i];
+    int accessor = tb_gltf_add_floats(&s->gltf, times, s->footage->samples, 1);
     free(times);
     return accessor;
 }
 
 // glTF cannot hide a node, so while a body is absent it keeps its last pose and shrinks to nothing.
 static void animate(studio *s, int body, int node) {
-    long samples = s->playback->samples;
+    long samples = s->footage->samples;
     tb_float3 *positions = tb_allocate((size_t)samples, sizeof *positions),
               *scales = tb_allocate((size_t)samples, sizeof *scales);
     tb_float4 *rotations = tb_allocate((size_t)samples, sizeof *rotations);
-    tb_transform held = s->playback->model.bodies.items[body].start, pose;
+    tb_transform held = s->footage->model.bodies.items[body].start, pose;
     bool vanishes = false;
     for (long i = 0; i < samples; i++) {
-        bool present = tb_playback_pose(s->playback, body, i, &pose);
+        bool present = tb_footage_pose(s->footage, body, i, &pose);
         tb_quat q = pose.rotation;
         if (present) // of a rotation's two signs, the one near the last, so that no player turns the long way
             held = (tb_transform){pose.position,
@@ -115,7 +115,7 @@ static void animate(studio *s, int body, int node) {
 }
 
 static int add_body(studio *s, int index) {
-    const tb_playback *p = s->playback;
+    const tb_footage *p = s->footage;
     const tb_body *body = &p->model.bodies.items[index];
     const char *name = p->scene->body_names[index];
     tb_ints children = {0};
@@ -138,7 +138,7 @@ static int add_body(studio *s, int index) {
 
 // Returns the nodes at the top of the scene.
 static tb_ints add_bodies(studio *s, tb_problems *problems) {
-    const tb_playback *p = s->playback;
+    const tb_footage *p = s->footage;
     tb_ints roots = {0};
     int unrecorded = 0;
     for (int i = 0; i < p->model.bodies.count; i++) {
@@ -160,19 +160,19 @@ static tb_ints add_bodies(studio *s, tb_problems *problems) {
     return roots;
 }
 
-bool tb_write_animation(tb_playback *playback, FILE *file, tb_problems *problems) {
+bool tb_write_animation(tb_footage *footage, FILE *file, tb_problems *problems) {
     enum { MOST_SAMPLES = 1 << 22 }; // which float32 times can tell apart
-    tb_thin_playback(playback, MOST_SAMPLES);
-    if (playback->stride > 1)
-        tb_report(problems, TB_NOTE, TB_NOWHERE, "the animation keeps one sample in %ld", playback->stride);
-    if (playback->departs)
+    tb_thin_footage(footage, MOST_SAMPLES);
+    if (footage->stride > 1)
+        tb_report(problems, TB_NOTE, TB_NOWHERE, "the animation keeps one sample in %ld", footage->stride);
+    if (footage->departs)
         tb_report(problems, TB_WARNING, TB_NOWHERE,
                   "variant %ld was simulated again, and this version does not give the hash in the results",
-                  playback->variant);
-    studio s = {.playback = playback, .times = -1};
-    s.figure_of = tb_arena_take(&s.arena, (size_t)playback->model.shapes.count, sizeof(int));
-    s.colors = tb_arena_take(&s.arena, (size_t)playback->model.bodies.count, sizeof(int));
-    tb_color_bodies(playback->scene, playback->variant, &playback->model, s.colors, problems);
+                  footage->variant);
+    studio s = {.footage = footage, .times = -1};
+    s.figure_of = tb_arena_take(&s.arena, (size_t)footage->model.shapes.count, sizeof(int));
+    s.colors = tb_arena_take(&s.arena, (size_t)footage->model.bodies.count, sizeof(int));
+    tb_color_bodies(footage->scene, footage->variant, &footage->model, s.colors, problems);
     measure_motion(&s);
     for (int i = 0; i < s.figures.list.count; i++) {
         const tb_figure *f = &s.figures.list.items[i];
@@ -183,7 +183,7 @@ bool tb_write_animation(tb_playback *playback, FILE *file, tb_problems *problems
     bool fits = !s.gltf.too_large || tb_error(problems, TB_NOWHERE, "the animation is past the limit of %s",
                                               tb_size_text((double)TB_MOST_GLTF_BYTES).text);
     if (fits)
-        tb_gltf_write(&s.gltf, "tumble " TB_VERSION, tb_format(&s.arena, "variant_%ld", playback->variant),
+        tb_gltf_write(&s.gltf, "tumble " TB_VERSION, tb_format(&s.arena, "variant_%ld", footage->variant),
                       &roots, file);
     free(roots.items);
     free(s.geometries.items);

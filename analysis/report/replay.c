@@ -12,7 +12,7 @@ typedef struct {
     const tb_report_plan *plan;
     tb_problems *problems;
     tb_figures figures;
-    long allowance; // of numbers, for each playback
+    long allowance; // of numbers, for each footage
 } replayer;
 
 static void push_vector(tb_doubles *to, tb_vec3 v) {
@@ -34,7 +34,7 @@ static void put_gathered(tb_payload *payload, const char *key, tb_doubles *numbe
     numbers->count = 0;
 }
 
-static void put_bodies(replayer *r, const tb_playback *p) {
+static void put_bodies(replayer *r, const tb_footage *p) {
     enum { ABSENT = -3, UNRECORDED, FIXED };
     const tb_model *model = &p->model;
     int *colors = tb_allocate((size_t)model->bodies.count, sizeof *colors);
@@ -63,12 +63,12 @@ static void put_bodies(replayer *r, const tb_playback *p) {
 }
 
 // Among many bodies, the numbers are better spent on more samples of the poses.
-static bool is_kept(const tb_playback *p, const tb_excerpt *series) {
+static bool is_kept(const tb_footage *p, const tb_excerpt *series) {
     return p->tracks <= MOST_TRACKS_WITH_VELOCITY || !tb_starts_with(series->path, "trajectory/") ||
            series->numbers == p->positions || series->numbers == p->rotations;
 }
 
-static long kept_width(const tb_playback *p) {
+static long kept_width(const tb_footage *p) {
     long width = 1;
     for (int i = 0; i < p->series.count; i++)
         width += is_kept(p, &p->series.items[i]) ? tb_sample_width(&p->series.items[i]) : 0;
@@ -83,7 +83,7 @@ static bool is_far(const double *positions, long count) {
     return false;
 }
 
-static void put_series(tb_payload *payload, const tb_playback *p) {
+static void put_series(tb_payload *payload, const tb_footage *p) {
     tb_put_array(payload, "time", p->time, p->samples, true);
     tb_put_open(payload, "series", '{');
     for (int i = 0; i < p->series.count; i++) {
@@ -113,7 +113,7 @@ static void put_rows(tb_payload *payload, const char *key, const tb_excerpts *co
     tb_put_close(payload, '}');
 }
 
-static void put_measured(replayer *r, const tb_playback *p) {
+static void put_measured(replayer *r, const tb_footage *p) {
     const tb_comparison *comparison = p->scene->measures.comparison;
     if (!p->measured_rows || !comparison->position_variable)
         return;
@@ -129,9 +129,9 @@ static void put_measured(replayer *r, const tb_playback *p) {
     free(numbers.items);
 }
 
-static void put_run(replayer *r, tb_playback *p) {
+static void put_run(replayer *r, tb_footage *p) {
     tb_payload *payload = r->payload;
-    tb_thin_playback(p, (long)tb_min(MOST_SAMPLES, (double)r->allowance / (double)kept_width(p)));
+    tb_thin_footage(p, (long)tb_min(MOST_SAMPLES, (double)r->allowance / (double)kept_width(p)));
     tb_put_open(payload, NULL, '{');
     tb_put_number(payload, "variant", (double)p->variant);
     tb_put_flag(payload, "simulated", p->simulated);
@@ -151,11 +151,11 @@ static void put_run(replayer *r, tb_playback *p) {
 }
 
 // The first body whose pose differs between two samples, or -1.
-static int first_apart(const tb_playback *a, long sample_a, const tb_playback *b, long sample_b,
+static int first_apart(const tb_footage *a, long sample_a, const tb_footage *b, long sample_b,
                        const int *in_b, tb_transform poses[2]) {
     for (int body = 0; body < a->model.bodies.count; body++)
-        if (in_b[body] >= 0 && tb_playback_pose(a, body, sample_a, &poses[0]) &&
-            tb_playback_pose(b, in_b[body], sample_b, &poses[1])) {
+        if (in_b[body] >= 0 && tb_footage_pose(a, body, sample_a, &poses[0]) &&
+            tb_footage_pose(b, in_b[body], sample_b, &poses[1])) {
             tb_quat p = poses[0].rotation, q = poses[1].rotation;
             if (tb_length(tb_subtract(poses[0].position, poses[1].position)) > 0 || p.x != q.x ||
                 p.y != q.y || p.z != q.z || p.w != q.w)
@@ -165,7 +165,7 @@ static int first_apart(const tb_playback *a, long sample_a, const tb_playback *b
 }
 
 // Looks at the times that both have, before they are thinned or rounded for the page.
-static void put_divergence(tb_payload *payload, const tb_playback *a, const tb_playback *b) {
+static void put_divergence(tb_payload *payload, const tb_footage *a, const tb_footage *b) {
     int *in_b = tb_allocate((size_t)a->model.bodies.count, sizeof *in_b), body = -1;
     for (int i = 0; i < a->model.bodies.count; i++) {
         tb_body_range range;
@@ -191,27 +191,27 @@ static void put_divergence(tb_payload *payload, const tb_playback *a, const tb_p
 
 static bool put_replay(replayer *r, tb_report_pick pick) {
     const tb_report_plan *plan = r->plan;
-    tb_playback playbacks[2] = {0};
+    tb_footage footages[2] = {0};
     int rows[2] = {pick.row, plan->counterparts ? plan->counterparts[pick.row] : -1};
     int count = rows[1] >= 0 && plan->sides[1].showing.scene ? 2 : 1;
     bool loaded = true;
     for (int i = 0; loaded && i < count; i++)
-        loaded = tb_load_playback(&playbacks[i], &plan->sides[i].showing,
+        loaded = tb_load_footage(&footages[i], &plan->sides[i].showing,
                                   (long)plan->sides[i].table.numbers[TB_VARIANT_COLUMN][rows[i]],
                                   1 + r->allowance / 4 / NUMBERS_PER_ROW, r->problems);
     if (loaded) {
         tb_put_open(r->payload, NULL, '{');
         tb_put_text(r->payload, "reason", pick.reason);
         if (count == 2)
-            put_divergence(r->payload, &playbacks[0], &playbacks[1]);
+            put_divergence(r->payload, &footages[0], &footages[1]);
         tb_put_open(r->payload, "runs", '[');
         for (int i = 0; i < count; i++)
-            put_run(r, &playbacks[i]);
+            put_run(r, &footages[i]);
         tb_put_close(r->payload, ']');
         tb_put_close(r->payload, '}');
     }
     for (int i = 0; i < count; i++)
-        tb_playback_free(&playbacks[i]);
+        tb_footage_free(&footages[i]);
     return loaded;
 }
 
@@ -234,9 +234,9 @@ static void put_figure(tb_payload *payload, const tb_figure *figure) {
 
 bool tb_put_replays(tb_payload *payload, const tb_report_plan *plan, tb_problems *problems) {
     enum { MOST_SHARING = 48 }; // more replays than this, which were asked for, make the page grow
-    int playbacks = plan->sides[0].replayed.count + plan->sides[1].replayed.count;
+    int footages = plan->sides[0].replayed.count + plan->sides[1].replayed.count;
     replayer r = {payload, plan, problems,
-                  .allowance = (long)(TB_REPLAY_NUMBERS / tb_clamp(playbacks, 1, MOST_SHARING))};
+                  .allowance = (long)(TB_REPLAY_NUMBERS / tb_clamp(footages, 1, MOST_SHARING))};
     for (int i = 0; plan->picks.count && i < plan->side_count;
          i++) { // one replay of a large scene may exceed it
         const tb_scene *scene = plan->sides[i].showing.scene;

@@ -5,7 +5,7 @@
 #define TB_ANALYSIS_REPORT_REPORT_H
 
 #include "analysis/query.h"
-#include "analysis/report/playback.h"
+#include "analysis/report/footage.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -21,5 +21,6 @@ const { outputFiles } = buildSync({
 });
 const output = (ending) => outputFiles.find((file) => file.path.endsWith(ending)).text;
 
-if (/<!--|<\/script/i.test(output(".js"))) throw new Error("the script holds text that would end its element");
+if (/<!--|<\/script/i.test(output(".js")))
+  throw new Error("the script holds text that would end its element");
 writeFileSync("page.html", `<style>${output(".css")}</style>\n<script>${output(".js")}</script>\n`);

@@ -35,8 +35,7 @@ export function isLogarithmic(column: Column): boolean {
 export function axisOf(column: Column, rows: number[], other?: Column, logarithmic = false): Axis {
   const [low, high] = extent(rows, column.values, other?.values ?? []);
   const whole = distinct(column).every(Number.isInteger);
-  if (logarithmic && low > 0)
-    return { title: title(column), range: [low / 1.3, high * 1.3], logarithmic };
+  if (logarithmic && low > 0) return { title: title(column), range: [low / 1.3, high * 1.3], logarithmic };
   const range = column.labels ? ([low - 0.5, high + 0.5] as [number, number]) : padded([low, high]);
   return { title: title(column), range, whole, labels: column.labels };
 }
@@ -53,14 +52,20 @@ export function binsOf(column: Column, most: number): Bins {
       ? [2 * first - between[0], ...between, 2 * last - between[between.length - 1]]
       : [first - 0.5, first + 0.5];
     const index = new Map(values.map((value, i) => [value, i]));
-    return { centres: values, edges: edges.map((at) => back(at)), exact: true, of: (value) => index.get(value) ?? -1 };
+    return {
+      centres: values,
+      edges: edges.map((at) => back(at)),
+      exact: true,
+      of: (value) => index.get(value) ?? -1,
+    };
   }
   const width = (last - first) / most;
   return {
     centres: Array.from({ length: most }, (_, i) => back(first + (i + 0.5) * width)),
     edges: Array.from({ length: most + 1 }, (_, i) => back(first + i * width)),
     exact: false,
-    of: (value) => (Number.isFinite(value) ? Math.min(Math.floor((forth(value) - first) / width), most - 1) : -1),
+    of: (value) =>
+      Number.isFinite(value) ? Math.min(Math.floor((forth(value) - first) / width), most - 1) : -1,
   };
 }
 

@@ -37,7 +37,10 @@ export function boundsOf(runs: Run[], figures: Figure[]): Bounds {
       for (let sample = 0; sample < (moves ? run.time.length : 1); sample += 1 + (run.time.length >> 7))
         if (poseAt(run, body, { sample, share: 0 }, pose))
           (moves ? moving : fixed).union(
-            one.setFromCenterAndSize(pose.toWorld(place.position.clone()), UNIT.clone().multiplyScalar(1.6 * reach)),
+            one.setFromCenterAndSize(
+              pose.toWorld(place.position.clone()),
+              UNIT.clone().multiplyScalar(1.6 * reach),
+            ),
           );
     }
   // Scenery joins the view unless it would dwarf the motion.
@@ -87,16 +90,24 @@ export class Bodies implements Layer {
   readonly root = new THREE.Group();
   private readonly batches: { mesh: THREE.InstancedMesh; shapes: Shape[] }[] = [];
 
-  constructor(private readonly run: Run, figures: Figure[], private readonly ghost?: Ghost) {
+  constructor(
+    private readonly run: Run,
+    figures: Figure[],
+    private readonly ghost?: Ghost,
+  ) {
     const groups = new Map<string, Shape[]>();
-    for (const shape of shapesOf(run).filter(({ figure, body }) => figure >= 0 && (!ghost || ghost.has(body)))) {
+    for (const shape of shapesOf(run).filter(
+      ({ figure, body }) => figure >= 0 && (!ghost || ghost.has(body)),
+    )) {
       const key = `${shape.figure} ${shape.sensor} ${trackOf(run, shape.body) === Placing.fixed}`;
       if (!groups.get(key)?.push(shape)) groups.set(key, [shape]);
     }
     for (const shapes of groups.values()) {
       const [{ figure, sensor, body }] = shapes;
       const solid = () =>
-        trackOf(run, body) === Placing.fixed ? new THREE.MeshLambertMaterial({ side: THREE.DoubleSide }) : chequered();
+        trackOf(run, body) === Placing.fixed
+          ? new THREE.MeshLambertMaterial({ side: THREE.DoubleSide })
+          : chequered();
       const material = ghost ? translucent(0.5) : sensor ? translucent(0.22) : solid();
       const mesh = new THREE.InstancedMesh(geometryOf(figures[figure]), material, shapes.length);
       shapes.forEach((shape, i) =>
@@ -114,7 +125,11 @@ export class Bodies implements Layer {
     for (const { mesh, shapes } of this.batches) {
       shapes.forEach(({ body, place }, i) => {
         if (this.ghost ? this.ghost.pose(body, time, pose) : poseAt(this.run, body, moment, pose))
-          matrix.compose(pose.toWorld(point.copy(place.position)), pose.rotation.multiply(place.rotation), UNIT);
+          matrix.compose(
+            pose.toWorld(point.copy(place.position)),
+            pose.rotation.multiply(place.rotation),
+            UNIT,
+          );
         else matrix.makeScale(0, 0, 0);
         mesh.setMatrixAt(i, matrix);
       });
@@ -138,7 +153,10 @@ export class Planes implements Layer {
   readonly spacing: number;
   private readonly shapes: Shape[];
 
-  constructor(private readonly run: Run, { box }: Bounds) {
+  constructor(
+    private readonly run: Run,
+    { box }: Bounds,
+  ) {
     const span = box.getSize(new THREE.Vector3()).length();
     const power = 10 ** Math.floor(Math.log10(span / 8));
     this.spacing = power * ([5, 2].find((step) => step * power <= span / 8) ?? 1);

@@ -44,7 +44,9 @@ function tickText(axis: Axis, value: number | null): string {
 }
 
 function axisOptions(axis: Axis, vertical: boolean): uPlot.Axis {
-  const wholeSteps = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10].flatMap((power) => [1, 2, 5].map((n) => n * 10 ** power));
+  const wholeSteps = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10].flatMap((power) =>
+    [1, 2, 5].map((n) => n * 10 ** power),
+  );
   const widest = (texts: string[] | null) => Math.max(3, ...(texts ?? []).map((text) => text.length));
   return {
     label: axis.title,
@@ -66,10 +68,21 @@ export class Chart {
   readonly plot: uPlot;
   private readonly observer: ResizeObserver;
 
-  constructor(parent: HTMLElement, private readonly options: ChartOptions) {
+  constructor(
+    parent: HTMLElement,
+    private readonly options: ChartOptions,
+  ) {
     const { x, y, height } = options;
-    const holder = element("div", { className: "chart", role: "img", ariaLabel: `${y.title} against ${x.title}` });
-    const scale = (axis: Axis): uPlot.Scale => ({ time: false, range: axis.range, distr: axis.logarithmic ? 3 : 1 });
+    const holder = element("div", {
+      className: "chart",
+      role: "img",
+      ariaLabel: `${y.title} against ${x.title}`,
+    });
+    const scale = (axis: Axis): uPlot.Scale => ({
+      time: false,
+      range: axis.range,
+      distr: axis.logarithmic ? 3 : 1,
+    });
     parent.append(holder);
     this.plot = new uPlot(
       {
@@ -100,7 +113,11 @@ export class Chart {
   }
 
   private pen(plot: uPlot): Pen {
-    return { context: plot.ctx, x: (value) => plot.valToPos(value, "x"), y: (value) => plot.valToPos(value, "y") };
+    return {
+      context: plot.ctx,
+      x: (value) => plot.valToPos(value, "x"),
+      y: (value) => plot.valToPos(value, "y"),
+    };
   }
 
   private draw(plot: uPlot): void {
@@ -140,11 +157,18 @@ export class Chart {
 }
 
 /** A line through the points, broken where one is NaN. */
-export function drawLine(pen: Pen, xs: ArrayLike<number>, ys: ArrayLike<number>, color: string, dashed = false) {
+export function drawLine(
+  pen: Pen,
+  xs: ArrayLike<number>,
+  ys: ArrayLike<number>,
+  color: string,
+  dashed = false,
+) {
   const { context } = pen;
   context.beginPath();
   for (let i = 0; i < xs.length; i++)
-    if (Number.isFinite(ys[i])) context[Number.isFinite(ys[i - 1]) ? "lineTo" : "moveTo"](pen.x(xs[i]), pen.y(ys[i]));
+    if (Number.isFinite(ys[i]))
+      context[Number.isFinite(ys[i - 1]) ? "lineTo" : "moveTo"](pen.x(xs[i]), pen.y(ys[i]));
   context.setLineDash(dashed ? [5, 4] : []);
   context.strokeStyle = color;
   context.lineWidth = 1.6;
@@ -162,7 +186,13 @@ export function drawBand(pen: Pen, xs: ArrayLike<number>, lows: number[], highs:
   context.fill();
 }
 
-export function drawDot({ context, x, y }: Pen, at: [number, number], radius: number, fill?: string, edge?: string) {
+export function drawDot(
+  { context, x, y }: Pen,
+  at: [number, number],
+  radius: number,
+  fill?: string,
+  edge?: string,
+) {
   context.beginPath();
   context.arc(x(at[0]), y(at[1]), radius, 0, 2 * Math.PI);
   context.lineWidth = 1.5;

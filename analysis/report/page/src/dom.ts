@@ -41,7 +41,12 @@ export function menu(choices: string[], chosen: number, choose: (index: number) 
 }
 
 export function toggle(text: string, checked: boolean, change: (checked: boolean) => void): HTMLLabelElement {
-  const input = element("input", { type: "checkbox", checked, name: text, onchange: () => change(input.checked) });
+  const input = element("input", {
+    type: "checkbox",
+    checked,
+    name: text,
+    onchange: () => change(input.checked),
+  });
   return element("label", {}, input, text);
 }
 

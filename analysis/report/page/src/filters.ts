@@ -14,11 +14,15 @@ export function filterPanel(model: Model): HTMLElement {
     if (low === -Infinity && high === Infinity) limits.delete(column);
     else limits.set(column, [low, high]);
     const active = [...limits];
-    model.filter((row) => active.every(([{ values }, [from, to]]) => values[row] >= from && values[row] <= to));
+    model.filter((row) =>
+      active.every(([{ values }, [from, to]]) => values[row] >= from && values[row] <= to),
+    );
     summary.textContent = limits.size ? `Filters: ${counted(model.rows.length, "variant")} left` : "Filters";
   };
   const choice = (column: Column, labels: string[]) =>
-    menu(["any", ...labels], 0, (i) => (i ? limit(column, i - 1, i - 1) : limit(column, -Infinity, Infinity)));
+    menu(["any", ...labels], 0, (i) =>
+      i ? limit(column, i - 1, i - 1) : limit(column, -Infinity, Infinity),
+    );
   const range = (column: Column) => {
     const ends = extent(model.allRows, column.values).map((end, i) =>
       element("input", {
@@ -29,15 +33,23 @@ export function filterPanel(model: Model): HTMLElement {
       }),
     );
     const read = (input: HTMLInputElement, open: number) => (input.value === "" ? open : input.valueAsNumber);
-    for (const end of ends) end.oninput = () => limit(column, read(ends[0], -Infinity), read(ends[1], Infinity));
+    for (const end of ends)
+      end.oninput = () => limit(column, read(ends[0], -Infinity), read(ends[1], Infinity));
     return element("span", {}, ends[0], " to ", ends[1]);
   };
   const controls = model.report.columns
-    .filter((column) => column.varies && column.role !== "variant" && (column.labels?.length ?? 0) <= MOST_LABELS)
+    .filter(
+      (column) => column.varies && column.role !== "variant" && (column.labels?.length ?? 0) <= MOST_LABELS,
+    )
     .slice(0, MOST_FILTERS)
     .map((column) => {
       const labels = column.role === "status" ? STATUSES : column.labels;
       return labelled(title(column), labels ? choice(column, labels) : range(column));
     });
-  return element("details", { id: "filters", open: model.keys.length > 2 }, summary, box("filters", ...controls));
+  return element(
+    "details",
+    { id: "filters", open: model.keys.length > 2 },
+    summary,
+    box("filters", ...controls),
+  );
 }

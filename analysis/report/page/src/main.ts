@@ -27,7 +27,13 @@ function footer({ files, version }: Report): HTMLElement {
 function build(report: Report): void {
   const model = new Model(report);
   const sweep = new SweepView(model);
-  const parts = [overview(model), sweep.root, new ReplayView(model).root, new TableView(model).root, footer(report)];
+  const parts = [
+    overview(model),
+    sweep.root,
+    new ReplayView(model).root,
+    new TableView(model).root,
+    footer(report),
+  ];
   document.body.append(element("main", {}, ...parts));
   sweep.render();
   // A link such as report.html#variant=7 opens at that variant.

@@ -9,7 +9,10 @@ const MOST_TRAILS = 64;
 const Y = new THREE.Vector3(0, 1, 0);
 
 function line(points: THREE.Vector3[], color: THREE.ColorRepresentation): THREE.Line {
-  const made = new THREE.Line(new THREE.BufferGeometry().setFromPoints(points), new THREE.LineBasicMaterial({ color }));
+  const made = new THREE.Line(
+    new THREE.BufferGeometry().setFromPoints(points),
+    new THREE.LineBasicMaterial({ color }),
+  );
   made.frustumCulled = false;
   return made;
 }
@@ -27,7 +30,10 @@ export function trails(run: Run, color?: string): Layer {
         points.push(pose.position.clone());
         times.push(time);
       });
-      const drawn = line(points, color ?? new THREE.Color(run.bodies[body * BODY_WIDTH + 1]).multiplyScalar(0.45));
+      const drawn = line(
+        points,
+        color ?? new THREE.Color(run.bodies[body * BODY_WIDTH + 1]).multiplyScalar(0.45),
+      );
       root.add(drawn);
       return { drawn, times };
     });
@@ -43,7 +49,13 @@ export function measuredTrail(rows: Numbers): Layer {
   const points = strand(rows, MEASURED_WIDTH, 0).map((_, i) =>
     new THREE.Vector3().fromArray(rows, i * MEASURED_WIDTH + 1),
   );
-  return { root: line(points.filter((point) => Number.isFinite(point.length())), PURPLE), show() {} };
+  return {
+    root: line(
+      points.filter((point) => Number.isFinite(point.length())),
+      PURPLE,
+    ),
+    show() {},
+  };
 }
 
 function instances(geometry: THREE.BufferGeometry, color: string, count: number, onTop: boolean) {
@@ -60,11 +72,22 @@ function markSize({ box, bodySize }: Bounds): number {
 
 /** A dot where each impact so far was, and for recent ones an arrow along the normal, longer for a harder blow. */
 export function impacts(run: Run, bounds: Bounds): Layer {
-  const { time: times = new Float32Array(), point = [], normal = [], impulse = new Float32Array() } = run.impacts;
+  const {
+    time: times = new Float32Array(),
+    point = [],
+    normal = [],
+    impulse = new Float32Array(),
+  } = run.impacts;
   const size = markSize(bounds);
-  const hardest = impulse.reduce((most: number, value: number) => Math.max(most, value), 0) || 1;
+  const hardest = Array.from(impulse).reduce((most, value) => Math.max(most, value), 0) || 1;
   const dots = instances(new THREE.SphereGeometry(0.7 * size, 8, 6), RED, times.length, false);
-  const outline = [[0, 0], [0.02, 0], [0.02, 0.75], [0.07, 0.75], [0, 1]].map(([x, y]) => new THREE.Vector2(x, y));
+  const outline = [
+    [0, 0],
+    [0.02, 0],
+    [0.02, 0.75],
+    [0.07, 0.75],
+    [0, 1],
+  ].map(([x, y]) => new THREE.Vector2(x, y));
   const arrows = instances(new THREE.LatheGeometry(outline, 8), RED, times.length, true);
   const [matrix, pose, scale] = [new THREE.Matrix4(), new Pose(), new THREE.Vector3()];
   times.forEach((_, i) => dots.setMatrixAt(i, matrix.makeTranslation(pose.position.fromArray(point, 3 * i))));
@@ -76,7 +99,10 @@ export function impacts(run: Run, bounds: Bounds): Layer {
       for (let i = dots.count - 1; i >= 0 && times[i] > time - endOf(run) / 10; i--) {
         pose.rotation.setFromUnitVectors(Y, scale.fromArray(normal, 3 * i));
         scale.set(16 * size, (8 + 24 * Math.sqrt(impulse[i] / hardest)) * size, 16 * size);
-        arrows.setMatrixAt(arrows.count++, matrix.compose(pose.position.fromArray(point, 3 * i), pose.rotation, scale));
+        arrows.setMatrixAt(
+          arrows.count++,
+          matrix.compose(pose.position.fromArray(point, 3 * i), pose.rotation, scale),
+        );
       }
       arrows.instanceMatrix.needsUpdate = true;
     },
@@ -100,12 +126,25 @@ export function joints(run: Run, bounds: Bounds): Layer {
     for (let i = 0; i < count; i++) {
       const at = i * JOINT_WIDTH;
       const poses = [new Pose(), new Pose()];
-      const present = poses.every((pose, k) => numbers[at + k] === -1 || poseAt(run, numbers[at + k], moment, pose));
+      const present = poses.every(
+        (pose, k) => numbers[at + k] === -1 || poseAt(run, numbers[at + k], moment, pose),
+      );
       if (!present || time >= breaks[i]) continue;
-      const [a, b] = poses.map((pose, k) => pose.toWorld(new THREE.Vector3().fromArray(numbers, at + 2 + 3 * k)));
+      const [a, b] = poses.map((pose, k) =>
+        pose.toWorld(new THREE.Vector3().fromArray(numbers, at + 2 + 3 * k)),
+      );
       const axis = new THREE.Vector3().fromArray(numbers, at + 8).applyQuaternion(poses[0].rotation);
       const along = (sign: number) => a.clone().addScaledVector(axis, 6 * sign * size);
-      const points = [poses[0].position, a, a, b, b, numbers[at + 1] < 0 ? b : poses[1].position, along(-1), along(1)];
+      const points = [
+        poses[0].position,
+        a,
+        a,
+        b,
+        b,
+        numbers[at + 1] < 0 ? b : poses[1].position,
+        along(-1),
+        along(1),
+      ];
       points.forEach(({ x, y, z }, k) => ends.setXYZ(4 * dots.count + k, x, y, z));
       for (const anchor of [a, b]) dots.setMatrixAt(dots.count++, matrix.makeTranslation(anchor));
     }
@@ -124,7 +163,10 @@ export function probes(run: Run, bounds: Bounds): Layer {
     const { values, width } = series;
     const axes = [..."xyz"].map((axis) => run.series[path.replace(/x$/, axis)]?.values ?? []);
     if (width > 3 && width % 3 === 0) {
-      const drawn = line(Array.from({ length: width / 3 }, () => Y), GREEN);
+      const drawn = line(
+        Array.from({ length: width / 3 }, () => Y),
+        GREEN,
+      );
       const ends = drawn.geometry.getAttribute("position");
       root.add(drawn);
       shows.push((sample) => {

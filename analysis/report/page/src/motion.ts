@@ -31,7 +31,10 @@ export function momentAt(times: ArrayLike<number>, time: number): Moment {
     else last = middle - 1;
   }
   const ahead = time - times[sample];
-  return { sample, share: ahead > 1e-9 && sample + 1 < times.length ? ahead / (times[sample + 1] - times[sample]) : 0 };
+  return {
+    sample,
+    share: ahead > 1e-9 && sample + 1 < times.length ? ahead / (times[sample + 1] - times[sample]) : 0,
+  };
 }
 
 export function valueAt(values: ArrayLike<number>, { sample, share }: Moment): number {
@@ -77,7 +80,10 @@ export function poseAt(run: Run, body: number, { sample, share }: Moment, pose: 
     pose.read(run.bodies, body * BODY_WIDTH + 2);
     return track === Placing.fixed;
   }
-  for (const [into, at] of [[pose, sample], [next, share ? sample + 1 : sample]] as const) {
+  for (const [into, at] of [
+    [pose, sample],
+    [next, share ? sample + 1 : sample],
+  ] as const) {
     into.position.fromArray(positions.values, at * positions.width + 3 * track);
     into.rotation.fromArray(rotations.values, at * rotations.width + 4 * track);
   }

@@ -7,7 +7,11 @@ import type { Model } from "./model";
 const MOST_LISTED = 5;
 const MOST_TILES = 12;
 
-function finding(level: "good" | "bad" | "warning" | "plain", text: string, ...details: HTMLElement[]): HTMLElement {
+function finding(
+  level: "good" | "bad" | "warning" | "plain",
+  text: string,
+  ...details: HTMLElement[]
+): HTMLElement {
   return box(`finding ${level}`, element("strong", {}, text), ...details);
 }
 
@@ -19,7 +23,12 @@ function failureList(model: Model, file: ResultsFile): HTMLElement {
     return element("li", {}, link, `: ${message}`);
   });
   const more = file.variants - file.statuses[0] - items.length;
-  return element("ul", {}, ...items, more > 0 && element("li", {}, `and ${more} more; sort the table by status`));
+  return element(
+    "ul",
+    {},
+    ...items,
+    more > 0 && element("li", {}, `and ${more} more; sort the table by status`),
+  );
 }
 
 function verdict(model: Model, file: ResultsFile, prefix: string): HTMLElement[] {
@@ -39,7 +48,9 @@ function comparisonFinding({ report }: Model): HTMLElement[] {
   if (!report.comparison) return [];
   const { matched, differing } = report.comparison;
   const alone = report.files.flatMap((file, i) =>
-    file.variants > matched ? [note(`${counted(file.variants - matched, "variant")} only in ${"AB"[i]}.`)] : [],
+    file.variants > matched
+      ? [note(`${counted(file.variants - matched, "variant")} only in ${"AB"[i]}.`)]
+      : [],
   );
   const shared = counted(matched, "shared variant");
   if (!matched) return [finding("warning", "A and B have no variant in common")];
@@ -51,7 +62,9 @@ function tuningFinding(model: Model): HTMLElement[] {
   const [row] = [...model.replays].find(([, replay]) => replay.reason.split(", ").includes("best")) ?? [];
   const objective = model.metrics.find((metric) => metric.name === "objective");
   if (!model.report.tuning || row === undefined || !objective) return [];
-  return [finding("plain", `Best: ${[...model.keys, objective].map((key) => assignment(key, row)).join(", ")}`)];
+  return [
+    finding("plain", `Best: ${[...model.keys, objective].map((key) => assignment(key, row)).join(", ")}`),
+  ];
 }
 
 function omissions(model: Model): string {
@@ -73,7 +86,9 @@ function omissions(model: Model): string {
 function spark({ counts, from, width }: Summary): HTMLElement {
   const tallest = Math.max(...counts);
   const bars = Array.from(counts, (count, i) => {
-    const bar = element("i", { title: `${figure(from + i * width)} to ${figure(from + (i + 1) * width)}: ${count}` });
+    const bar = element("i", {
+      title: `${figure(from + i * width)} to ${figure(from + (i + 1) * width)}: ${count}`,
+    });
     bar.style.height = `${count ? Math.max(6, (100 * count) / tallest) : 0}%`;
     return bar;
   });
@@ -114,7 +129,12 @@ export function overview(model: Model): HTMLElement {
     ...files.flatMap((file, i) => verdict(model, file, prefix(i))),
     box("tiles", ...overall, ...tiles.slice(0, MOST_TILES)),
     tiles.length > MOST_TILES &&
-      element("details", {}, element("summary", {}, "More metrics"), box("tiles", ...tiles.slice(MOST_TILES))),
+      element(
+        "details",
+        {},
+        element("summary", {}, "More metrics"),
+        box("tiles", ...tiles.slice(MOST_TILES)),
+      ),
     note(omissions(model)),
   );
 }

@@ -6,7 +6,13 @@ const SPEEDS = [4, 2, 1, 0.5, 0.25, 0.1, 0.02];
 
 export class Player {
   readonly root: HTMLElement;
-  private readonly slider = element("input", { type: "range", id: "scrub", step: "any", min: "0", ariaLabel: "time" });
+  private readonly slider = element("input", {
+    type: "range",
+    id: "scrub",
+    step: "any",
+    min: "0",
+    ariaLabel: "time",
+  });
   private readonly clock = element("output", { id: "clock" });
   private readonly playButton = button("Play", () => this.play(!this.frame), { id: "play" });
   private times: ArrayLike<number> = [0];
@@ -16,7 +22,11 @@ export class Player {
   time = 0;
 
   constructor(private readonly show: (time: number) => void) {
-    const speeds = menu(SPEEDS.map((speed) => `${speed}×`), SPEEDS.indexOf(1), (i) => (this.speed = SPEEDS[i]));
+    const speeds = menu(
+      SPEEDS.map((speed) => `${speed}×`),
+      SPEEDS.indexOf(1),
+      (i) => (this.speed = SPEEDS[i]),
+    );
     this.slider.oninput = () => this.seek(this.slider.valueAsNumber);
     this.root = box(
       "controls player",
@@ -51,8 +61,10 @@ export class Player {
 
   handleKey(event: KeyboardEvent): void {
     if (event.target instanceof HTMLSelectElement || event.altKey) return;
-    const onControl = event.target instanceof HTMLButtonElement || (event.target as HTMLInputElement).type === "checkbox";
-    if (event.key === "ArrowLeft" || event.key === "ArrowRight") this.step(event.key === "ArrowLeft" ? -1 : 1);
+    const onControl =
+      event.target instanceof HTMLButtonElement || (event.target as HTMLInputElement).type === "checkbox";
+    if (event.key === "ArrowLeft" || event.key === "ArrowRight")
+      this.step(event.key === "ArrowLeft" ? -1 : 1);
     else if (event.key === " " && !onControl) this.play(!this.frame);
     else return;
     event.preventDefault();

@@ -37,14 +37,23 @@ export class ReplayView {
   private following = false;
 
   constructor(private readonly model: Model) {
-    this.plots = new SignalPlots(model.report.files, (time) => this.player.seek(time), () => this.follow(this.following));
+    this.plots = new SignalPlots(
+      model.report.files,
+      (time) => this.player.seek(time),
+      () => this.follow(this.following),
+    );
     this.view.append(this.caption);
     try {
       this.stage = new Stage(this.view, model.report.figures);
     } catch {
-      this.caption.textContent = "The 3D view needs WebGL, which this browser has turned off. The plots still work.";
+      this.caption.textContent =
+        "The 3D view needs WebGL, which this browser has turned off. The plots still work.";
     }
-    this.body = box("replay", box("card", this.view, this.player.root, this.options, this.foot), this.plots.root);
+    this.body = box(
+      "replay",
+      box("card", this.view, this.player.root, this.options, this.foot),
+      this.plots.root,
+    );
     this.body.onkeydown = (event) => this.player.handleKey(event);
     this.root.append(this.head, this.body);
     model.whenChosen.push((byHand) => {
@@ -57,7 +66,10 @@ export class ReplayView {
     const { stage, plots } = this;
     plots.show(time);
     stage?.show(time);
-    const at = stage?.drawnAt(plots.body)?.toArray().map((value) => figure(value));
+    const at = stage
+      ?.drawnAt(plots.body)
+      ?.toArray()
+      .map((value) => figure(value));
     const name = this.model.report.files[0].bodies[plots.body];
     if (stage) this.caption.textContent = `${at ? `${name} at (${at.join(", ")}) m; ` : ""}${stage.caption}`;
   }
@@ -87,7 +99,11 @@ export class ReplayView {
     );
     const follow = toggle("follow", this.following, (following) => this.follow(following));
     fill(this.options, ...(stage ? [...overlays, follow, button("Reset view", () => stage.frame())] : []));
-    fill(this.foot, note([...new Set(replay.runs.map(caveats))].join(" ").trim()), this.eventList(replay.runs[0]));
+    fill(
+      this.foot,
+      note([...new Set(replay.runs.map(caveats))].join(" ").trim()),
+      this.eventList(replay.runs[0]),
+    );
   }
 
   private eventList({ events }: Run): HTMLElement | undefined {
@@ -98,8 +114,14 @@ export class ReplayView {
       const link = button(`${at.toFixed(3)} s`, () => this.player.seek(at), { className: "link" });
       return element("li", {}, link, ` ${eventKinds[kind[i]]} ${names}`);
     });
-    const summary = element("summary", {}, items.length < total ? `Events: the first ${items.length} of ${total}` : `Events: ${total}`);
-    return total ? element("details", {}, summary, element("ul", { className: "events" }, ...items)) : undefined;
+    const summary = element(
+      "summary",
+      {},
+      items.length < total ? `Events: the first ${items.length} of ${total}` : `Events: ${total}`,
+    );
+    return total
+      ? element("details", {}, summary, element("ul", { className: "events" }, ...items))
+      : undefined;
   }
 
   private renderHead(replay?: Replay): void {
@@ -107,7 +129,9 @@ export class ReplayView {
     const { chosen: row, report } = model;
     const [file] = report.files;
     const rows = [...model.replays.keys()];
-    const names = [...model.replays.values()].map(({ reason, runs }) => `${runs[0].variant}${reason && `: ${reason}`}`);
+    const names = [...model.replays.values()].map(
+      ({ reason, runs }) => `${runs[0].variant}${reason && `: ${reason}`}`,
+    );
     const chooser = menu(names, rows.indexOf(row), (index) => model.choose(rows[index], false));
     chooser.id = "chooser";
     const values = [...model.inputs, ...model.metrics].slice(0, MOST_VALUES);
@@ -115,7 +139,11 @@ export class ReplayView {
     const status = model.statuses[row];
     fill(
       this.head,
-      box("controls", element("h2", {}, `Variant ${model.numbers[row]}`), rows.length > 1 && labelled("replays", chooser)),
+      box(
+        "controls",
+        element("h2", {}, `Variant ${model.numbers[row]}`),
+        rows.length > 1 && labelled("replays", chooser),
+      ),
       box("chips", ...values.map((column) => element("span", {}, assignment(column, row)))),
       status > 0 && box("finding bad", `× ${message ?? STATUSES[status]}`),
       replay ? this.divergence(replay) : this.advice(row),
@@ -128,7 +156,10 @@ export class ReplayView {
     if (runs.length < 2) return box("finding plain", "B has no replay of this variant.");
     if (!divergence) {
       const differs = comparison.differs[this.model.chosen];
-      return box("finding plain", differs ? "A and B differ, but in no pose that both sample." : "A and B are the same.");
+      return box(
+        "finding plain",
+        differs ? "A and B differ, but in no pose that both sample." : "A and B are the same.",
+      );
     }
     const { time, body, distance, angle } = divergence;
     return box(
@@ -151,7 +182,12 @@ export class ReplayView {
       "This page has no replay of it. To add one: ",
       element("code", {}, `tumble report ${quoted.join(" ")} --variants ${model.numbers[row]}`),
       nearest !== undefined &&
-        element("p", {}, "The nearest replay is ", button(model.describe(nearest), () => model.choose(nearest), { className: "link" })),
+        element(
+          "p",
+          {},
+          "The nearest replay is ",
+          button(model.describe(nearest), () => model.choose(nearest), { className: "link" }),
+        ),
     );
   }
 }

@@ -33,20 +33,36 @@ function signalsOf(run: Run): Signal[] {
       const first = group === "trajectory" ? trackOf(of, body) * components.length : 0;
       if (!found || !(first >= 0)) return [];
       const names =
-        group === "joints" ? (of.jointNames ?? []).slice(0, MOST_JOINT_LINES) : found.width > 1 ? [...components] : rest.slice(-1);
+        group === "joints"
+          ? (of.jointNames ?? []).slice(0, MOST_JOINT_LINES)
+          : found.width > 1
+            ? [...components]
+            : rest.slice(-1);
       return names.map((name, i) => ({
-        name, color: PALETTE[i], times: of.time, values: strand(found.values, found.width, first + i),
+        name,
+        color: PALETTE[i],
+        times: of.time,
+        values: strand(found.values, found.width, first + i),
       }));
     };
-    const name = group === "joints" ? `joint ${rest[0]}` : rest.join(".").replace("_", group === "trajectory" ? " " : "_");
+    const name =
+      group === "joints"
+        ? `joint ${rest[0]}`
+        : rest.join(".").replace("_", group === "trajectory" ? " " : "_");
     return [{ name, unit: series.unit, lines }];
   });
 }
 
 /** Where the energy is, and where it has gone. Stacked, they reach what the run started with and was given. */
 const LEDGER: [string, string][] = [
-  ["potential", SKY], ["kinetic", BLUE], ["elastic", GREEN], ["loss_impact", RED],
-  ["loss_friction", ORANGE], ["loss_damping", PURPLE], ["loss_joints", YELLOW], ["loss_limits", GREY],
+  ["potential", SKY],
+  ["kinetic", BLUE],
+  ["elastic", GREEN],
+  ["loss_impact", RED],
+  ["loss_friction", ORANGE],
+  ["loss_damping", PURPLE],
+  ["loss_joints", YELLOW],
+  ["loss_limits", GREY],
 ];
 
 export class SignalPlots {
@@ -69,8 +85,10 @@ export class SignalPlots {
     const tracked = trackedBodies(run);
     this.replay = replay;
     this.end = Math.max(...replay.runs.map(endOf)) || 1;
-    this.body = [replay.divergence?.body, this.body, run.measured?.body].find((body) => tracked.includes(body ?? -1))
-      ?? tracked[0] ?? -1;
+    this.body =
+      [replay.divergence?.body, this.body, run.measured?.body].find((body) => tracked.includes(body ?? -1)) ??
+      tracked[0] ??
+      -1;
     this.render();
   }
 
@@ -100,7 +118,14 @@ export class SignalPlots {
     this.show(this.time);
   }
 
-  private add(id: string, head: HTMLElement[], y: string, range: [number, number], lines: Line[], draw: (pen: Pen) => void) {
+  private add(
+    id: string,
+    head: HTMLElement[],
+    y: string,
+    range: [number, number],
+    lines: Line[],
+    draw: (pen: Pen) => void,
+  ) {
     const card = box("card", box("controls", ...head));
     const [cursor, readout] = [box("cursor"), box("legend")];
     card.id = id;
@@ -129,19 +154,33 @@ export class SignalPlots {
     if (signal.name === "position" && run.measured?.body === this.body) {
       const column = (i: number) => strand(run.measured?.rows ?? run.time, MEASURED_WIDTH, i);
       [..."xyz"].forEach((axis, i) =>
-        lines.push({ name: `${axis} measured`, color: PALETTE[i], times: column(0), values: column(i + 1), dashed: true }),
+        lines.push({
+          name: `${axis} measured`,
+          color: PALETTE[i],
+          times: column(0),
+          values: column(i + 1),
+          dashed: true,
+        }),
       );
     }
     const tracked = trackedBodies(run);
-    const bodyMenu = menu(tracked.map((body) => names[body]), tracked.indexOf(this.body), (index) => {
-      this.body = tracked[index];
-      this.render();
-      this.whenBodyChosen();
-    });
-    const signalMenu = menu(signals.map(({ name }) => name), signals.indexOf(signal), (index) => {
-      this.signalName = signals[index].name;
-      this.render();
-    });
+    const bodyMenu = menu(
+      tracked.map((body) => names[body]),
+      tracked.indexOf(this.body),
+      (index) => {
+        this.body = tracked[index];
+        this.render();
+        this.whenBodyChosen();
+      },
+    );
+    const signalMenu = menu(
+      signals.map(({ name }) => name),
+      signals.indexOf(signal),
+      (index) => {
+        this.signalName = signals[index].name;
+        this.render();
+      },
+    );
     const all = lines.flatMap(({ values }) => values);
     const head = [labelled("signal", signalMenu), ...(tracked.length ? [labelled("body", bodyMenu)] : [])];
     this.add("signal", head, format.title(signal), padded(extent(all.keys(), all)), lines, (pen) => {
@@ -152,11 +191,22 @@ export class SignalPlots {
   private plotLedger(run: Run): void {
     if (!run.series["energy/total"]) return;
     const term = (name: string) => Array.from(run.series[`energy/${name}`]?.values ?? run.time.map(() => 0));
-    const line = (name: string, color: string, values = term(name)): Line => ({ name, color, values, times: run.time });
-    const parts = LEDGER.map(([name, color]) => line(name, color)).filter(({ values }) => values.some(Boolean));
+    const line = (name: string, color: string, values = term(name)): Line => ({
+      name,
+      color,
+      values,
+      times: run.time,
+    });
+    const parts = LEDGER.map(([name, color]) => line(name, color)).filter(({ values }) =>
+      values.some(Boolean),
+    );
     const inputs = ["work_drives", "work_fields", "work_actions", "solver_gain"].map(term);
     const start = term("total")[0];
-    const supplied = line("start + inputs", INK, inputs[0].map((_, i) => inputs.reduce((sum, of) => sum + of[i], start)));
+    const supplied = line(
+      "start + inputs",
+      INK,
+      inputs[0].map((_, i) => inputs.reduce((sum, of) => sum + of[i], start)),
+    );
     // Potential energy has no natural zero, so the stack stands on its lowest value.
     const potential = term("potential");
     const floor = extent(potential.keys(), potential)[0];
@@ -168,7 +218,9 @@ export class SignalPlots {
     const range: [number, number] = high > floor ? [floor, padded([floor, high])[1]] : padded([floor, high]);
     const heading = element("h3", {}, this.files.length > 1 ? "Energy ledger of A" : "Energy ledger");
     this.add("ledger", [heading], "energy (J)", range, lines, (pen) => {
-      [SKY, ...stacked.map(({ color }) => color)].forEach((color, i) => drawBand(pen, run.time, tops[i], tops[i + 1], color));
+      [SKY, ...stacked.map(({ color }) => color)].forEach((color, i) =>
+        drawBand(pen, run.time, tops[i], tops[i + 1], color),
+      );
       drawLine(pen, run.time, supplied.values, INK);
     });
   }
@@ -179,7 +231,9 @@ export class SignalPlots {
       this.root.append(note(impacts.time ? "No impacts." : "Impacts were not recorded."));
       return;
     }
-    const hardest = Math.max(...runs.map(({ impacts: { impulse } }) => extent(impulse?.keys() ?? [], impulse ?? [])[1]));
+    const hardest = Math.max(
+      ...runs.map(({ impacts: { impulse } }) => extent(impulse?.keys() ?? [], impulse ?? [])[1]),
+    );
     const heading = element("h3", {}, format.counted(impacts.total, "impact"));
     const readout = this.add("impacts", [heading], "impulse (N s)", [0, 1.12 * hardest || 1], [], (pen) =>
       runs.forEach(({ impacts: { time, impulse = [] } }, side) =>

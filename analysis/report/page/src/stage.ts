@@ -29,7 +29,10 @@ export class Stage {
   caption = "";
 
   /** Throws where the browser has no WebGL. */
-  constructor(private readonly holder: HTMLElement, private readonly figures: Figure[]) {
+  constructor(
+    private readonly holder: HTMLElement,
+    private readonly figures: Figure[],
+  ) {
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.shadowMap.enabled = this.sun.castShadow = true;
     this.sun.shadow.mapSize.set(2048, 2048);
@@ -57,17 +60,20 @@ export class Stage {
     add(marks.trails(run), "trails");
     if (run.impacts.total) add(marks.impacts(run, bounds), "impacts");
     if (run.joints?.length) add(marks.joints(run, bounds), "joints");
-    if (Object.keys(run.series).some((path) => path.startsWith("probes/"))) add(marks.probes(run, bounds), "probes");
+    if (Object.keys(run.series).some((path) => path.startsWith("probes/")))
+      add(marks.probes(run, bounds), "probes");
     if (run.measured) {
       const { body, rows } = run.measured;
       const times = strand(rows, MEASURED_WIDTH, 0);
       const pose = (_: number, time: number, into: Pose) =>
-        poseAt(run, body, momentAt(run.time, time), into) && measuredPoseAt(rows, momentAt(times, time), into);
+        poseAt(run, body, momentAt(run.time, time), into) &&
+        measuredPoseAt(rows, momentAt(times, time), into);
       add(new Bodies(run, this.figures, { color: PURPLE, has: (index) => index === body, pose }), "measured");
       add(marks.measuredTrail(rows), "measured");
     }
     if (other) {
-      const pose = (body: number, time: number, into: Pose) => poseAt(other, body, momentAt(other.time, time), into);
+      const pose = (body: number, time: number, into: Pose) =>
+        poseAt(other, body, momentAt(other.time, time), into);
       const has = (body: number) => trackOf(other, body) >= 0;
       add(new Bodies(other, this.figures, { color: ORANGE, has, pose }), "B", other);
       add(marks.trails(other, ORANGE), "B", other);
@@ -78,7 +84,8 @@ export class Stage {
     const axis = [1, 2, 0].find((i) => Math.abs(up[i]) > 0.57) ?? 1;
     const nearest = new THREE.Vector3().setComponent(axis, Math.sign(up[axis]) || 1);
     this.world.quaternion.setFromUnitVectors(nearest, new THREE.Vector3(0, 1, 0));
-    this.caption = `${"xyz"[axis]} is vertical${planes.root.children.length ? `; grid ${figure(planes.spacing)} m` : ""}`;
+    const grid = planes.root.children.length ? `; grid ${figure(planes.spacing)} m` : "";
+    this.caption = `${"xyz"[axis]} is vertical${grid}`;
     this.followed = -1;
     this.resize();
     this.frame();
@@ -112,10 +119,14 @@ export class Stage {
   frame(): void {
     if (!this.bounds) return;
     const { camera, controls, sun } = this;
-    const box = this.bounds.box.clone().applyMatrix4(new THREE.Matrix4().makeRotationFromQuaternion(this.world.quaternion));
+    const box = this.bounds.box
+      .clone()
+      .applyMatrix4(new THREE.Matrix4().makeRotationFromQuaternion(this.world.quaternion));
     const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
     const size = box.getSize(new THREE.Vector3());
-    const back = (size.z > 2 * size.x ? new THREE.Vector3(1, 0.4, 0.3) : new THREE.Vector3(0.3, 0.4, 1)).normalize();
+    const back = (
+      size.z > 2 * size.x ? new THREE.Vector3(1, 0.4, 0.3) : new THREE.Vector3(0.3, 0.4, 1)
+    ).normalize();
     const turn = new THREE.Matrix4().lookAt(back, new THREE.Vector3(), camera.up).invert();
     const seen = box.clone().translate(center.clone().negate()).applyMatrix4(turn).max;
     const slope = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));

@@ -14,7 +14,8 @@ const PLOTS_AT_A_TIME = 12;
 function firstView({ keys, report, allRows }: Model): View {
   if (report.tuning) return "Progress";
   if (keys.length < 2) return keys.length ? "Curves" : "Histograms";
-  const filled = distinct(keys[0]).length * distinct(keys[1]).length <= 2 * allRows.length || allRows.length > 2000;
+  const filled =
+    distinct(keys[0]).length * distinct(keys[1]).length <= 2 * allRows.length || allRows.length > 2000;
   return keys.length === 2 && filled ? "Heat maps" : "Scatter";
 }
 
@@ -32,7 +33,9 @@ export class SweepView {
   constructor(private readonly model: Model) {
     const { keys, inputs, metrics, report } = model;
     const varies = (metric: Column) => metric.varies || model.counterpart(metric)?.varies;
-    this.metrics = metrics.filter((metric) => varies(metric) && !(report.tuning && metric.name === "generation"));
+    this.metrics = metrics.filter(
+      (metric) => varies(metric) && !(report.tuning && metric.name === "generation"),
+    );
     this.choices = [...new Set([...keys, ...inputs, ...this.metrics, report.columns[0]])];
     this.axes = { x: this.choices[0], y: this.choices[1] ?? this.choices[0] };
     this.view = firstView(model);
@@ -66,7 +69,8 @@ export class SweepView {
       this.shown += PLOTS_AT_A_TIME;
       this.render();
     };
-    if (plots.length > this.shown) this.controls.append(button(`More plots (${plots.length - this.shown})`, more));
+    if (plots.length > this.shown)
+      this.controls.append(button(`More plots (${plots.length - this.shown})`, more));
   }
 
   private plots(): (() => Plot)[] {
@@ -81,7 +85,9 @@ export class SweepView {
     return metrics.map((metric) => () => {
       if (view === "Curves") return curve(model, metric, x);
       if (view === "Heat maps") return heatMap(model, metric, x, y);
-      return view === "Scatter" ? scatter(model, metric, x, y.labels ? undefined : y) : histogram(model, metric);
+      return view === "Scatter"
+        ? scatter(model, metric, x, y.labels ? undefined : y)
+        : histogram(model, metric);
     });
   }
 

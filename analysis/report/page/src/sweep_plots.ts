@@ -29,7 +29,10 @@ function drawCross({ context, x, y }: Pen, [across, up]: [number, number]): void
     context.moveTo(x(across) - 3, y(up) - 3 * sign);
     context.lineTo(x(across) + 3, y(up) + 3 * sign);
   }
-  for (const [color, width] of [["white", 3.5], [RED, 1.6]] as const) {
+  for (const [color, width] of [
+    ["white", 3.5],
+    [RED, 1.6],
+  ] as const) {
     context.strokeStyle = color;
     context.lineWidth = width;
     context.stroke();
@@ -38,7 +41,8 @@ function drawCross({ context, x, y }: Pen, [across, up]: [number, number]): void
 
 /** Marks the variants that went wrong, those with a replay, and the chosen one. */
 function drawMarks(pen: Pen, model: Model, at: (row: number) => [number, number]): void {
-  for (const row of model.rows.filter((row) => model.statuses[row] > 0).slice(0, MOST_DOTS)) drawCross(pen, at(row));
+  for (const row of model.rows.filter((row) => model.statuses[row] > 0).slice(0, MOST_DOTS))
+    drawCross(pen, at(row));
   for (const row of model.rows)
     if (model.replays.has(row) && !model.statuses[row]) drawDot(pen, at(row), 3, "white", INK);
   drawDot(pen, at(model.chosen), 8, undefined, "white");
@@ -46,7 +50,11 @@ function drawMarks(pen: Pen, model: Model, at: (row: number) => [number, number]
 }
 
 /** Hints and clicks go to the nearest variant, with a slight pull towards those that have a replay. */
-function picking(model: Model, at: (row: number) => [number, number], shown: Column): Pick<Plot, "hint" | "click"> {
+function picking(
+  model: Model,
+  at: (row: number) => [number, number],
+  shown: Column,
+): Pick<Plot, "hint" | "click"> {
   const nearest = (pen: Pen, left: number, top: number) => {
     let best: number | undefined;
     let least = 40;
@@ -86,7 +94,13 @@ export function curve(model: Model, metric: Column, x: Column): Plot {
     const xs = filled.map((i) => bins.centres[i]);
     const means = filled.map((i) => mean(groups[i], values));
     const ranges = filled.map((i, k) => (Number.isNaN(means[k]) ? [NaN, NaN] : extent(groups[i], values)));
-    drawBand(pen, xs, ranges.map((range) => range[0]), ranges.map((range) => range[1]), `${color}26`);
+    drawBand(
+      pen,
+      xs,
+      ranges.map((range) => range[0]),
+      ranges.map((range) => range[1]),
+      `${color}26`,
+    );
     if (!x.labels) drawLine(pen, xs, means, color, color === ORANGE);
     if (xs.length <= 100) xs.forEach((at, k) => drawDot(pen, [at, means[k]], 2.5, color));
   };
@@ -122,7 +136,9 @@ function grid(model: Model, x: Column, y: Column, most: number) {
       if (!members.length) return;
       const [i, k] = [index % width, Math.floor(index / width)];
       const [left, top] = [Math.floor(pen.x(across.edges[i])), Math.floor(pen.y(up.edges[k + 1]))];
-      pen.context.fillStyle = shade(high > low ? (values[index] - low) / (high - low) : values[index] * 0 + 0.5);
+      pen.context.fillStyle = shade(
+        high > low ? (values[index] - low) / (high - low) : values[index] * 0 + 0.5,
+      );
       pen.context.fillRect(left, top, pen.x(across.edges[i + 1]) - left + 1, pen.y(up.edges[k]) - top + 1);
     });
   return { cells, paint, x: axis(x, across.edges), y: axis(y, up.edges) };
@@ -131,7 +147,9 @@ function grid(model: Model, x: Column, y: Column, most: number) {
 /** With two files it shows the change from the first to the second. */
 export function heatMap(model: Model, metric: Column, x: Column, y: Column): Plot {
   const other = model.counterpart(metric);
-  const values = other ? Float64Array.from(metric.values, (value, row) => other.values[row] - value) : metric.values;
+  const values = other
+    ? Float64Array.from(metric.values, (value, row) => other.values[row] - value)
+    : metric.values;
   const shown = { ...metric, values, name: other ? `${metric.name}, B − A` : metric.name };
   const count = model.allRows.length;
   const isGrid = distinct(x).length * distinct(y).length <= 2 * count;
@@ -140,7 +158,9 @@ export function heatMap(model: Model, metric: Column, x: Column, y: Column): Plo
   const range = extent(means.keys(), means);
   const at = (row: number): [number, number] => [x.values[row], y.values[row]];
   return {
-    heading: map.cells.some((members) => members.length > 1) ? `${shown.name}: mean of each cell` : shown.name,
+    heading: map.cells.some((members) => members.length > 1)
+      ? `${shown.name}: mean of each cell`
+      : shown.name,
     legend: colorBar(title(shown), range),
     x: map.x,
     y: map.y,
@@ -179,7 +199,12 @@ export function scatter(model: Model, metric: Column, x: Column, tint?: Column):
     y,
     draw(pen) {
       for (const row of rows) {
-        drawDot(pen, at(row), radius, tint && !other ? shade((tint.values[row] - low) / (high - low)) : `${BLUE}b0`);
+        drawDot(
+          pen,
+          at(row),
+          radius,
+          tint && !other ? shade((tint.values[row] - low) / (high - low)) : `${BLUE}b0`,
+        );
         if (other) drawDot(pen, [x.values[row], other.values[row]], radius, `${ORANGE}b0`);
       }
       drawMarks(pen, model, at);
@@ -196,24 +221,37 @@ export function histogram(model: Model, metric: Column): Plot {
     group(model.rows, bins.centres.length, (row) => bins.of(values[row])),
   );
   const binAt = (pen: Pen, left: number) => bins.edges.findIndex((edge) => pen.x(edge) > left) - 1;
-  const range: [number, number] = bins.centres.length ? [bins.edges[0], bins.edges[bins.centres.length]] : [0, 1];
+  const range: [number, number] = bins.centres.length
+    ? [bins.edges[0], bins.edges[bins.centres.length]]
+    : [0, 1];
   return {
     heading: metric.name,
     legend: fileLegend(other),
     x: { ...axisOf(metric, model.rows, other, isLogarithmic(both)), range },
-    y: { title: "variants", whole: true, range: [0, 1.05 * Math.max(1, ...sides.flat().map((rows) => rows.length))] },
+    y: {
+      title: "variants",
+      whole: true,
+      range: [0, 1.05 * Math.max(1, ...sides.flat().map((rows) => rows.length))],
+    },
     draw(pen) {
       sides.forEach((groups, side) =>
         groups.forEach(({ length }, i) => {
           const width = (pen.x(bins.edges[i + 1]) - pen.x(bins.edges[i]) - 1) / sides.length;
           pen.context.fillStyle = side ? ORANGE : BLUE;
-          pen.context.fillRect(pen.x(bins.edges[i]) + side * width, pen.y(0), width, pen.y(length) - pen.y(0));
+          pen.context.fillRect(
+            pen.x(bins.edges[i]) + side * width,
+            pen.y(0),
+            width,
+            pen.y(length) - pen.y(0),
+          );
         }),
       );
     },
     hint(pen, left) {
       const i = binAt(pen, left);
-      const span = bins.exact ? figure(bins.centres[i]) : `${figure(bins.edges[i])} to ${figure(bins.edges[i + 1])}`;
+      const span = bins.exact
+        ? figure(bins.centres[i])
+        : `${figure(bins.edges[i])} to ${figure(bins.edges[i + 1])}`;
       return i < 0 ? undefined : `${span}: ${counted(sides[0][i].length, "variant")}`;
     },
     click(pen, left) {
@@ -231,7 +269,8 @@ export function progress(model: Model, objective: Column): Plot {
   const at = placer(evaluation, objective, y);
   let best = NaN;
   const bests = Array.from(objective.values, (value, row) => {
-    if (Number.isFinite(value) && !model.statuses[row]) best = Number.isNaN(best) ? value : better(best, value);
+    if (Number.isFinite(value) && !model.statuses[row])
+      best = Number.isNaN(best) ? value : better(best, value);
     return best;
   });
   return {

@@ -9,17 +9,36 @@ const PAGE_ROWS = 15;
 function columnsOf(model: Model): Column[] {
   const { columns, comparison } = model.report;
   const made = (name: string, values: ArrayLike<number>, labels: string[]): Column => ({
-    name, unit: "", role: "parameter", varies: true, values: Float32Array.from(values), labels,
+    name,
+    unit: "",
+    role: "parameter",
+    varies: true,
+    values: Float32Array.from(values),
+    labels,
   });
   const paired = (column: Column) => {
     const other = model.counterpart(column);
-    return other ? [column, other].map((side, i) => ({ ...side, name: `${side.name} ${"AB"[i]}` })) : [column];
+    return other
+      ? [column, other].map((side, i) => ({ ...side, name: `${side.name} ${"AB"[i]}` }))
+      : [column];
   };
   return [
     columns[0],
-    made("replay", model.allRows.map((row) => Number(!model.replays.has(row))), ["▶", ""]),
+    made(
+      "replay",
+      model.allRows.map((row) => Number(!model.replays.has(row))),
+      ["▶", ""],
+    ),
     ...paired(columns[1]),
-    ...(comparison ? [made("A and B", comparison.differs.map((differs) => 1 - differs), ["differ", ""])] : []),
+    ...(comparison
+      ? [
+          made(
+            "A and B",
+            comparison.differs.map((differs) => 1 - differs),
+            ["differ", ""],
+          ),
+        ]
+      : []),
     ...(model.allRows.length > 1 ? model.inputs : columns.filter(({ role }) => role === "parameter")),
     ...model.metrics.flatMap(paired),
   ];
@@ -76,7 +95,11 @@ export class TableView {
     });
     const onclick = () => model.choose(row);
     const onkeydown = (event: KeyboardEvent) => void (event.key === "Enter" && onclick());
-    return element("tr", { className: row === model.chosen ? "chosen" : "", tabIndex: 0, onclick, onkeydown }, ...cells);
+    return element(
+      "tr",
+      { className: row === model.chosen ? "chosen" : "", tabIndex: 0, onclick, onkeydown },
+      ...cells,
+    );
   }
 
   private show(first: number): void {

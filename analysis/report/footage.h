@@ -1,7 +1,7 @@
 // What it takes to show one variant in motion: its model, from the scene that the results hold, and its
 // samples, from the results or, where they have no trajectory, from simulating it again.
-#ifndef TB_ANALYSIS_REPORT_PLAYBACK_H
-#define TB_ANALYSIS_REPORT_PLAYBACK_H
+#ifndef TB_ANALYSIS_REPORT_FOOTAGE_H
+#define TB_ANALYSIS_REPORT_FOOTAGE_H
 
 #include "analysis/run/selection.h"
 #include "io/results/excerpt.h"
@@ -27,7 +27,7 @@ bool tb_has_trajectory(const tb_showing *showing);
 
 // Simulates the variants into a scratch file in `folder`, which the caller may remove as soon as this
 // returns. The showing must have a scene.
-bool tb_simulate_for_playback(tb_showing *showing, const tb_ints *variants, const char *scratch,
+bool tb_simulate_for_footage(tb_showing *showing, const tb_ints *variants, const char *scratch,
                               const char *folder, tb_problems *problems);
 
 typedef struct {
@@ -46,17 +46,17 @@ typedef struct {
     const double *measured;         // rows of the scene's comparison
     long measured_rows;
     tb_arena arena;
-} tb_playback;
+} tb_footage;
 
-// Returns false after an error. Either way, tb_playback_free must follow.
-bool tb_load_playback(tb_playback *playback, const tb_showing *showing, long variant, long most_rows,
+// Returns false after an error. Either way, tb_footage_free must follow.
+bool tb_load_footage(tb_footage *footage, const tb_showing *showing, long variant, long most_rows,
                       tb_problems *problems);
-void tb_playback_free(tb_playback *playback);
+void tb_footage_free(tb_footage *footage);
 
 // Keeps evenly spaced samples, with the first and the last among them.
-void tb_thin_playback(tb_playback *playback, long most_samples);
+void tb_thin_footage(tb_footage *footage, long most_samples);
 
 // Where a body is in a sample. Returns false if it is absent then, or moves but was not recorded.
-bool tb_playback_pose(const tb_playback *playback, int body, long sample, tb_transform *pose);
+bool tb_footage_pose(const tb_footage *footage, int body, long sample, tb_transform *pose);
 
 #endif

@@ -1,4 +1,4 @@
-#include "analysis/report/playback.h"
+#include "analysis/report/footage.h"
 
 #include "analysis/run/runner.h"
 #include "io/results/writer.h"
@@ -7,7 +7,7 @@
 #include <omp.h>
 #include <string.h>
 
-// One playback's samples take at most 256 MB; longer ones are read at a stride.
+// One footage's samples take at most 256 MB; longer ones are read at a stride.
 #define MOST_NUMBERS 32e6
 
 bool tb_open_showing(tb_showing *showing, const char *path, tb_problems *problems) {
@@ -39,7 +39,7 @@ bool tb_has_trajectory(const tb_showing *showing) {
     return found;
 }
 
-// Every step, unless that is more than a playback holds; and the signals that the scene asks for.
+// Every step, unless that is more than a footage holds; and the signals that the scene asks for.
 static tb_scene *load_recording_scene(const tb_showing *showing, tb_problems *problems) {
     enum { NUMBERS_PER_BODY = 13, NUMBERS_BESIDES = 32 };
     const tb_scene *scene = showing->scene;
@@ -68,7 +68,7 @@ static bool store_piece(void *writer, tb_piece *piece) {
     return tb_write_piece(writer, piece);
 }
 
-bool tb_simulate_for_playback(tb_showing *showing, const tb_ints *variants, const char *scratch,
+bool tb_simulate_for_footage(tb_showing *showing, const tb_ints *variants, const char *scratch,
                               const char *folder, tb_problems *problems) {
     tb_scene *scene = load_recording_scene(showing, problems);
     tb_selection selection = {0};
@@ -98,16 +98,16 @@ bool tb_simulate_for_playback(tb_showing *showing, const tb_ints *variants, cons
     return showing->simulated;
 }
 
-static const tb_excerpt *find_series(const tb_playback *playback, const char *path) {
-    for (int i = 0; i < playback->series.count; i++)
-        if (tb_equal(playback->series.items[i].path, path))
-            return &playback->series.items[i];
+static const tb_excerpt *find_series(const tb_footage *footage, const char *path) {
+    for (int i = 0; i < footage->series.count; i++)
+        if (tb_equal(footage->series.items[i].path, path))
+            return &footage->series.items[i];
     return NULL;
 }
 
-static bool has_numbers(const tb_playback *playback, long sample) {
-    for (int i = 0; i < playback->series.count; i++) {
-        const tb_excerpt *series = &playback->series.items[i];
+static bool has_numbers(const tb_footage *footage, long sample) {
+    for (int i = 0; i < footage->series.count; i++) {
+        const tb_excerpt *series = &footage->series.items[i];
         if (!tb_starts_with(series->path, "trajectory/") && !tb_starts_with(series->path, "energy/"))
             continue;
         for (long k = 0, width = tb_sample_width(series); k < width; k++)
@@ -117,7 +117,7 @@ static bool has_numbers(const tb_playback *playback, long sample) {
     return false;
 }
 
-static bool read_series(tb_playback *p, const tb_results *results, long row, tb_problems *problems) {
+static bool read_series(tb_footage *p, const tb_results *results, long row, tb_problems *problems) {
     static const char *const GROUPS[] = {"trajectory", "energy", "signals", "joints", "probes"};
     tb_excerpts all = {0};
     tb_excerpt time;
@@ -147,7 +147,7 @@ static bool read_series(tb_playback *p, const tb_results *results, long row, tb_
     return true;
 }
 
-static bool find_tracks(tb_playback *p, const tb_results *results, tb_problems *problems) {
+static bool find_tracks(tb_footage *p, const tb_results *results, tb_problems *problems) {
     const tb_excerpt *positions = find_series(p, "trajectory/position"),
                      *rotations = find_series(p, "trajectory/rotation");
     tb_excerpt names;
@@ -173,7 +173,7 @@ static bool find_tracks(tb_playback *p, const tb_results *results, tb_problems *
 }
 
 // Returns how many rows the variant has, or -1 after an error.
-static long read_table(tb_playback *p, const tb_results *results, const char *group, long most,
+static long read_table(tb_footage *p, const tb_results *results, const char *group, long most,
                        tb_excerpts *columns, tb_problems *problems) {
     tb_window rows = {0};
     tb_list_excerpts(results, group, &p->arena, columns);
@@ -187,7 +187,7 @@ static long read_table(tb_playback *p, const tb_results *results, const char *gr
     return rows.count;
 }
 
-static void build_model(tb_playback *p) {
+static void build_model(tb_footage *p) {
     const tb_comparison *comparison = p->scene->measures.comparison;
     tb_builder builder = tb_make_builder(p->scene, NULL);
     tb_build_model(&builder, p->variant, &p->model);
@@ -208,10 +208,10 @@ static long locate(const tb_results *results, long variant, uint64_t *hash, tb_p
     return tb_read_state_hashes(results, rows.first, 1, hash, problems) ? rows.first : -1;
 }
 
-bool tb_load_playback(tb_playback *playback, const tb_showing *showing, long variant, long most_rows,
+bool tb_load_footage(tb_footage *footage, const tb_showing *showing, long variant, long most_rows,
                       tb_problems *problems) {
     const tb_results *results = showing->simulated ? showing->simulated : showing->results;
-    *playback = (tb_playback){.variant = variant, .scene = showing->scene, .simulated = showing->simulated};
+    *footage = (tb_footage){.variant = variant, .scene = showing->scene, .simulated = showing->simulated};
     uint64_t recorded = 0, shown = 0;
     long row = locate(showing->results, variant, &recorded, problems) < 0
                    ? -1
@@ -221,33 +221,33 @@ bool tb_load_playback(tb_playback *playback, const tb_showing *showing, long var
     if (variant < 0 || variant >= showing->scene->sweep.variants)
         return tb_error(problems, TB_NOWHERE, "'%s' is damaged: its scene has no variant %ld",
                         showing->results->path, variant);
-    playback->departs = recorded != shown;
-    build_model(playback);
-    if (!read_series(playback, results, row, problems) || !find_tracks(playback, results, problems))
+    footage->departs = recorded != shown;
+    build_model(footage);
+    if (!read_series(footage, results, row, problems) || !find_tracks(footage, results, problems))
         return false;
-    playback->impact_count =
-        read_table(playback, results, "impacts", most_rows, &playback->impacts, problems);
-    playback->event_count = read_table(playback, results, "events", most_rows, &playback->events, problems);
-    return playback->impact_count >= 0 && playback->event_count >= 0;
+    footage->impact_count =
+        read_table(footage, results, "impacts", most_rows, &footage->impacts, problems);
+    footage->event_count = read_table(footage, results, "events", most_rows, &footage->events, problems);
+    return footage->impact_count >= 0 && footage->event_count >= 0;
 }
 
-void tb_playback_free(tb_playback *playback) {
-    tb_model_free(&playback->model);
-    tb_arena_free(&playback->arena);
+void tb_footage_free(tb_footage *footage) {
+    tb_model_free(&footage->model);
+    tb_arena_free(&footage->arena);
 }
 
-void tb_thin_playback(tb_playback *playback, long most_samples) {
-    long last = playback->samples - 1, gaps = most_samples > 2 ? most_samples - 1 : 1;
+void tb_thin_footage(tb_footage *footage, long most_samples) {
+    long last = footage->samples - 1, gaps = most_samples > 2 ? most_samples - 1 : 1;
     if (last <= gaps)
         return;
     long stride = (last + gaps - 1) / gaps;
-    playback->samples = (last + stride - 1) / stride + 1;
-    playback->stride *= stride;
-    for (long to = 1; to < playback->samples; to++) {
+    footage->samples = (last + stride - 1) / stride + 1;
+    footage->stride *= stride;
+    for (long to = 1; to < footage->samples; to++) {
         long from = to * stride < last ? to * stride : last;
-        playback->time[to] = playback->time[from];
-        for (int i = 0; i < playback->series.count; i++) {
-            const tb_excerpt *series = &playback->series.items[i];
+        footage->time[to] = footage->time[from];
+        for (int i = 0; i < footage->series.count; i++) {
+            const tb_excerpt *series = &footage->series.items[i];
             long width = tb_sample_width(series);
             memmove(series->numbers + to * width, series->numbers + from * width,
                     sizeof(double) * (size_t)width);
@@ -255,14 +255,14 @@ void tb_thin_playback(tb_playback *playback, long most_samples) {
     }
 }
 
-bool tb_playback_pose(const tb_playback *playback, int body, long sample, tb_transform *pose) {
-    const tb_body *model = &playback->model.bodies.items[body];
-    int track = playback->track_of[body];
+bool tb_footage_pose(const tb_footage *footage, int body, long sample, tb_transform *pose) {
+    const tb_body *model = &footage->model.bodies.items[body];
+    int track = footage->track_of[body];
     *pose = model->start;
     if (track < 0)
         return model->present && model->type == TB_STATIC;
-    const double *p = playback->positions + 3 * (sample * playback->tracks + track),
-                 *q = playback->rotations + 4 * (sample * playback->tracks + track);
+    const double *p = footage->positions + 3 * (sample * footage->tracks + track),
+                 *q = footage->rotations + 4 * (sample * footage->tracks + track);
     // Beyond this a variant has blown up, and no float32 holds it.
     if (!(fabs(p[0]) + fabs(p[1]) + fabs(p[2]) < 1e30 &&
           fabs(q[0]) + fabs(q[1]) + fabs(q[2]) + fabs(q[3]) > 0.5))
