@@ -26,25 +26,28 @@ static void note_failure(tb_outcome *outcome, long variant, const char *message)
     free(text.items);
 }
 
-void tb_outcome_add(tb_outcome *outcome, const tb_piece *piece) {
+void tb_outcome_add_member(tb_outcome *outcome, const tb_piece *piece, int member) {
     const tb_measures *measures = &outcome->scene->measures;
-    outcome->dropped_rows += piece->dropped_rows;
-    for (int member = 0; member < piece->count; member++) {
-        outcome->statuses[piece->statuses[member]]++;
-        if (piece->statuses[member] != TB_OK && outcome->first_failures.count < FAILURES_KEPT)
-            note_failure(outcome, piece->variants[member], piece->messages[member].items);
-        for (int i = 0; i < measures->metrics.count; i++)
-            tb_moments_add(&outcome->metrics[i],
-                           *tb_piece_values(piece, piece->layout->first_metric + i, member));
-        for (int i = 0; i < measures->statistics.count; i++) {
-            tb_statistic_state *state = &outcome->statistics[i];
-            double value = piece->figures[(ptrdiff_t)member * measures->statistics.count + i];
-            tb_moments_add(&state->moments, value);
-            state->true_count += tb_is_true(value);
-            if (measures->statistics.items[i].kind == TB_QUANTILE && !isnan(value))
-                TB_PUSH(state->values, value);
-        }
+    outcome->statuses[piece->statuses[member]]++;
+    if (piece->statuses[member] != TB_OK && outcome->first_failures.count < FAILURES_KEPT)
+        note_failure(outcome, piece->variants[member], piece->messages[member].items);
+    for (int i = 0; i < measures->metrics.count; i++)
+        tb_moments_add(&outcome->metrics[i],
+                       *tb_piece_values(piece, piece->layout->first_metric + i, member));
+    for (int i = 0; i < measures->statistics.count; i++) {
+        tb_statistic_state *state = &outcome->statistics[i];
+        double value = piece->figures[(ptrdiff_t)member * measures->statistics.count + i];
+        tb_moments_add(&state->moments, value);
+        state->true_count += tb_is_true(value);
+        if (measures->statistics.items[i].kind == TB_QUANTILE && !isnan(value))
+            TB_PUSH(state->values, value);
     }
+}
+
+void tb_outcome_add(tb_outcome *outcome, const tb_piece *piece) {
+    outcome->dropped_rows += piece->dropped_rows;
+    for (int member = 0; member < piece->count; member++)
+        tb_outcome_add_member(outcome, piece, member);
 }
 
 static double statistic_value(const tb_statistic *statistic, tb_statistic_state *state) {

@@ -27,6 +27,7 @@ tb_outcome tb_make_outcome(const tb_scene *scene);
 void tb_outcome_free(tb_outcome *outcome);
 
 void tb_outcome_add(tb_outcome *outcome, const tb_piece *piece);
+void tb_outcome_add_member(tb_outcome *outcome, const tb_piece *piece, int member);
 
 // Sets the overall figures, checks the expectations on them, and warns of what they left out.
 void tb_outcome_finish(tb_outcome *outcome, tb_problems *problems);

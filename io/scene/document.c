@@ -141,8 +141,9 @@ static void leave_sweep(tb_arena *arena, tb_node *blocks, const char *key, tb_lo
     int kept = 0;
     for (int i = 0; blocks->kind == TB_LIST && i < blocks->children.count; i++) {
         tb_node *block = blocks->children.items[i], *cases = tb_lookup(block, "cases");
-        bool emptied =
-            remove_covered(tb_lookup(block, "grid"), key) || remove_covered(tb_lookup(block, "zip"), key);
+        bool emptied = remove_covered(tb_lookup(block, "grid"), key) ||
+                       remove_covered(tb_lookup(block, "zip"), key) ||
+                       remove_covered(tb_lookup(tb_lookup(block, "sample"), "of"), key);
         int left = 0;
         TB_EACH_CHILD (one, cases) {
             emptied |= remove_covered(one, key);
@@ -154,6 +155,10 @@ static void leave_sweep(tb_arena *arena, tb_node *blocks, const char *key, tb_lo
     }
     if (blocks->kind == TB_LIST)
         blocks->children.count = kept;
+}
+
+void tb_leave_sweep(tb_arena *arena, tb_node *document, const char *key) {
+    leave_sweep(arena, sweep_blocks(arena, document), key, document->where);
 }
 
 // Reads an option's value as YAML, so that its errors quote the option.
@@ -229,6 +234,8 @@ tb_node *tb_read_document(tb_arena *arena, tb_inputs *inputs, const tb_scene_req
     for (int i = 0; i < request->sweeps.count; i++)
         apply_sweep(&l, root, request->sweeps.items[i]);
     const tb_node *blocks = sweep_blocks(arena, root);
+    if (request->amend && blocks->kind == TB_LIST)
+        request->amend(request->context, arena, root);
     if (blocks->kind == TB_LIST && !blocks->children.count)
         tb_remove(root, "sweep");
     return root;

@@ -171,6 +171,7 @@ static tb_node *into_section(walk *w, tb_node *map, const tb_section *section, c
     const tb_key *key = tb_find_key(section, part);
     if (key && key->type != TB_KEY_PLANNED) {
         w->found.unit = key->unit;
+        w->found.key = key;
         return into_entry(w, map, key->name, (role){key, false}, rest);
     }
     tb_suggestion suggestion = {.typed = part};

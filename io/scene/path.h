@@ -16,6 +16,7 @@ typedef struct {
     bool valid;
     const tb_node *value; // what the scene or the schema's default has there; NULL for nothing
     const char *unit;     // NULL if the path has none
+    const tb_key *key;    // the last key of the schema on the way; NULL if there is none
 } tb_path_info;
 
 // Looks a path up, and leaves the scene as it is.

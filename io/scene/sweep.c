@@ -20,6 +20,8 @@ double tb_swept_number(const tb_sweep *sweep, const tb_sweep_column *column, lon
         return (double)row;
     if (column->numbers)
         return column->numbers[row];
+    if (column->sampled)
+        return tb_sampled_value(column->sampled, row);
     if (row == 0 || (row == last && column->step == 0))
         return row ? column->to : column->from;
     double share = (double)row / (double)last, size = tb_max(fabs(column->from), fabs(column->to));

@@ -4,6 +4,7 @@
 #define TB_IO_SCENE_SWEEP_H
 
 #include "io/expression/units.h"
+#include "io/scene/sampling.h"
 #include "io/text/inputs.h"
 #include "io/yaml/node.h"
 
@@ -26,9 +27,10 @@ typedef struct {
     tb_dimension dimension;
     const char *unit;      // of the key, or NULL
     const tb_node **nodes; // choices and labels, by row; NULL in a row leaves the key as it is
-    const double *numbers; // by row; NULL for a range
+    const double *numbers; // by row; NULL for a range or a sample
     double from, to, step; // of a range; the step is 0 unless it was given
     bool logarithmic;
+    const tb_sampled_key *sampled; // NULL outside a `sample` block
 } tb_sweep_column;
 
 typedef struct {

@@ -1,6 +1,7 @@
 // Reads each kind of sweep block into rows and columns.
 #include "io/scene/form.h"
 #include "io/scene/path.h"
+#include "io/scene/sample_reader.h"
 #include "io/scene/sweep.h"
 #include "io/table/table.h"
 
@@ -287,6 +288,29 @@ static void read_table(reader *r, const tb_node *node) {
     }
 }
 
+static void read_sample(reader *r, const tb_node *node) {
+    tb_form form = tb_compile_form(&r->context, &TB_SAMPLE_SECTION, node, "sweep.sample");
+    const tb_sample_spec *spec = form.prototype;
+    if (form.broken || !spec->of)
+        return;
+    if (!spec->of->children.count || spec->of->children.count > TB_MOST_SAMPLED_KEYS) {
+        tb_error(r->context.problems, spec->of->where,
+                 "sweep.sample.of: give from one key to the limit of %d", TB_MOST_SAMPLED_KEYS);
+        return;
+    }
+    int errors = r->context.problems->errors;
+    add_block(r, tb_sample_rows(spec), node->where);
+    if (r->context.problems->errors > errors)
+        return;
+    uint64_t seed = isnan(spec->seed) ? tb_document_seed(r->document) : (uint64_t)(int64_t)spec->seed;
+    for (int i = 0; i < spec->of->children.count; i++) {
+        const tb_node *name = spec->of->children.items[i]->key;
+        tb_sweep_column column = column_for(r, name->text, name->where, NULL);
+        if (column.path && tb_read_sampled_key(&r->context, spec, seed, i, &column))
+            add_column(r, column);
+    }
+}
+
 static void read_block(reader *r, const tb_node *node) {
     tb_form form = tb_compile_form(&r->context, &TB_SWEEP_BLOCK_SECTION, node, "sweep");
     const tb_sweep_block_spec *block = form.prototype;
@@ -294,11 +318,13 @@ static void read_block(reader *r, const tb_node *node) {
         return;
     if (node->children.count != 1) {
         tb_error(r->context.problems, node->where,
-                 "sweep: a block has exactly one of grid, zip, cases, table and trials");
+                 "sweep: a block has exactly one of grid, zip, cases, table, sample and trials");
     } else if (block->grid || block->zip) {
         (block->grid ? read_grid : read_zip)(r, block->grid ? block->grid : block->zip);
     } else if (block->cases || block->table) {
         (block->cases ? read_cases : read_table)(r, block->cases ? block->cases : block->table);
+    } else if (block->sample) {
+        read_sample(r, block->sample);
     } else if (!isnan(block->trials)) {
         add_block(r, block->trials, node->where);
         add_column(r, (tb_sweep_column){.key = "seed", .where = node->where, .kind = TB_TRIALS});
