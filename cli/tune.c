@@ -39,7 +39,7 @@ typedef struct {
     tb_tuning_job job;
     tb_scorer scorer;
     tb_selection fitted, held_out;
-    tb_search search;
+    tb_optimiser search;
     tb_progress progress;
     bool json, quiet;
 } tuner;
@@ -220,7 +220,7 @@ static tb_exit search_and_report(tuner *s, const double *start, tb_problems *pro
     tb_print_problems(problems, s->quiet);
     s->progress = tb_start_progress((double)s->tuning.budget, s->quiet);
     s->search =
-        (tb_search){.scorer = &s->scorer, .variants = &s->fitted, .progress = show_progress, .context = s};
+        (tb_optimiser){.scorer = &s->scorer, .variants = &s->fitted, .progress = show_progress, .context = s};
     tb_tuning_report report = {.search = &s->search};
     catch_signals();
     if (tb_run_search(&s->search, start) && s->held_out.count)

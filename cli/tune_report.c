@@ -17,7 +17,7 @@ static const char *shown_unit(const char *unit) {
     return tb_equal(unit, "1") ? "" : unit;
 }
 
-static void print_keys(const tb_search *search, double margin) {
+static void print_keys(const tb_optimiser *search, double margin) {
     const tb_history *history = &search->history;
     tb_grid grid = {.columns = search->probed ? 6 : 4, .left = 1U | 1U << 2 | 1U << 5};
     const char *headers[] = {"key", "best", "unit", "bounds", "near the best", ""};
@@ -38,7 +38,7 @@ static void print_keys(const tb_search *search, double margin) {
     tb_print_grid(&grid);
 }
 
-static void print_verdicts(const tb_search *search, double margin) {
+static void print_verdicts(const tb_optimiser *search, double margin) {
     const tb_history *history = &search->history;
     if (search->probed)
         printf("\nNear the best, the objective is within %.3g of it.\n", margin);
@@ -57,7 +57,7 @@ static void print_verdicts(const tb_search *search, double margin) {
 }
 
 void tb_print_tuning_table(const tb_tuning_report *report) {
-    const tb_search *search = report->search;
+    const tb_optimiser *search = report->search;
     const tb_history *history = &search->history;
     const tb_scorer *scorer = search->scorer;
     const tb_metric *figures = scorer->scene->measures.overall.items;
@@ -82,7 +82,7 @@ void tb_print_tuning_table(const tb_tuning_report *report) {
     print_verdicts(search, margin);
 }
 
-static void print_json_firmness(const tb_search *search) {
+static void print_json_firmness(const tb_optimiser *search) {
     const tb_history *history = &search->history;
     double margin = tb_near_margin(history);
     tb_print_json_field(",\n  ", "near", search->probed ? margin : NAN);
@@ -102,7 +102,7 @@ static void print_json_firmness(const tb_search *search) {
 }
 
 void tb_print_tuning_json(const tb_tuning_report *report) {
-    const tb_search *search = report->search;
+    const tb_optimiser *search = report->search;
     const tb_history *history = &search->history;
     const tb_score *best = &history->scores.items[history->best];
     fputs("{\n  \"best\": {", stdout);

@@ -5,7 +5,7 @@
 #include "analysis/tune/search.h"
 
 typedef struct {
-    const tb_search *search;
+    const tb_optimiser *search;
     long held_out; // variants that were scored and not fitted; 0 for none
     tb_score holdout;
     bool interrupted;

@@ -21,7 +21,7 @@ void tb_starting_values(const tb_tuning *tuning, double *values, tb_problems *pr
     }
 }
 
-static bool try_values(tb_search *search, const double *values, int count) {
+static bool try_values(tb_optimiser *search, const double *values, int count) {
     bool going = tb_score_candidates(search->scorer, values, count, search->variants, search->generations++,
                                      &search->history);
     if (going)
@@ -30,7 +30,7 @@ static bool try_values(tb_search *search, const double *values, int count) {
 }
 
 // The start, and points spread evenly over the bounds: they find the valley where the start is on a plain.
-static bool scan(tb_search *search, const double *start) {
+static bool scan(tb_optimiser *search, const double *start) {
     const tb_tuning *tuning = search->history.tuning;
     long keys = tuning->keys.count,
          count = (long)tb_clamp((double)tuning->budget / 8, 8, 12.0 * (double)keys);
@@ -48,7 +48,7 @@ static bool scan(tb_search *search, const double *start) {
 }
 
 // The first run starts from the best so far, and later ones from anywhere.
-static tb_strategy *begin_run(const tb_search *search, int population) {
+static tb_strategy *begin_run(const tb_optimiser *search, int population) {
     const tb_tuning *tuning = search->history.tuning;
     uint64_t seed = tb_mix(tuning->seed, (uint64_t)search->restarts);
     double start[TB_MOST_VARIED_KEYS], least_spread[TB_MOST_VARIED_KEYS];
@@ -70,7 +70,7 @@ static bool are_alike(const tb_score *a, const tb_score *b, double share, double
 }
 
 // One run of the strategy, until it converges or stalls, or the history has `limit` candidates.
-static bool evolve(tb_search *search, int population, long limit, tb_score *best) {
+static bool evolve(tb_optimiser *search, int population, long limit, tb_score *best) {
     enum { FLAT_GENERATIONS = 3 };
     tb_history *history = &search->history;
     const tb_tuning *tuning = history->tuning;
@@ -102,7 +102,7 @@ static bool evolve(tb_search *search, int population, long limit, tb_score *best
 }
 
 // Each restart doubles the population (Auger and Hansen, 2005), which sees past more local minima.
-static bool evolve_with_restarts(tb_search *search, long limit) {
+static bool evolve_with_restarts(tb_optimiser *search, long limit) {
     const tb_history *history = &search->history;
     const tb_tuning *tuning = history->tuning;
     int population = tuning->population ? tuning->population : tb_usual_population(tuning->keys.count);
@@ -120,7 +120,7 @@ static bool evolve_with_restarts(tb_search *search, long limit) {
     return true;
 }
 
-static bool probe(tb_search *search, int rounds) {
+static bool probe(tb_optimiser *search, int rounds) {
     const tb_tuning *tuning = search->history.tuning;
     double *values = tb_allocate(2 * (size_t)tuning->keys.count * (size_t)tuning->keys.count, sizeof *values);
     bool going = true;
@@ -133,7 +133,7 @@ static bool probe(tb_search *search, int rounds) {
     return going;
 }
 
-bool tb_run_search(tb_search *search, const double *start) {
+bool tb_run_search(tb_optimiser *search, const double *start) {
     const tb_tuning *tuning = search->history.tuning = search->scorer->job->tuning;
     long each_round = 2L * tuning->keys.count, rounds = tuning->budget / 6 / each_round;
     rounds = rounds < PROBE_ROUNDS ? rounds : PROBE_ROUNDS;

@@ -15,12 +15,12 @@ typedef struct {
     int generations, restarts;
     bool settled; // two runs came to the same best, so the rest of the budget was not needed
     bool probed;
-} tb_search;
+} tb_optimiser;
 
 // Sets the scene's own values, moved within their bounds with a warning.
 void tb_starting_values(const tb_tuning *tuning, double *values, tb_problems *problems);
 
 // Returns false after an error or an interruption. Either way, the history holds what was tried.
-bool tb_run_search(tb_search *search, const double *start);
+bool tb_run_search(tb_optimiser *search, const double *start);
 
 #endif
