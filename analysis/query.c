@@ -30,22 +30,31 @@ static void rank_words(table_scope *scope) {
         tb_add_name(&scope->arena, &scope->words, distinct.list.items[i]);
 }
 
-// A name is a column, or else a word that a column of text holds, as in `material == rubber`.
+int tb_find_table_column(const tb_variant_table *table, const char *name) {
+    for (int i = 0; i < table->results->columns.count; i++)
+        if (tb_equal(table->results->columns.items[i].name, name))
+            return i;
+    return -1;
+}
+
+// A name is a column, or else a word that a column of text holds, as in `material == rubber`. Among groups, a
+// metric's name stands for its mean.
 static bool compile_name(tb_scope *names, tb_compiler *compiler, const tb_syntax *syntax,
                          tb_dimension *dimension) {
     const table_scope *scope = (const table_scope *)names;
-    const tb_results *results = scope->table->results;
     if (syntax->kind != TB_NAME || syntax->index)
         return false;
     const char *name =
         syntax->member ? tb_format(compiler->arena, "%s.%s", syntax->name, syntax->member) : syntax->name;
-    for (int i = 0; i < results->columns.count; i++)
-        if (tb_equal(results->columns.items[i].name, name)) {
-            const char *unit = results->columns.items[i].unit;
-            *dimension = tb_equal(unit, "1") ? (tb_dimension){0} : tb_dimension_of(unit);
-            tb_emit_load(compiler, TB_OP_INPUT, i);
-            return true;
-        }
+    int column = tb_find_table_column(scope->table, name);
+    if (column < 0 && !scope->table->results->path)
+        column = tb_find_table_column(scope->table, tb_format(compiler->arena, "%s_mean", name));
+    if (column >= 0) {
+        const char *unit = scope->table->results->columns.items[column].unit;
+        *dimension = tb_equal(unit, "1") ? (tb_dimension){0} : tb_dimension_of(unit);
+        tb_emit_load(compiler, TB_OP_INPUT, column);
+        return true;
+    }
     int word = tb_find_name(&scope->words, name);
     if (word >= 0)
         tb_emit_constant(compiler, word);
@@ -66,45 +75,48 @@ static void read_column(void *context, int index, double *column) {
                           : scope->table->numbers[index][scope->first + k];
 }
 
-// The expression's value in every row, or NULL after an error.
-static const double *evaluate(table_scope *scope, const char *option, const char *text,
-                              tb_problems *problems) {
+const double *tb_evaluate_rows(const tb_variant_table *table, const char *option, const char *text,
+                               tb_arena *arena, tb_problems *problems) {
     enum { AT_ONCE = 1024 };
+    table_scope scope = {.names = {compile_name, suggest, 0}, .table = table};
+    rank_words(&scope);
     tb_compiler compiler = {
-        .arena = &scope->arena, .problems = problems, .scope = &scope->names, .subject = option};
-    tb_emit(&compiler, tb_parse(&scope->arena, text, TB_NOWHERE, option, problems));
+        .arena = &scope.arena, .problems = problems, .scope = &scope.names, .subject = option};
+    int column = tb_find_table_column(table, text); // its name need not be one that an expression can hold
+    if (column >= 0)
+        tb_emit_load(&compiler, TB_OP_INPUT, column);
+    else
+        tb_emit(&compiler, tb_parse(&scope.arena, text, TB_NOWHERE, option, problems));
     tb_program program = tb_finish(&compiler);
-    if (!program.length)
-        return NULL;
-    long rows = scope->table->results->variants;
-    double *values = tb_arena_take(&scope->arena, (size_t)rows, sizeof *values);
-    tb_machine machine = {.read_input = read_column, .context = scope};
-    for (scope->first = 0; scope->first < rows; scope->first += AT_ONCE) {
-        machine.width = scope->width = rows - scope->first < AT_ONCE ? (int)(rows - scope->first) : AT_ONCE;
-        memcpy(values + scope->first, tb_machine_run(&machine, &program),
+    long rows = table->results->variants;
+    double *values = program.length ? tb_arena_take(arena, (size_t)rows, sizeof *values) : NULL;
+    tb_machine machine = {.read_input = read_column, .context = &scope};
+    for (; values && scope.first < rows; scope.first += AT_ONCE) {
+        machine.width = scope.width = rows - scope.first < AT_ONCE ? (int)(rows - scope.first) : AT_ONCE;
+        memcpy(values + scope.first, tb_machine_run(&machine, &program),
                sizeof *values * (size_t)machine.width);
     }
     tb_machine_free(&machine);
+    tb_arena_free(&scope.arena);
     return values;
 }
 
 typedef struct {
     double key;
-    int row;
+    int row, place;
 } keyed_row;
 
-// NaN sorts last, and equal keys stay in the order of their variants.
 static int compare_rows(const void *first, const void *second) {
     const keyed_row *a = first, *b = second;
     if (!isnan(a->key) != !isnan(b->key))
         return isnan(a->key) ? 1 : -1;
-    return a->key < b->key ? -1 : a->key > b->key ? 1 : a->row - b->row;
+    return a->key < b->key ? -1 : a->key > b->key ? 1 : a->place - b->place;
 }
 
-static void sort_rows(tb_ints *rows, const double *keys) {
+void tb_sort_rows(tb_ints *rows, const double *keys) {
     keyed_row *keyed = tb_allocate((size_t)rows->count, sizeof *keyed);
     for (int i = 0; i < rows->count; i++)
-        keyed[i] = (keyed_row){keys[rows->items[i]], rows->items[i]};
+        keyed[i] = (keyed_row){keys[rows->items[i]], rows->items[i], i};
     qsort(keyed, (size_t)rows->count, sizeof *keyed, compare_rows);
     for (int i = 0; i < rows->count; i++)
         rows->items[i] = keyed[i].row;
@@ -132,22 +144,25 @@ static bool read_table(tb_variant_table *table, tb_problems *problems) {
 bool tb_query_results(tb_variant_table *table, const tb_results *results, const tb_query *query,
                       tb_problems *problems) {
     *table = (tb_variant_table){.results = results};
-    if (!read_table(table, problems))
-        return false;
-    table_scope scope = {.names = {compile_name, suggest, 0}, .table = table};
-    if (query->where || query->sort)
-        rank_words(&scope);
-    const double *wanted = query->where ? evaluate(&scope, "--where", query->where, problems) : NULL;
-    const double *keys = query->sort ? evaluate(&scope, "--sort", query->sort, problems) : NULL;
-    for (int row = 0; row < results->variants; row++)
+    return read_table(table, problems) && tb_choose_rows(table, query, problems);
+}
+
+bool tb_choose_rows(tb_variant_table *table, const tb_query *query, tb_problems *problems) {
+    tb_arena arena = {0};
+    const double *wanted =
+        query->where ? tb_evaluate_rows(table, "--where", query->where, &arena, problems) : NULL;
+    const double *keys =
+        query->sort ? tb_evaluate_rows(table, "--sort", query->sort, &arena, problems) : NULL;
+    table->rows.count = 0;
+    for (int row = 0; row < table->results->variants; row++)
         if (!wanted || tb_is_true(wanted[row]))
             TB_PUSH(table->rows, row);
     if (keys)
-        sort_rows(&table->rows, keys);
+        tb_sort_rows(&table->rows, keys);
     table->matched = table->rows.count;
     if (query->top >= 0 && query->top < table->rows.count)
         table->rows.count = (int)query->top;
-    tb_arena_free(&scope.arena);
+    tb_arena_free(&arena);
     return (wanted || !query->where) && (keys || !query->sort);
 }
 

@@ -18,4 +18,16 @@ double tb_deviation(const tb_moments *moments); // of the values as they are: di
 // Interpolated between the two nearest values, none of which may be NaN. It sorts them.
 double tb_quantile(double *values, long count, double fraction);
 
+// The same, for values that are sorted already.
+double tb_sorted_quantile(const double *values, long count, double fraction);
+
+// Ranks from 0. Equal values share the mean of theirs, and that of NaN is NaN.
+void tb_rank_values(const double *values, long count, float *ranks);
+
+// A normal variable is within this many deviations of its mean 95% of the time.
+#define TB_NORMAL_95 1.959963984540054
+
+// Wilson's (1927) 95% interval for the chance behind `count` of `total`, which holds even near 0 and 1.
+void tb_share_interval(double count, double total, double *low, double *high);
+
 #endif
