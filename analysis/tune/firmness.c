@@ -52,63 +52,102 @@ tb_firmness tb_firmness_of(const tb_history *history, int key, double margin) {
     return firmness;
 }
 
-// How the other keys move with this one among the leading candidates. Where only a combination of keys is
-// fixed, this is the direction of the valley, along which a probe stays near the best.
-static void find_valley(const tb_history *history, const int *order, int key, double *slopes) {
-    int keys = history->tuning->keys.count, leaders = history->scores.count / 3;
-    for (int k = 0; k < keys; k++) {
-        slopes[k] = 0;
-        for (int i = 0; i < leaders; i++)
-            slopes[k] += (share_in(history, order[i], key) - share_in(history, history->best, key)) *
-                         (share_in(history, order[i], k) - share_in(history, history->best, k));
-    }
-    double own = slopes[key];
-    for (int k = 0; k < keys; k++)
-        slopes[k] = own > 0 ? slopes[k] / own : k == key;
+// How the other keys move with one key among the leading candidates. Where only a combination of keys is
+// fixed, this is the valley along which a probe stays near the best. It is straight where that is a sum; where
+// it is a product or a ratio, as of two materials' frictions, it is straight in the logarithms.
+typedef struct {
+    bool by_ratios;
+    double slopes[TB_MOST_VARIED_KEYS];
+    double misfit; // the product of the shares of the other keys' moves that the slopes leave unexplained
+} valley;
+
+static double offset(bool by_ratios, double from, double to) {
+    return by_ratios ? tb_log(to / from) : to - from;
 }
 
-// How far from the best to look next along one side of a key; 0 if its end is known. The end lies between the
-// furthest near candidate and the least bad one beyond that, and the excess is taken to grow as a power.
+static valley fit_valley(const tb_history *history, const int *order, int key, bool by_ratios) {
+    const double *best = tb_values_of(history, history->best);
+    valley fit = {.by_ratios = by_ratios, .misfit = 1};
+    for (int k = 0; k < history->tuning->keys.count; k++) {
+        double own = 0, other = 0, both = 0;
+        for (int i = 0; k != key && i < history->scores.count / 4; i++) {
+            const double *values = tb_values_of(history, order[i]);
+            double x = offset(by_ratios, best[key], values[key]), y = offset(by_ratios, best[k], values[k]);
+            own += x * x;
+            other += y * y;
+            both += x * y;
+        }
+        if (own * other > 0 && isfinite(own * other)) {
+            fit.slopes[k] = both / own;
+            fit.misfit *= 1 - both * both / (own * other);
+        }
+    }
+    return fit;
+}
+
+static valley find_valley(const tb_history *history, const int *order, int key) {
+    valley straight = fit_valley(history, order, key, false), curved = fit_valley(history, order, key, true);
+    return curved.misfit < straight.misfit ? curved : straight;
+}
+
+// Sets the point of a valley at which a key has moved by a share of its bounds. Returns false if the other
+// keys' bounds take it out of the valley.
+static bool follow(const tb_history *history, const valley *way, int key, double move, double *probe) {
+    const tb_varied_key *keys = history->tuning->keys.items;
+    const double *best = tb_values_of(history, history->best);
+    double value = tb_value_at(&keys[key], tb_clamp(share_in(history, history->best, key) + move, 0, 1));
+    double along = offset(way->by_ratios, best[key], value);
+    bool inside = true;
+    for (int k = 0; k < history->tuning->keys.count; k++) {
+        double moved = way->slopes[k] == 0 ? best[k]
+                       : way->by_ratios    ? best[k] * tb_exp(way->slopes[k] * along)
+                                           : best[k] + way->slopes[k] * along;
+        moved = keys[k].integer ? round(moved) : moved;
+        probe[k] = isnan(moved) ? best[k] : tb_clamp(moved, keys[k].low, keys[k].high);
+        inside &= probe[k] == moved;
+    }
+    probe[key] = value;
+    return inside;
+}
+
+// How far from the best to look next along one side of a key; 0 if its end is known. The excess is taken to
+// grow as a power of the distance, and the most hopeful candidate on that side says where it reaches the margin.
+// An earlier probe that went too far bounds it.
 static double next_distance(const tb_history *history, int key, int side, double margin) {
     double best = share_in(history, history->best, key), limit = side > 0 ? 1 - best : best;
     double inner = side * (share_in(history, furthest_near(history, key, side, margin), key) - best);
     double outer = limit, reach = 0;
     for (int i = 0; i < history->scores.count; i++) {
         double distance = side * (share_in(history, i, key) - best), excess = tb_excess(history, i);
-        double guess = distance * tb_pow(0.9 * margin / excess, 0.6);
-        if (distance > inner && guess > reach) {
-            reach = guess;
+        double growth = excess > 0 ? tb_pow(0.9 * margin / excess, excess > margin ? 0.6 : 0.5) : INFINITY;
+        if (distance > 0 && distance >= inner && distance * growth > reach)
+            reach = distance * growth;
+        if (distance > inner && distance < outer && history->scores.items[i].probed_key == key + 1)
             outer = distance;
-        }
     }
     if (inner >= limit)
         return 0;
-    return reach > 1.02 * inner ? reach : inner + 0.4 * (tb_min(outer, inner > 0 ? 4 * inner : 0.1) - inner);
+    return reach > 1.02 * inner && reach < outer ? reach : inner + (reach >= outer && outer == limit ? 0.9 : 0.4) * (outer - inner);
 }
 
-int tb_plan_probes(const tb_history *history, int round, double *values) {
-    const tb_tuning *tuning = history->tuning;
-    int keys = tuning->keys.count, count = 0;
+int tb_plan_probes(const tb_history *history, int round, double *values, int *probed_keys) {
+    enum { MOST_RETREATS = 20 };
+    int keys = history->tuning->keys.count, count = 0;
     if (isinf(tb_excess(history, history->best)))
         return 0;
     const double *best = tb_values_of(history, history->best);
-    double margin = tb_near_margin(history), slopes[TB_MOST_VARIED_KEYS] = {0};
+    double margin = tb_near_margin(history);
     int *order = tb_allocate((size_t)history->scores.count, sizeof *order);
     tb_rank_candidates(history, 0, history->scores.count, order);
     for (int key = 0; key < keys; key++) {
-        if (round > 0) // the first round takes each key alone to its bounds
-            find_valley(history, order, key, slopes);
+        valley way = round > 0 ? find_valley(history, order, key) : (valley){0};
         for (int side = -1; side <= 1; side += 2) {
-            double distance = round > 0 ? next_distance(history, key, side, margin) : 1;
+            double move = side * (round > 0 ? next_distance(history, key, side, margin) : 1);
             double *probe = values + (ptrdiff_t)count * keys;
-            for (int k = 0; k < keys; k++) {
-                double move = side * distance * (k == key ? 1 : slopes[k]);
-                probe[k] = move == 0
-                               ? best[k]
-                               : tb_value_at(&tuning->keys.items[k],
-                                             tb_clamp(share_in(history, history->best, k) + move, 0, 1));
-            }
-            count += probe[key] != best[key];
+            for (int i = 0; !follow(history, &way, key, move, probe) && way.misfit < 0.01 && i < MOST_RETREATS; i++)
+                move *= 0.9;
+            probed_keys[count] = key;
+            count += move != 0 && probe[key] != best[key];
         }
     }
     free(order);

@@ -24,6 +24,7 @@ double tb_near_margin(const tb_history *history);
 tb_firmness tb_firmness_of(const tb_history *history, int key, double margin);
 
 // Sets up to two candidates for each key, which look for the ends of its range. Returns how many.
-int tb_plan_probes(const tb_history *history, int round, double *values);
+// Round 0 takes each key alone to its bounds.
+int tb_plan_probes(const tb_history *history, int round, double *values, int *probed_keys);
 
 #endif

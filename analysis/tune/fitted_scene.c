@@ -108,6 +108,8 @@ bool tb_write_fitted_scene(const tb_tuning_job *job, const double *values, const
         tb_read_document(&w.arena, &inputs, &(tb_scene_request){.path = request.path}, job->problems);
     tb_node *new = old ? tb_read_document(&w.arena, &inputs, &request, job->problems) : NULL;
     if (new) {
+        for (int k = 0; k < job->tuning->keys.count; k++) // so that one that has not moved is written too
+            tb_remove(tb_lookup(old, "parameters"), job->tuning->keys.items[k].name);
         tb_node *scene = tb_new_node(&w.arena, TB_MAP, TB_NOWHERE), *changes = difference(&w, old, new);
         if (!changes_sweep(job) && count_columns(&w.arena, old) == job->original->sweep.columns.count)
             tb_remove(changes, "sweep");

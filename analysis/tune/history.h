@@ -14,6 +14,7 @@ typedef struct {
     int first_unmet;  // its number, if there are any
     double shortfall; // how far they are from being met
     int generation;
+    int probed_key; // 1 + the key whose range it probes, or 0
 } tb_score;
 
 typedef struct {

@@ -125,8 +125,10 @@ static bool probe(tb_optimiser *search, int rounds) {
     double *values = tb_allocate(2 * (size_t)tuning->keys.count * (size_t)tuning->keys.count, sizeof *values);
     bool going = true;
     for (int round = 0; round < rounds && going; round++) {
-        int count = tb_plan_probes(&search->history, round, values);
+        int keys[2 * TB_MOST_VARIED_KEYS], count = tb_plan_probes(&search->history, round, values, keys);
         going = !count || try_values(search, values, count);
+        for (int i = 0; going && i < count; i++)
+            search->history.scores.items[search->history.scores.count - count + i].probed_key = 1 + keys[i];
     }
     search->probed = going && rounds > 0;
     free(values);

@@ -136,7 +136,7 @@ def test_plots_appear_on_a_terminal_or_when_asked_for():
     plain = dict(env={**os.environ, "LC_ALL": "C"})
     assert len(tumble("summary", "out.h5").stdout.splitlines()) == 31
     heat = tumble("summary", "out.h5", "--plot", **plain).stdout.splitlines()
-    assert "8  ------++++++@@@@@@" in heat and "0  .................." in heat
+    assert "8  ------******@@@@@@" in heat and "0  .................." in heat
     bars = tumble("summary", "out.h5", "--plot", "--where", "b == 1", **plain).stdout
     assert bars.count(" 1  " + "#" * 40) == 9 and "leaving out 1 NaN" in bars
     tumble("summary", "out.h5", "--plot", "--format", "csv", status=2)

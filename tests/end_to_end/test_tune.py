@@ -73,7 +73,7 @@ tune: {vary: {mu: [0.05, 1], e: [0, 1], m: {from: 0.2, to: 10, scale: log}}, min
 
 @pytest.mark.skipif(not TOSSES.exists(), reason="the recorded tosses are not here")
 def test_the_recorded_tosses_fix_friction_and_hardly_restitution():
-    found = tune(TOSSES, "--set", "mu=0.5", "--set", "e=0.55", "--variants", "0-63", "--budget", 100)
+    found = tune(TOSSES, "--set", "mu=0.5", "--set", "e=0.55", "--budget", 100)
     assert 0.17 < found["best"]["mu"] < 0.19
     assert [found["keys"][name]["verdict"] for name in ("mu", "e")] == ["well fixed", "weakly fixed"]
 
@@ -89,13 +89,14 @@ def test_the_range_near_the_best_is_found():
 def test_bounds_idle_keys_and_valleys_are_said_plainly():
     printed = tumble("tune", write(FORMULA + f"tune: {{{SQUARE}, maximize: a}}")).stdout
     assert "best a lies on its upper bound" in printed and "does not fix b" in printed
-    keys = tune(FORMULA + f"tune: {{{SQUARE}, minimize: (a + b - 1)^2}}")["keys"]
-    assert all(key["high"] - key["low"] > 0.5 for key in keys.values())
+    for valley in "(a + b - 1)^2", "abs(a * b - 0.2)":
+        keys = tune(FORMULA + f"tune: {{{SQUARE}, minimize: {valley}}}")["keys"]
+        assert all(key["high"] - key["low"] > 0.5 for key in keys.values())
 
 
-@pytest.mark.parametrize("condition, best", [("a + b >= 1 + k", 0.6), ("mean(a + b - k) >= 1", 0.55)])
+@pytest.mark.parametrize("condition, best", [("a + b >= 1 + k", 0.6), ("mean(left) >= 1", 0.55)])
 def test_conditions_hold_in_every_variant_or_overall(condition, best):
-    found = tune(FORMULA + "sweep: {k: [0, 0.2]}\n"
+    found = tune(FORMULA + "sweep: {k: [0, 0.2]}\nmetrics: {left: a + b - k}\n"
                  f"tune: {{{SQUARE}, minimize: a^2 + b^2, subject_to: [{condition}], budget: 600}}")
     assert found["best"] == pytest.approx({"a": best, "b": best}, abs=0.01)
     assert sum(found["best"].values()) >= 2 * best - 1e-12

@@ -10,7 +10,6 @@ LOOP_TEST(a_sobol_axis_has_one_point_in_each_slice, 41) {
         filled += !slices[(int)(tb_sobol_coordinate(&axis, i) * POINTS)]++;
     ck_assert_int_eq(filled, POINTS);
 }
-END_TEST
 
 LOOP_TEST(the_first_two_sobol_axes_have_one_point_in_each_box_of_any_shape, 9) {
     enum { POINTS = 256 };
@@ -21,7 +20,6 @@ LOOP_TEST(the_first_two_sobol_axes_have_one_point_in_each_box_of_any_shape, 9) {
                          (int)(tb_sobol_coordinate(&second, i) * down)]++;
     ck_assert_int_eq(filled, POINTS);
 }
-END_TEST
 
 TEST(a_shuffle_of_any_length_takes_each_place_once) {
     enum { LONGEST = 70 };
@@ -34,7 +32,6 @@ TEST(a_shuffle_of_any_length_takes_each_place_once) {
         ck_assert_int_eq(filled, count);
     }
 }
-END_TEST
 
 TEST(normal_quantiles_invert_the_error_function) {
     for (int i = -50; i <= 50; i++) {
@@ -43,4 +40,3 @@ TEST(normal_quantiles_invert_the_error_function) {
         ASSERT_NEAR(tb_normal_probability(value), probability, 1e-9);
     }
 }
-END_TEST
