@@ -53,8 +53,8 @@ tb_firmness tb_firmness_of(const tb_history *history, int key, double margin) {
 }
 
 // How the other keys move with one key among the leading candidates. Where only a combination of keys is
-// fixed, this is the valley along which a probe stays near the best. It is straight where that is a sum; where
-// it is a product or a ratio, as of two materials' frictions, it is straight in the logarithms.
+// fixed, this is the valley along which a probe stays near the best. It is straight where that is a sum;
+// where it is a product or a ratio, as of two materials' frictions, it is straight in the logarithms.
 typedef struct {
     bool by_ratios;
     double slopes[TB_MOST_VARIED_KEYS];
@@ -65,14 +65,19 @@ static double offset(bool by_ratios, double from, double to) {
     return by_ratios ? tb_log(to / from) : to - from;
 }
 
-static valley fit_valley(const tb_history *history, const int *order, int key, bool by_ratios) {
+// A candidate is about as far from the floor of the valley as its excess is large, and is weighted by that.
+static valley fit_valley(const tb_history *history, double margin, int key, bool by_ratios) {
     const double *best = tb_values_of(history, history->best);
     valley fit = {.by_ratios = by_ratios, .misfit = 1};
     for (int k = 0; k < history->tuning->keys.count; k++) {
         double own = 0, other = 0, both = 0;
-        for (int i = 0; k != key && i < history->scores.count / 4; i++) {
-            const double *values = tb_values_of(history, order[i]);
-            double x = offset(by_ratios, best[key], values[key]), y = offset(by_ratios, best[k], values[k]);
+        for (int i = 0; k != key && i < history->scores.count; i++) {
+            const double *values = tb_values_of(history, i);
+            double weight = margin / (margin + 100 * tb_excess(history, i));
+            if (!(weight > 1e-5))
+                continue;
+            double x = weight * offset(by_ratios, best[key], values[key]),
+                   y = weight * offset(by_ratios, best[k], values[k]);
             own += x * x;
             other += y * y;
             both += x * y;
@@ -85,8 +90,9 @@ static valley fit_valley(const tb_history *history, const int *order, int key, b
     return fit;
 }
 
-static valley find_valley(const tb_history *history, const int *order, int key) {
-    valley straight = fit_valley(history, order, key, false), curved = fit_valley(history, order, key, true);
+static valley find_valley(const tb_history *history, double margin, int key) {
+    valley straight = fit_valley(history, margin, key, false),
+           curved = fit_valley(history, margin, key, true);
     return curved.misfit < straight.misfit ? curved : straight;
 }
 
@@ -111,8 +117,8 @@ static bool follow(const tb_history *history, const valley *way, int key, double
 }
 
 // How far from the best to look next along one side of a key; 0 if its end is known. The excess is taken to
-// grow as a power of the distance, and the most hopeful candidate on that side says where it reaches the margin.
-// An earlier probe that went too far bounds it.
+// grow as a power of the distance, and the most hopeful candidate on that side says where it reaches the
+// margin. An earlier probe that went too far bounds it.
 static double next_distance(const tb_history *history, int key, int side, double margin) {
     double best = share_in(history, history->best, key), limit = side > 0 ? 1 - best : best;
     double inner = side * (share_in(history, furthest_near(history, key, side, margin), key) - best);
@@ -127,7 +133,9 @@ static double next_distance(const tb_history *history, int key, int side, double
     }
     if (inner >= limit)
         return 0;
-    return reach > 1.02 * inner && reach < outer ? reach : inner + (reach >= outer && outer == limit ? 0.9 : 0.4) * (outer - inner);
+    return reach > 1.02 * inner && reach < outer
+               ? reach
+               : inner + (reach >= outer && outer == limit ? 0.9 : 0.4) * (outer - inner);
 }
 
 int tb_plan_probes(const tb_history *history, int round, double *values, int *probed_keys) {
@@ -137,19 +145,19 @@ int tb_plan_probes(const tb_history *history, int round, double *values, int *pr
         return 0;
     const double *best = tb_values_of(history, history->best);
     double margin = tb_near_margin(history);
-    int *order = tb_allocate((size_t)history->scores.count, sizeof *order);
-    tb_rank_candidates(history, 0, history->scores.count, order);
     for (int key = 0; key < keys; key++) {
-        valley way = round > 0 ? find_valley(history, order, key) : (valley){0};
+        valley way = round > 0 ? find_valley(history, margin, key) : (valley){0};
         for (int side = -1; side <= 1; side += 2) {
             double move = side * (round > 0 ? next_distance(history, key, side, margin) : 1);
+            if (round == 1 && way.misfit < 1e-3) // a valley this narrow may run a long way
+                move = side * tb_max(fabs(move), 0.3);
             double *probe = values + (ptrdiff_t)count * keys;
-            for (int i = 0; !follow(history, &way, key, move, probe) && way.misfit < 0.01 && i < MOST_RETREATS; i++)
+            for (int i = 0;
+                 !follow(history, &way, key, move, probe) && way.misfit < 0.01 && i < MOST_RETREATS; i++)
                 move *= 0.9;
             probed_keys[count] = key;
             count += move != 0 && probe[key] != best[key];
         }
     }
-    free(order);
     return count;
 }

@@ -91,12 +91,12 @@ def test_bounds_idle_keys_and_valleys_are_said_plainly():
     assert "best a lies on its upper bound" in printed and "does not fix b" in printed
     for valley in "(a + b - 1)^2", "abs(a * b - 0.2)":
         keys = tune(FORMULA + f"tune: {{{SQUARE}, minimize: {valley}}}")["keys"]
-        assert all(key["high"] - key["low"] > 0.5 for key in keys.values())
+        assert all(key["verdict"] != "well fixed" for key in keys.values())
 
 
 @pytest.mark.parametrize("condition, best", [("a + b >= 1 + k", 0.6), ("mean(left) >= 1", 0.55)])
 def test_conditions_hold_in_every_variant_or_overall(condition, best):
-    found = tune(FORMULA + "sweep: {k: [0, 0.2]}\nmetrics: {left: a + b - k}\n"
+    found = tune(FORMULA + "sweep: {k: [0, 0.2]}\nmetrics: {left: final(a + b - k)}\n"
                  f"tune: {{{SQUARE}, minimize: a^2 + b^2, subject_to: [{condition}], budget: 600}}")
     assert found["best"] == pytest.approx({"a": best, "b": best}, abs=0.01)
     assert sum(found["best"].values()) >= 2 * best - 1e-12
