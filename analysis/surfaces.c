@@ -20,7 +20,7 @@ static const char *material_name(const tb_builder *builder, const tb_model *mode
 static int list_kinds(const tb_builder *builder, const tb_model *model, kind kinds[MOST_KINDS]) {
     int count = 0;
     for (int shape = 0; shape < model->shapes.count; shape++) {
-        if (!model->bodies.items[model->shapes.items[shape].body].collides)
+        if (model->shapes.items[shape].filter == TB_NOTHING || model->shapes.items[shape].sensor)
             continue;
         int k = 0;
         while (k < count &&

@@ -20,15 +20,23 @@
     X(tb_constants, constants)                                                                               \
     X(tb_carry, carry)                                                                                       \
     X(tb_rotor, rotor)                                                                                       \
+    X(tb_locks, locks)                                                                                       \
     X(tb_body_links, links)                                                                                  \
     X(tb_motion, unkicked)      /* scratch: the motion before this substep's first kick */                   \
     X(tb_motion, first_mean)    /* scratch for the ledger: the mean motion over the first half */            \
     X(tb_motion, second_mean)   /* and over the second */                                                    \
+    X(tb_transform, earlier)    /* the frame at the step's start; kept only where there are sensors */       \
     X(tb_vec3, contact_impulse) /* N s in this step; kept only along with the ledger */
+// The growable arrays that are state: of a batch, and of each world.
+#define TB_BATCH_LISTS(X) X(contacts) X(free_contacts) X(overlaps) X(movers) X(joints)
+#define TB_WORLD_LISTS(X) X(pairs) X(sweep_order) X(overlapping) X(touching) X(log.impacts) X(log.events)
+
 // Running totals in joules. Work still to be booked is held until the step's end, where its sign is known.
 typedef struct {
     double loss_impact, loss_friction, loss_damping, loss_limits, solver_gain;
+    double loss_joints, work_drives;
     double normal_work, friction_work;
+    double elastic;                  // at the end of the last step
     double start_total, start_field; // what the residual and the fields' work are measured from
 } tb_ledger;
 
@@ -38,18 +46,21 @@ typedef struct {
     bool stale;      // its contacts must be made before the next substep
     bool whirling;   // something spins so fast that contacts last for one substep only
     bool recollided; // its contacts were made in the latest pass
-    bool damped;
-    uint32_t cut_short; // the latest substep in which a contact ran out of impacts
-    int failed_body;    // the first whose state is not finite, or -1
-    int sleepers, awake;
+    bool skipping;   // it runs, but takes no physics in this step
+    bool damped;     // or limited in speed
+    bool has_followers, has_sensors, has_contact_events;
+    uint32_t cut_short;  // the latest substep in which a contact ran out of impacts
+    int failed_body;     // the first whose state is not finite, or -1
+    int sleepers, awake; // kinematic bodies count as awake
     double mass_ratio;   // of its heaviest dynamic body to its lightest
-    float substep;       // s
-    float steps_to_rest; // that a body must be still for
+    float substep;       // s of physics: the longest that any of its bodies has
     long step;           // steps taken
     uint64_t hash;       // of every body's state after every step
     tb_pairs pairs;
     tb_ints sweep_order; // shapes by their lower bound, kept because it is nearly right for the next step
     int sweep_axis;
+    tb_pair_keys overlapping; // in order: each sensor's body, in the high half, with a body that is in it
+    tb_pair_keys touching;    // likewise for the bodies that report their contacts
     tb_ledger ledger;
     tb_world_log log;
 } tb_world;
@@ -63,16 +74,18 @@ typedef struct {
 
 typedef struct {
     int contact;
-    float time; // s into the substep
+    float time;   // s into the substep
+    float window; // s within which another hit is at the same moment
 } tb_hit;
 
 // Working memory, which holds nothing from one step to the next.
 typedef struct {
-    tb_ints stale_worlds, buckets, slots, suspects, chosen, parents;
+    tb_ints stale_worlds, buckets, slots, suspects, chosen, together, parents;
+    tb_pair_keys found;
     tb_collide_scratch collide;
     TB_ARRAY(tb_block) blocks;
     TB_ARRAY(tb_hit) hits;
-    TB_ARRAY(unsigned char) constraints; // laid out by the engine for its width
+    TB_ARRAY(unsigned char) constraints, meetings; // laid out by the engine for its width
     uint32_t round;
 } tb_scratch;
 
@@ -98,10 +111,14 @@ typedef struct tb_batch {
     TB_ARRAY(tb_contact) contacts;
     tb_ints free_contacts;
     TB_ARRAY(uint16_t) overlaps; // small worlds: for each group of worlds and each pair, a bit a world
-    tb_ints movers;              // the awake bodies of running worlds, in order
+    tb_ints movers;              // the awake and kinematic bodies of running worlds, in order
+    TB_ARRAY(tb_joint_state) joints;
+    int joint_stride;
+    struct tb_rigging *rigging; // NULL without joints
     bool movers_outdated;
     bool some_stale, some_whirling; // false only if no world is
-    bool damped, sleepy;            // whether any world has damping, and sleep
+    // Whether any world has each of these, so that a feature costs nothing where it is not used.
+    bool damped, sleepy, locked, rolling, swinging, driven, watchful, slowed;
     tb_scratch scratch;
 } tb_batch;
 
@@ -124,6 +141,16 @@ void tb_list_movers(tb_batch *batch);
 
 // Folds a body's state into its world's hash.
 void tb_hash_body(tb_batch *batch, int body);
+
+// Whether impulses move a body: it is neither the ground nor kinematic.
+static inline bool tb_is_pushed(const tb_batch *batch, int body) {
+    return batch->links[body].activity >= TB_ASLEEP;
+}
+
+static inline const tb_body *tb_model_of(const tb_batch *batch, int body) {
+    int world = batch->links[body].world;
+    return &batch->worlds[world].model->bodies.items[body - world * batch->body_stride];
+}
 
 // The time in a world at the start of the substep under way, in seconds.
 static inline double tb_substep_time(const tb_batch *batch, const tb_world *world) {

@@ -5,13 +5,69 @@ void tb_model_free(tb_model *model) {
     free(model->shapes.items);
     free(model->materials.items);
     free(model->material_pairs.items);
+    free(model->other_worlds.items);
+    free(model->joints.items);
+    free(model->joined.items);
+    free(model->filters.items);
+    free(model->filter_ranges.items);
+    free(model->probes.items);
     *model = (tb_model){0};
 }
 
+bool tb_descends_from(const tb_model *model, int body, tb_body_range ancestors) {
+    while (body >= 0 && (body < ancestors.first || body >= ancestors.first + ancestors.count))
+        body = model->bodies.items[body].parent;
+    return body >= 0;
+}
+
+static bool is_named(const tb_model *model, int body, int first, int count) {
+    for (int i = first; i < first + count; i++)
+        if (tb_descends_from(model, body, model->filter_ranges.items[i]))
+            return true;
+    return false;
+}
+
+bool tb_accepts(const tb_model *model, int filter_index, int shape_index) {
+    if (filter_index < 0)
+        return filter_index == TB_EVERYTHING;
+    const tb_filter *filter = &model->filters.items[filter_index];
+    const tb_shape *shape = &model->shapes.items[shape_index];
+    const tb_body *body = &model->bodies.items[shape->body];
+    double mass = body->type == TB_DYNAMIC ? body->mass : INFINITY;
+    unsigned type = shape->sensor ? TB_SENSOR_TYPE : body->type;
+    return (filter->layers >> shape->layer & 1) && (filter->types >> type & 1) &&
+           mass >= filter->least_mass && mass <= filter->most_mass &&
+           (filter->only_count < 0 || is_named(model, shape->body, filter->first_only, filter->only_count)) &&
+           !is_named(model, shape->body, filter->first_skipped, filter->skipped_count);
+}
+
+// The body that one rides on: itself, unless it follows a parent.
+static int carrier_of(const tb_model *model, int body) {
+    while (model->bodies.items[body].follows)
+        body = model->bodies.items[body].parent;
+    return body;
+}
+
+static bool are_joined(const tb_model *model, int a, int b) {
+    uint64_t wanted = tb_pair_of_bodies(a, b);
+    int low = 0, high = model->joined.count;
+    while (low < high)
+        if (model->joined.items[(low + high) / 2] < wanted)
+            low = (low + high) / 2 + 1;
+        else
+            high = (low + high) / 2;
+    return low < model->joined.count && model->joined.items[low] == wanted;
+}
+
 bool tb_can_collide(const tb_model *model, int shape_a, int shape_b) {
-    const tb_body *a = &model->bodies.items[model->shapes.items[shape_a].body];
-    const tb_body *b = &model->bodies.items[model->shapes.items[shape_b].body];
-    return a != b && a->collides && b->collides && (a->type == TB_DYNAMIC || b->type == TB_DYNAMIC);
+    const tb_shape *first = &model->shapes.items[shape_a], *second = &model->shapes.items[shape_b];
+    const tb_body *a = &model->bodies.items[first->body], *b = &model->bodies.items[second->body];
+    return (a->type == TB_DYNAMIC || b->type == TB_DYNAMIC) && a->world == b->world && !first->sensor &&
+           !second->sensor && tb_accepts(model, first->filter, shape_b) &&
+           tb_accepts(model, second->filter, shape_a) &&
+           !(tb_settings_of(model, a)->blocked[first->layer] >> second->layer & 1) &&
+           carrier_of(model, first->body) != carrier_of(model, second->body) &&
+           !are_joined(model, first->body, second->body);
 }
 
 static double combine(tb_combine rule, double a, double b) {
@@ -45,15 +101,16 @@ static tb_surface overridden(tb_surface surface, tb_surface by) {
 tb_surface tb_pair_surface(const tb_model *model, int shape_a, int shape_b) {
     const tb_shape *a = &model->shapes.items[shape_a], *b = &model->shapes.items[shape_b];
     const tb_material *materials = model->materials.items;
+    const tb_settings *settings = tb_settings_of(model, &model->bodies.items[a->body]);
     double bounce_a = own_restitution(model, a), bounce_b = own_restitution(model, b);
     tb_surface surface = {
-        .friction = combine(model->settings.friction_rule, materials[a->material].friction,
+        .friction = combine(settings->friction_rule, materials[a->material].friction,
                             materials[b->material].friction),
         .restitution = isnan(bounce_a) || isnan(bounce_b)
                            ? tb_given_or(bounce_a, bounce_b)
-                           : combine(model->settings.restitution_rule, bounce_a, bounce_b),
+                           : combine(settings->restitution_rule, bounce_a, bounce_b),
     };
-    surface = overridden(surface, model->settings.contact);
+    surface = overridden(surface, settings->contact);
     for (int i = 0; i < model->material_pairs.count; i++) {
         const tb_material_pair *pair = &model->material_pairs.items[i];
         if ((pair->a == a->material && pair->b == b->material) ||

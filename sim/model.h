@@ -4,7 +4,10 @@
 
 #include "sim/base/memory.h"
 #include "sim/base/vector.h"
+#include "sim/joint/joint.h"
 #include "sim/shape/shape.h"
+
+#include <stdint.h>
 
 typedef enum { TB_PRODUCT, TB_MINIMUM, TB_MAXIMUM, TB_AVERAGE, TB_GEOMETRIC_MEAN } tb_combine;
 
@@ -13,6 +16,7 @@ typedef struct {
     double restitution;        // NaN where the scene gives none
     double static_restitution; // replaces restitution on bodies that are not dynamic; NaN for none
     double density;            // kg/m^3
+    double rolling_friction, spinning_friction;
 } tb_material;
 
 // What two touching shapes make together. As an override, NaN leaves that value alone.
@@ -30,8 +34,10 @@ typedef enum { TB_DYNAMIC, TB_STATIC, TB_KINEMATIC } tb_body_type;
 // The engine moves a body's principal frame: its centre of mass, and the axes in which its inertia is
 // diagonal. Scenes and results speak of the body's own frame.
 typedef struct {
-    bool present; // false for a body that only other variants have
-    bool collides;
+    bool present; // false for a body that is disabled, or that only other variants have
+    bool asleep;  // at the start
+    bool contact_events;
+    bool jointed;
     bool continuous; // whether its contacts look ahead along its motion
     tb_body_type type;
     tb_transform start;              // of the body's own frame
@@ -42,8 +48,47 @@ typedef struct {
     tb_vec3 inertia;                 // kg m^2, about the principal axes
     tb_vec3 gravity;                 // m/s^2
     double damping, angular_damping; // 1/s
+    double speed_limit, max_spin;    // m/s, rad/s; infinite for none
+    unsigned locks;                  // a bit for each of x, y, z, rx, ry, rz
+    int world;                       // 0 for the root, else 1 + its place among the model's other worlds
+    int parent;                      // or -1
+    bool follows;                    // it is kinematic, and keeps its place on its parent
+    int overlaps;                    // the filter of what its sensors report
     int first_shape, shape_count;
 } tb_body;
+
+// Consecutive bodies: one, or all the copies of a repeated one.
+typedef struct {
+    int first, count;
+} tb_body_range;
+
+enum { TB_MOST_LAYERS = 64, TB_SENSOR_TYPE = TB_KINEMATIC + 1 };
+
+// Which shapes something applies to. A body that is named brings its children with it.
+typedef struct {
+    uint64_t layers; // a bit for each that is accepted
+    unsigned types;  // likewise for each tb_body_type, and for TB_SENSOR_TYPE
+    double least_mass, most_mass;
+    int first_only, only_count; // among the model's filter_ranges; a count of -1 accepts any body
+    int first_skipped, skipped_count;
+} tb_filter;
+
+// In place of a filter's index.
+enum { TB_EVERYTHING = -1, TB_NOTHING = -2 };
+
+typedef enum { TB_RAY, TB_CAST, TB_OVERLAP_PROBE, TB_ARC } tb_probe_type;
+
+// Its points and vectors are in the frame of a body, or of the world for -1.
+typedef struct {
+    tb_probe_type type;
+    int frame, hits;
+    tb_shape shape; // a point for a ray or an arc
+    tb_vec3 from, to;
+    int body; // whose flight an arc follows, or -1 to start from `from` at `velocity`
+    tb_vec3 velocity, gravity;
+    int points;
+    double time_step; // s
+} tb_probe;
 
 typedef struct {
     bool enabled;
@@ -60,18 +105,42 @@ typedef struct {
     double restitution_threshold;        // m/s: slower collisions do not bounce
     double impact_threshold;             // m/s: slower collisions are not logged
     tb_sleep_settings sleep;
+    double slow_time;                 // seconds of the scene's clock for each of physics
+    int slow_step;                    // physics runs on one step in this many
+    uint64_t blocked[TB_MOST_LAYERS]; // for each layer, a bit for those that it passes through
 } tb_settings;
 
 typedef struct {
     tb_settings settings;
     long steps;
     TB_ARRAY(tb_body) bodies;
-    TB_ARRAY(tb_shape) shapes; // in the order of their bodies
+    TB_ARRAY(tb_shape) shapes;          // each body's lie together
+    TB_ARRAY(tb_settings) other_worlds; // which share the root's rate, substeps and slow_step
+    TB_ARRAY(tb_joint) joints;
+    TB_ARRAY(uint64_t)
+    joined; // in order, the tb_pair_of_bodies of the joints that keep theirs from colliding
+    TB_ARRAY(tb_filter) filters;
+    TB_ARRAY(tb_body_range) filter_ranges;
+    TB_ARRAY(tb_probe) probes;
     TB_ARRAY(tb_material) materials;
     TB_ARRAY(tb_material_pair) material_pairs;
 } tb_model;
 
 void tb_model_free(tb_model *model);
+
+static inline const tb_settings *tb_settings_of(const tb_model *model, const tb_body *body) {
+    return body->world ? &model->other_worlds.items[body->world - 1] : &model->settings;
+}
+
+static inline uint64_t tb_pair_of_bodies(int a, int b) {
+    return (uint64_t)(a < b ? a : b) << 32 | (uint64_t)(a < b ? b : a);
+}
+
+// Whether a filter, by index, accepts a shape, by index.
+bool tb_accepts(const tb_model *model, int filter, int shape);
+
+// Whether a body is another, or a descendant of it.
+bool tb_descends_from(const tb_model *model, int body, tb_body_range ancestors);
 
 // Whether two shapes, by index, would push each other.
 bool tb_can_collide(const tb_model *model, int shape_a, int shape_b);

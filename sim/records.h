@@ -35,8 +35,19 @@ typedef struct {
     float sleep_speed;         // m/s
     float kept_speed;          // the share that damping leaves over half a substep
     float kept_spin;
-    float unused;
+    float turning; // a tb_turning
 } tb_constants;
+
+// A body with unequal inertias tumbles, unless a lock holds it. See swing() in solve/motion.wide.c.
+typedef enum { TB_TURNS_STEADILY, TB_TUMBLES, TB_TUMBLES_AND_SWINGS } tb_turning;
+
+// 1 for each of the world's axes along or about which a body cannot move.
+typedef struct {
+    tb_float3 linear;
+    float unused_a;
+    tb_float3 angular;
+    float unused_b;
+} tb_locks;
 
 // What one substep hands to the next.
 typedef struct {
@@ -62,6 +73,8 @@ typedef struct {
     tb_activity activity;
     int world;
     int first_shape, shape_count;
+    float steps_to_rest; // that it must be still for
+    bool may_sleep;
     int island;         // while asleep: the same for all that wake together
     int first_contact;  // of a list through tb_contact.next, or -1
     int earliest_hit;   // within a round of impacts, or -1
@@ -108,8 +121,8 @@ typedef struct {
     float radius_a, radius_b, friction;
     float hit_speed; // m/s: a faster approach is solved as an impact
     float restitution;
-    float bounce_speed; // m/s
-    float unused_limits[2];
+    float bounce_speed;      // m/s
+    float rolling, spinning; // m: the most torque for each newton of load
 
     // The last substep's impulses, in N s, which start the next. Friction is in the normal's frame.
     float normal_impulse[TB_MAX_POINTS];
@@ -122,7 +135,16 @@ typedef struct {
     tb_float3 impulse; // N s on b, in world axes
     float unused_c;
     float normal_work, friction_work; // J
-    float unused_tally[2];
+    float drive_work;                 // J, of a kinematic body a
+    float unused_tally;
+
+    tb_float3 rolling_impulse; // N m s, in the frame of rolling_normal
+    float unused_d;
+    tb_float3 rolling_normal;
+    float unused_e;
+    int joint; // 1 + one whose bodies these are, and that keeps them from colliding until it breaks; or 0
+    int hit;   // within a round of impacts, its place among the hits
+    int unused_links[2];
 
     tb_contact_point points[TB_MAX_POINTS];
 } tb_contact;

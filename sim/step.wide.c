@@ -1,8 +1,11 @@
 // The step. docs/engine.md explains the method.
 #include "sim/collide/collide.h"
 #include "sim/engine.h"
+#include "sim/joint/solve.h"
 #include "sim/observe/ledger.h"
+#include "sim/observe/meetings.h"
 #include "sim/solve/damping.h"
+#include "sim/solve/followers.h"
 #include "sim/solve/order.h"
 #include "sim/solve/sleep.h"
 #include "sim/solve/solve.h"
@@ -55,14 +58,18 @@ static void remake_contacts(tb_batch *batch) {
     tb_pack_constraints(batch);
 }
 
-static void solve_impacts(tb_batch *batch) {
+// Returns whether there were any.
+static bool solve_impacts(tb_batch *batch) {
     tb_refresh_constraints(batch, false);
+    bool any = tb_resolve_impacts(batch);
     // An impact can throw a body at something that it had no contact with.
-    for (int i = 0; tb_resolve_impacts(batch) && i < MAX_RECOLLISIONS && any_stale(batch); i++) {
+    for (int i = 0; i < MAX_RECOLLISIONS && any_stale(batch); i++) {
         remake_contacts(batch);
         tb_refresh_constraints(batch, true);
+        tb_resolve_impacts(batch);
     }
     tb_refresh_outdated(batch);
+    return any;
 }
 
 static void substep(tb_batch *batch) {
@@ -71,33 +78,71 @@ static void substep(tb_batch *batch) {
     expire_contacts(batch);
     if (any_stale(batch))
         remake_contacts(batch);
-    solve_impacts(batch);
+    bool struck = solve_impacts(batch);
+
     tb_kick(batch);
+    tb_warm_start(batch);
+    tb_start_joints(batch, struck);
     tb_solve_contacts(batch, iterations);
+    tb_solve_joints(batch);
+
     tb_move(batch);
+    tb_follow_joints(batch);
     tb_relax_contacts(batch, iterations);
+    tb_relax_joints(batch);
+
     tb_tally_contacts(batch);
+    tb_tally_joints(batch);
+    tb_swing(batch);
     tb_damp(batch);
 }
 
+// A world with a slow step sits out the steps in between, though its clock runs on.
+static void leave_out_slow_worlds(tb_batch *batch) {
+    for (int w = 0; batch->slowed && w < batch->world_count; w++) {
+        tb_world *world = &batch->worlds[w];
+        world->skipping = world->running && world->step % world->model->settings.slow_step != 0;
+        if (world->skipping)
+            tb_batch_stop(batch, w);
+    }
+}
+
+static void take_in_slow_worlds(tb_batch *batch) {
+    for (int w = 0; batch->slowed && w < batch->world_count; w++)
+        if (batch->worlds[w].skipping) {
+            batch->worlds[w].step++;
+            tb_batch_resume(batch, w);
+        }
+}
+
 static void step(tb_batch *batch) {
+    leave_out_slow_worlds(batch);
     tb_list_movers(batch);
     tb_open_ledgers(batch);
+    tb_open_joints(batch);
     for (batch->substep = 0; batch->substep < batch->substeps; batch->substep++)
         substep(batch);
-    batch->substep = 0;
     tb_unpack_constraints(batch);
+    tb_close_joints(batch);
+    tb_break_joints(batch);
+    batch->substep = 0;
     tb_close_ledgers(batch);
     tb_finish_step(batch);
+    tb_follow_parents(batch);
     tb_put_to_sleep(batch);
+    tb_log_meetings(batch);
+    take_in_slow_worlds(batch);
 }
 
 static void survey(tb_batch *batch) {
     for (int w = 0; w < batch->world_count; w++)
         batch->worlds[w].stale = batch->some_stale = true;
     any_stale(batch);
+    tb_follow_parents(batch);
     tb_bound_shapes(batch);
     tb_find_pairs(batch);
+    tb_start_asleep(batch);
+    tb_log_meetings(batch);
 }
 
 extern const tb_engine tb_engine_here TB_PER_ISA(tb_engine);

@@ -55,8 +55,25 @@ TW_INLINE tw_vec3 tw_through_axes(tw_matrix axes, tw_vec3 values, tw_vec3 a) {
     return tw_apply(axes, tw_multiply(values, tw_unapply(axes, a)));
 }
 
-TW_INLINE tw_mask tw_is_uneven(tw_vec3 inertia) {
-    return (inertia.x != inertia.y) | (inertia.y != inertia.z);
+// Each body's tb_turning.
+TW_INLINE tw_float tw_turning(const tb_batch *batch, const int *bodies) {
+    return TW_GATHER(batch->constants, bodies, sleep_speed).w;
+}
+
+// An inverse inertia, in some frame, with no turning about those of the world's axes that are `locked`.
+// `world` is the world's axes in that frame. Each lock is one step of elimination.
+TW_INLINE tw_symmetric tw_lock_turning(tw_symmetric inverse, tw_matrix world, tw_vec3 locked) {
+    const tw_vec3 axes[3] = {world.x, world.y, world.z};
+    const tw_float flags[3] = {locked.x, locked.y, locked.z};
+    for (int i = 0; i < 3; i++) {
+        tw_vec3 u = tw_apply_symmetric(inverse, axes[i]),
+                v = tw_scale(u, tw_keep(flags[i] > 0, tw_inverse(tw_dot(u, axes[i]))));
+        inverse = (tw_symmetric){inverse.xx - u.x * v.x, inverse.yy - u.y * v.y, inverse.zz - u.z * v.z,
+                                 inverse.xy - u.x * v.y, inverse.xz - u.x * v.z, inverse.yz - u.y * v.z};
+    }
+    tw_mask turns = locked.x + locked.y + locked.z < 3;
+    return (tw_symmetric){tw_keep(turns, inverse.xx), tw_keep(turns, inverse.yy), tw_keep(turns, inverse.zz),
+                          tw_keep(turns, inverse.xy), tw_keep(turns, inverse.xz), tw_keep(turns, inverse.yz)};
 }
 
 // Free rotation of a body with unequal inertias, for `time` seconds, forwards or back.
@@ -67,6 +84,33 @@ TW_INLINE tw_mask tw_is_uneven(tw_vec3 inertia) {
 // drift, and is exact where two inertias are equal, however thin the body.
 tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec3 *inverse_inertia,
                   const tw_float *time) TB_PER_ISA(tw_tumble);
+
+typedef struct {
+    tw_quad rotation;
+    tw_vec3 momentum; // of those that tumble
+    tw_mask tumbles;
+} tw_turned;
+
+// Where one substep turns bodies that have this spin, which may have changed since their momentum did.
+TW_INLINE tw_turned tw_turn_freely(const tb_batch *batch, const int *bodies, tw_quad rotation, tw_vec3 spin,
+                                   tw_float substep) {
+    tw_turned turned = {tw_compose(tw_turn(tw_scale(spin, substep)), rotation), tw_zero3(),
+                        tw_turning(batch, bodies) > 0};
+    if (tw_any(turned.tumbles)) {
+        tw_vec3 inverse = TW_GATHER(batch->constants, bodies, inverse_inertia).v,
+                gained = tw_subtract(spin, TW_GATHER(batch->rotor, bodies, spin).v);
+        tw_vec3 momentum = tw_snap3(tw_add(
+            TW_GATHER(batch->rotor, bodies, momentum).v,
+            tw_through_axes(tw_axes(rotation), TW_GATHER(batch->constants, bodies, inertia).v, gained)));
+        tw_quad before = rotation;
+        tw_float time = substep;
+        turned.rotation =
+            tw_select4(turned.tumbles, tw_tumble(&before, &momentum, &inverse, &time), turned.rotation);
+        turned.momentum = tw_select3(turned.tumbles, momentum, tw_zero3());
+    }
+    turned.rotation = tw_renormalize(turned.rotation);
+    return turned;
+}
 
 // What a body is expected to do over the next moments.
 typedef struct {

@@ -1,5 +1,6 @@
 #include "analysis/run/crew.h"
 
+#include "sim/collide/distance.h"
 #include "sim/observe/body_state.h"
 
 #include <string.h>
@@ -172,6 +173,30 @@ static void put_final_state(const tb_crew *crew, int world, bool failed) {
     }
 }
 
+// A body has left the scene if it ends far below every fixed shape that it could have landed on.
+static void note_fallen(const tb_crew *crew, int world) {
+    const tb_model *model = &crew->models[world];
+    for (int number = 0; !crew->piece->warning.count && number < model->bodies.count; number++) {
+        const tb_body *body = &model->bodies.items[number];
+        tb_vec3 down = tb_scale(tb_up(tb_settings_of(model, body)), -1);
+        tb_body_state state = tb_read_body(crew->batch, world, number);
+        if (body->type != TB_DYNAMIC || !body->shape_count || !(tb_dot(state.velocity, down) > 10))
+            continue;
+        double bottom = -INFINITY;
+        for (int i = 0; i < model->shapes.count; i++) {
+            const tb_body *other = &model->bodies.items[model->shapes.items[i].body];
+            if (other->type == TB_STATIC && tb_can_collide(model, i, body->first_shape))
+                bottom = tb_max(bottom, tb_shape_reach(&model->shapes.items[i], other->start, down));
+        }
+        if (isfinite(bottom) && tb_dot(state.center, down) > bottom + 5)
+            tb_appendf(
+                &crew->piece->warning,
+                "body '%s' fell out of the scene in variant %ld: it ends %.3g m below every static body",
+                crew->monitor->scene->body_names[number], (long)crew->piece->variants[crew->members[world]],
+                tb_dot(state.center, down) - bottom);
+    }
+}
+
 static void put_world(tb_crew *crew, int index) {
     const tb_scene *scene = crew->monitor->scene;
     tb_world *world = &crew->batch->worlds[index];
@@ -190,6 +215,7 @@ static void put_world(tb_crew *crew, int index) {
         *tb_piece_values(piece, piece->layout->first_metric + i, member) =
             tb_monitor_column(crew->monitor, scene->measures.metrics.items[i].variable)[index];
     put_final_state(crew, index, failed);
+    note_fallen(crew, index);
     take_impacts(crew, index);
 }
 

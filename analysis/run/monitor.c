@@ -15,7 +15,7 @@ static void read_signal(void *context, int index, double *column) {
         column[w] = monitor->watched[w] ? signal->kind->read(monitor->batch, w, signal) : NAN;
 }
 
-tb_monitor *tb_monitor_create(const tb_scene *scene, const tb_batch *batch) {
+tb_monitor *tb_monitor_create(const tb_scene *scene, tb_batch *batch) {
     const tb_measures *measures = &scene->measures;
     size_t worlds = (size_t)batch->world_capacity;
     tb_monitor *monitor = tb_allocate(1, sizeof *monitor);
@@ -131,6 +131,19 @@ static void start_reducer(tb_monitor *monitor, int index) {
         assign(monitor, reducer->variable, &reducer->signal);
 }
 
+// Sets the goals of the motors that follow signals, for the next step.
+static void steer(tb_monitor *monitor) {
+    const tb_measures *measures = &monitor->scene->measures;
+    for (int i = 0; i < measures->steerings.count; i++) {
+        const tb_steering *steering = &measures->steerings.items[i];
+        const double *goals = tb_machine_run(&monitor->machine, &steering->goal);
+        for (int w = 0; w < monitor->machine.width; w++)
+            if (monitor->watched[w] &&
+                monitor->batch->worlds[w].model->joints.items[steering->joint].steering == i)
+                tb_steer_joint(monitor->batch, w, steering->joint, goals[w]);
+    }
+}
+
 static void watch_all(tb_monitor *monitor) {
     for (int w = 0; w < monitor->machine.width; w++)
         monitor->watched[w] = monitor->batch->worlds[w].failed_body < 0;
@@ -152,6 +165,7 @@ void tb_monitor_start(tb_monitor *monitor) {
             assign(monitor, metric->variable, &metric->program);
     }
     update_reducers(monitor);
+    steer(monitor);
 }
 
 void tb_monitor_step(tb_monitor *monitor) {
@@ -163,6 +177,7 @@ void tb_monitor_step(tb_monitor *monitor) {
                     signal->kind->read(monitor->batch, w, signal);
     }
     update_reducers(monitor);
+    steer(monitor);
 }
 
 void tb_monitor_finish(tb_monitor *monitor) {

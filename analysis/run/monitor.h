@@ -1,4 +1,5 @@
-// Watches a batch: runs the scene's programs on all its worlds at once, and keeps the reducers.
+// Watches a batch: runs the scene's programs on all its worlds at once, keeps the reducers, and steers
+// the motors that follow signals.
 #ifndef TB_ANALYSIS_RUN_MONITOR_H
 #define TB_ANALYSIS_RUN_MONITOR_H
 
@@ -12,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const tb_scene *scene;
-    const tb_batch *batch;
+    tb_batch *batch;
     tb_machine machine; // a column has an entry for each world
     bool *watched;      // signals are read in these worlds only
     tb_ints counted;    // the signals that are counts
@@ -21,7 +22,7 @@ typedef struct {
     tb_reducer_state *states;
 } tb_monitor;
 
-tb_monitor *tb_monitor_create(const tb_scene *scene, const tb_batch *batch);
+tb_monitor *tb_monitor_create(const tb_scene *scene, tb_batch *batch);
 void tb_monitor_free(tb_monitor *monitor);
 
 // One variable's value in each world.

@@ -3,6 +3,7 @@
 #include "io/results/chunk.h"
 #include "sim/observe/body_state.h"
 #include "sim/observe/ledger.h"
+#include "sim/observe/probe.h"
 
 #include <string.h>
 
@@ -63,6 +64,20 @@ static double steps_ahead(const tb_sampler *sampler, int member, const tb_world 
     return fabs(ahead) <= rounding ? 0 : fabs(ahead - 1) <= rounding ? 1 : ahead;
 }
 
+static void capture_joints_and_probes(const tb_layout *layout, const tb_batch *batch, int world,
+                                      double *frame) {
+    const tb_scene *scene = layout->scene;
+    for (int i = 0; scene->recording.joints && i < scene->extent.joints; i++) {
+        const tb_joint_state *joint = tb_read_joint(batch, world, i);
+        for (int k = 0; k < 4; k++)
+            frame[layout->series.items[layout->first_joint + k].offset + i] =
+                joint ? (double[]){joint->position, joint->force, joint->torque, joint->error}[k] : NAN;
+    }
+    for (int i = 0; scene->recording.probes && i < scene->extent.probes; i++)
+        tb_list_probe_result(tb_run_probe(batch, world, i),
+                             frame + layout->series.items[layout->first_probe + i * TB_PROBE_NUMBERS].offset);
+}
+
 static void capture_world(const tb_layout *layout, const tb_batch *batch, int world, double *frame) {
     const tb_recording *recording = &layout->scene->recording;
     const tb_dataset *series = layout->series.items;
@@ -78,6 +93,7 @@ static void capture_world(const tb_layout *layout, const tb_batch *batch, int wo
         if (recording->forces)
             memcpy(frame + series[layout->first_force].offset + 3 * i, &state.contact_force, sizeof(tb_vec3));
     }
+    capture_joints_and_probes(layout, batch, world, frame);
     if (recording->energy) {
         tb_totals totals = tb_world_totals(batch, world); // in the order of its series
         memcpy(frame + series[layout->first_energy].offset, &totals, sizeof totals);

@@ -46,6 +46,31 @@ static void plan_values(tb_layout *layout) {
             of_bodies("final", "body", scene->extent.bodies, quantity));
 }
 
+static void plan_joints_and_probes(tb_layout *layout) {
+    // A joint's position is an angle or a length, so it has no one unit.
+    static const char *const OF_JOINTS[][2] = {
+        {"position", ""}, {"force", "N"}, {"torque", "N*m"}, {"error", "m"}};
+    const tb_scene *scene = layout->scene;
+    layout->first_joint = scene->recording.joints ? layout->series.count : -1;
+    for (int i = 0; scene->recording.joints && i < TB_COUNT(OF_JOINTS); i++)
+        add(&layout->series, &layout->sample_width,
+            (tb_dataset){.group = "joints",
+                         .name = OF_JOINTS[i][0],
+                         .unit = OF_JOINTS[i][1],
+                         .axis = "joint",
+                         .labels = scene->joint_names,
+                         .bodies = scene->extent.joints});
+    layout->first_probe = scene->recording.probes ? layout->series.count : -1;
+    for (int probe = 0; scene->recording.probes && probe < scene->extent.probes; probe++)
+        for (const tb_signal_kind *kind = TB_SIGNAL_KINDS; kind < TB_SIGNAL_KINDS + TB_SIGNAL_KIND_COUNT;
+             kind++)
+            if (kind->form == TB_OF_PROBE)
+                add(&layout->series, &layout->sample_width,
+                    (tb_dataset){.group = tb_format(&layout->arena, "probes/%s", scene->probe_names[probe]),
+                                 .name = kind->name,
+                                 .unit = kind->unit});
+}
+
 static void plan_series(tb_layout *layout) {
     const tb_recording *recording = &layout->scene->recording;
     tb_datasets *series = &layout->series;
@@ -68,6 +93,7 @@ static void plan_series(tb_layout *layout) {
         add(series, &layout->sample_width,
             (tb_dataset){.group = "momentum", .name = "angular", .unit = "kg*m^2/s", .components = 3});
     }
+    plan_joints_and_probes(layout);
     layout->first_signal = recording->signals.count ? series->count : -1;
     for (int i = 0; i < recording->signals.count; i++)
         add(series, &layout->sample_width,
@@ -106,6 +132,7 @@ tb_layout tb_plan_layout(const tb_scene *scene, long variants) {
 void tb_layout_free(tb_layout *layout) {
     free(layout->values.items);
     free(layout->series.items);
+    tb_arena_free(&layout->arena);
 }
 
 size_t tb_chunk_bytes(const tb_layout *layout, const tb_dataset *series) {

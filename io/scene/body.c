@@ -34,17 +34,90 @@ static void set_mass(tb_builder *builder, const tb_model *model, const tb_form *
         body->inertia = tb_principal_moments(given_inertia(spec->inertia), &body->principal.rotation);
     if (!(body->mass > 0 && body->inertia.x > 0 && body->inertia.y > 0 && body->inertia.z > 0))
         tb_refuse(builder, form, "inertia", "the mass and every principal moment of inertia must be above 0");
+    else if (2 * tb_max(body->inertia.x, tb_max(body->inertia.y, body->inertia.z)) >
+             1.001 * (body->inertia.x + body->inertia.y + body->inertia.z))
+        tb_caution(builder, form, "inertia",
+                   "no real body has one principal moment larger than the other two together");
 }
 
-void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template *from, int index,
-                   int world_material) {
+// Takes in the parent's pose, scale and world. Returns the body's whole scale.
+static tb_vec3 attach(tb_builder *builder, tb_model *model, const tb_body_template *from, tb_body *body,
+                      tb_vec3 scale) {
+    if (body->parent < 0)
+        return scale;
+    const tb_body *parent = &model->bodies.items[body->parent];
+    tb_vec3 outer = builder->scales.items[body->parent], inner = outer;
+    if (outer.x != outer.y || outer.y != outer.z) // each of its own axes is stretched, and none is skewed
+        inner = (tb_vec3){tb_length(tb_multiply(outer, tb_rotate(body->start.rotation, tb_axis(0)))),
+                          tb_length(tb_multiply(outer, tb_rotate(body->start.rotation, tb_axis(1)))),
+                          tb_length(tb_multiply(outer, tb_rotate(body->start.rotation, tb_axis(2))))};
+    body->start = tb_attach(parent->start,
+                            (tb_transform){tb_multiply(outer, body->start.position), body->start.rotation});
+    body->present &= parent->present;
+    body->world = from->world < 0 ? parent->world : from->world;
+    body->follows = body->type != TB_DYNAMIC && parent->type != TB_STATIC;
+    body->type = body->follows ? TB_KINEMATIC : body->type;
+    return tb_multiply(inner, scale);
+}
+
+// A sensor among solid shapes weighs nothing.
+static bool add_shapes(tb_builder *builder, tb_model *model, const tb_body_template *from,
+                       const tb_body_spec *spec, int index) {
+    tb_body *body = &model->bodies.items[index];
+    const tb_world_defaults *world = &builder->worlds.items[body->world];
+    int material = tb_build_material(builder, model, from->material, world->material),
+        filter = tb_build_filter(builder, model, &from->collides, world->collides);
+    bool valid = true, solid = false;
+    builder->masses.count = 0;
+    for (int i = 0; i < from->shapes.count; i++) {
+        const tb_shape_template *part = &from->shapes.items[i];
+        int first = model->shapes.count,
+            own_filter = tb_build_filter(builder, model, &part->collides, filter);
+        valid &= tb_build_shape(builder, model, part, spec, builder->scales.items[index], index, material);
+        tb_shape_spec given = {.sensor = NAN};
+        if (valid && tb_lookup(part->form.node, "sensor"))
+            tb_fill(builder, &part->form, &given);
+        for (tb_shape *shape = model->shapes.items + first;
+             valid && shape < model->shapes.items + model->shapes.count; shape++) {
+            shape->layer = part->layer < 0 ? from->layer : part->layer;
+            shape->filter = own_filter;
+            shape->sensor = tb_given_or(given.sensor, spec->sensor) != 0;
+            solid |= !shape->sensor;
+        }
+    }
+    body->shape_count = model->shapes.count - body->first_shape;
+    for (int i = 0; valid && solid && i < body->shape_count; i++)
+        if (model->shapes.items[body->first_shape + i].sensor)
+            builder->masses.items[i] = 0;
+    return valid;
+}
+
+static double limit_of(double own, double worlds) {
+    return tb_given_or(own, worlds) > 0 ? tb_given_or(own, worlds) : INFINITY;
+}
+
+static void take_from_world(const tb_model *model, const tb_world_spec *world, const tb_body_spec *spec,
+                            tb_body *body) {
+    enum { PLANAR = 1 << 2 | 1 << 3 | 1 << 4 };
+    double relative = limit_of(spec->relative_speed_limit, world->relative_speed_limit), width = INFINITY;
+    for (int i = 0; isfinite(relative) && i < body->shape_count; i++)
+        width = tb_min(width, 2 * tb_shape_thickness(&model->shapes.items[body->first_shape + i]));
+    body->gravity = tb_scale(isnan(spec->gravity.x) ? world->gravity : spec->gravity, spec->gravity_scale);
+    body->speed_limit = tb_min(limit_of(spec->speed_limit, world->speed_limit),
+                               relative * width * model->settings.rate * world->slow_time);
+    body->max_spin = limit_of(spec->max_spin, world->max_spin);
+    body->locks |= world->planar != 0 ? PLANAR : 0;
+}
+
+void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template *from, int index) {
     tb_body_spec spec;
     bool valid = tb_fill(builder, &from->form, &spec);
     tb_body *body = &model->bodies.items[index];
     *body = (tb_body){
-        .present = true,
-        .continuous = true,
-        .collides = spec.collides != 0,
+        .present = spec.enabled != 0,
+        .asleep = spec.asleep != 0,
+        .contact_events = spec.contact_events != 0,
+        .continuous = spec.ccd != 0,
         .type = spec.type >= 0       ? (tb_body_type)spec.type
                 : from->shapes.count ? TB_DYNAMIC
                                      : TB_STATIC,
@@ -52,23 +125,32 @@ void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template 
         .principal.rotation = TB_NO_ROTATION,
         .velocity = spec.velocity,
         .spin = spec.angular_velocity,
-        .gravity =
-            tb_scale(isnan(spec.gravity.x) ? model->settings.gravity : spec.gravity, spec.gravity_scale),
         .damping = spec.damping,
         .angular_damping = spec.angular_damping,
+        .locks = from->locks,
+        .world = from->world < 0 ? 0 : from->world,
+        .parent = tb_build_reference(builder, &from->parent),
+        .overlaps = tb_build_filter(builder, model, &from->overlaps, TB_EVERYTHING),
         .first_shape = model->shapes.count,
     };
-    valid = valid && tb_build_rotation(builder, &from->form, &spec.rotation, &body->start.rotation);
-    int material = tb_build_material(builder, model, from->material, world_material);
-    builder->masses.count = 0;
-    for (int i = 0; i < from->shapes.count; i++)
-        valid &= tb_build_shape(builder, model, &from->shapes.items[i], &spec, (tb_vec3){1, 1, 1}, index,
-                                material);
-    body->shape_count = model->shapes.count - body->first_shape;
-    if (!valid || builder->failed)
+    if (!valid || !tb_build_rotation(builder, &from->form, &spec.rotation, &body->start.rotation))
         return;
+    builder->scales.items[index] = attach(builder, model, from, body, spec.scale);
+    if (!add_shapes(builder, model, from, &spec, index) || builder->failed)
+        return;
+    spec.center_of_mass = tb_multiply(spec.center_of_mass, builder->scales.items[index]);
+    spec.center_of_mass_offset = tb_multiply(spec.center_of_mass_offset, builder->scales.items[index]);
     set_mass(builder, model, &from->form, &spec, body);
-    if (body->type == TB_STATIC && tb_length(spec.velocity) + tb_length(spec.angular_velocity) > 0)
+    take_from_world(model, &builder->worlds.items[body->world].spec, &spec, body);
+    if (from->above.node || from->inside.node)
+        tb_place_body(builder, model, from, index, spec.place.gap);
+    if ((body->type == TB_STATIC || body->follows) &&
+        tb_length(spec.velocity) + tb_length(spec.angular_velocity) > 0)
         tb_caution(builder, &from->form, tb_length(spec.velocity) > 0 ? "velocity" : "angular_velocity",
-                   "this has no effect on a static body");
+                   body->follows ? "this has no effect on a body that follows its parent"
+                                 : "this has no effect on a static body; 'type: kinematic' moves");
+    if (!body->present && !builder->counting) { // its shapes are absent too
+        model->shapes.count = body->first_shape;
+        body->shape_count = 0;
+    }
 }

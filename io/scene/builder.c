@@ -23,6 +23,8 @@ void tb_builder_free(tb_builder *builder) {
     free(builder->copies);
     free(builder->types);
     free(builder->masses.items);
+    free(builder->scales.items);
+    free(builder->worlds.items);
     free(builder->material_names.items);
     free(builder->reported.items);
 }
@@ -64,11 +66,22 @@ bool tb_refuse(tb_builder *builder, const tb_form *form, const char *key, const 
     return false;
 }
 
+bool tb_refuse_at(tb_builder *builder, const tb_node *node, const char *format, ...) {
+    tb_text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    tb_vappendf(&message, format, arguments);
+    va_end(arguments);
+    report(builder, TB_ERROR, node, node->where, "%s", message.items);
+    free(message.items);
+    return false;
+}
+
 void tb_caution(tb_builder *builder, const tb_form *form, const char *key, const char *message) {
     report_key(builder, TB_WARNING, form, key, message);
 }
 
-static double run(tb_builder *builder, const tb_program *program) {
+double tb_evaluate(tb_builder *builder, const tb_program *program) {
     return *tb_machine_run(&builder->machine, program);
 }
 
@@ -77,7 +90,7 @@ bool tb_fill(tb_builder *builder, const tb_form *form, void *spec) {
     memcpy(spec, form->prototype, form->size);
     for (int i = 0; i < form->bindings.count; i++) {
         const tb_binding *binding = &form->bindings.items[i];
-        double value = run(builder, &binding->program);
+        double value = tb_evaluate(builder, &binding->program);
         const char *fault = tb_value_fault(binding->key, value);
         if (fault)
             valid = report(builder, TB_ERROR, binding->node, binding->node->where, "%s: must be %s, not %s",
@@ -116,7 +129,7 @@ void tb_evaluate_variant(tb_builder *builder, long variant) {
         variables[TB_FIRST_PARAMETER + i] = NAN;
     for (int i = 0; i < t->order.count; i++) {
         int variable = t->order.items[i];
-        variables[variable] = run(builder, &t->definitions[variable].program);
+        variables[variable] = tb_evaluate(builder, &t->definitions[variable].program);
         if (variable == TB_SEED) {
             variables[TB_SEED] += trial;
             set_stream(builder, 0);
@@ -124,22 +137,50 @@ void tb_evaluate_variant(tb_builder *builder, long variant) {
     }
 }
 
+static void set_settings(tb_settings *settings, const tb_world_spec *world, const tb_world_template *from) {
+    settings->gravity = world->gravity;
+    settings->rate = world->rate;
+    settings->substeps = (int)world->substeps;
+    settings->friction_rule = world->combine.friction;
+    settings->restitution_rule = world->combine.restitution;
+    settings->contact = world->contact;
+    settings->restitution_threshold = world->restitution_threshold;
+    settings->impact_threshold = world->impact_threshold;
+    settings->sleep = (tb_sleep_settings){world->sleep.enabled != 0, world->sleep.speed, world->sleep.time};
+    settings->slow_time = world->slow_time;
+    settings->slow_step = (int)world->slow_step;
+    memcpy(settings->blocked, from->blocked, sizeof settings->blocked);
+}
+
+static bool build_other_world(tb_builder *builder, const tb_world_template *from, tb_world_spec *spec,
+                              tb_settings *settings) {
+    static const char *const SHARED[] = {"rate", "substeps", "slow_step"};
+    const tb_world_spec *root = &builder->worlds.items[0].spec;
+    if (from->form.broken || !tb_fill(builder, &from->form, spec))
+        return false;
+    const bool differs[] = {spec->rate != root->rate, spec->substeps != root->substeps,
+                            spec->slow_step != root->slow_step};
+    for (int i = 0; i < TB_COUNT(SHARED); i++)
+        if (differs[i] && tb_lookup(from->form.node, SHARED[i]))
+            return tb_refuse(builder, &from->form, SHARED[i],
+                             "one that differs from the root world's is not supported yet");
+    set_settings(settings, spec, from);
+    return true;
+}
+
 static bool build_settings(tb_builder *builder, const tb_template *t, tb_model *model) {
     tb_scene_spec spec;
     if (!tb_fill(builder, &t->top, &spec))
         return false;
     const tb_world_spec *world = &spec.world;
-    model->settings = (tb_settings){
-        .gravity = world->gravity,
-        .rate = world->rate,
-        .substeps = (int)world->substeps,
-        .friction_rule = world->combine.friction,
-        .restitution_rule = world->combine.restitution,
-        .contact = world->contact,
-        .restitution_threshold = world->restitution_threshold,
-        .impact_threshold = world->impact_threshold,
-        .sleep = {world->sleep.enabled != 0, world->sleep.speed, world->sleep.time},
-    };
+    TB_RESIZE(builder->worlds, t->worlds.count);
+    TB_RESIZE(model->other_worlds, t->worlds.count - 1);
+    builder->worlds.items[0].spec = *world;
+    set_settings(&model->settings, world, &t->worlds.items[0]);
+    for (int i = 1; i < t->worlds.count; i++)
+        if (!build_other_world(builder, &t->worlds.items[i], &builder->worlds.items[i].spec,
+                               &model->other_worlds.items[i - 1]))
+            return false;
     double steps = round(spec.duration * world->rate);
     model->steps = (long)tb_clamp(steps, 0, TB_MOST_STEPS);
     if (steps < 1)
@@ -163,8 +204,7 @@ int tb_build_material(tb_builder *builder, tb_model *model, tb_material_choice c
                                : inherited;
 }
 
-// Returns the world's material.
-static int build_materials(tb_builder *builder, const tb_template *t, tb_model *model) {
+static void build_materials(tb_builder *builder, const tb_template *t, tb_model *model) {
     for (int i = 0; i < t->materials.count; i++)
         add_material(builder, model, &t->materials.items[i], t->material_names.list.items[i]);
     for (int i = 0; i < t->pairs.count; i++) {
@@ -173,14 +213,17 @@ static int build_materials(tb_builder *builder, const tb_template *t, tb_model *
         TB_PUSH(model->material_pairs,
                 (tb_material_pair){t->pairs.items[i].a, t->pairs.items[i].b, spec.surface});
     }
-    return tb_build_material(builder, model, t->world_material, 0);
+    for (int i = 0; i < t->worlds.count; i++) {
+        builder->worlds.items[i].material = tb_build_material(builder, model, t->worlds.items[i].material, 0);
+        builder->worlds.items[i].collides =
+            tb_build_filter(builder, model, &t->worlds.items[i].collides, TB_EVERYTHING);
+    }
 }
 
 typedef struct {
     tb_builder *builder;
     tb_model *model;
     const tb_body_entry *entry;
-    int world_material;
 } copier;
 
 static bool too_many(tb_builder *builder, const tb_node *node) {
@@ -191,18 +234,23 @@ static bool too_many(tb_builder *builder, const tb_node *node) {
 static bool make_copy(const copier *c) {
     tb_builder *builder = c->builder;
     const tb_body_entry *entry = c->entry;
-    if (entry->condition.length && !tb_is_true(run(builder, &entry->condition)))
+    if (entry->condition.length && !tb_is_true(tb_evaluate(builder, &entry->condition)))
         return true;
     if (++builder->present > TB_MOST_BODIES)
         return too_many(builder, entry->node);
-    int copy = builder->copies[entry->group]++, index = 0;
+    int copy = builder->copies[entry->group], index = 0;
+    if (entry->joint) {
+        tb_build_joint(builder, c->model, entry, builder->copies[entry->group]++);
+        return true;
+    }
     const tb_body_template *body = &entry->bodies.items[0];
     for (int i = 1; i < entry->bodies.count; i++)
         body = entry->bodies.items[i].copy == copy ? &entry->bodies.items[i] : body;
     int shapes = c->model->shapes.count, materials = c->model->materials.count;
     if (!builder->counting)
         index = builder->scene->groups.items[entry->group].range.first + copy;
-    tb_build_body(builder, c->model, body, index, c->world_material);
+    tb_build_body(builder, c->model, body, index);
+    builder->copies[entry->group]++;
     builder->types[entry->group] |= 1U << c->model->bodies.items[index].type;
     if (builder->counting) { // nothing is kept, so a refused scene has cost no memory
         builder->shapes += c->model->shapes.count - shapes;
@@ -219,7 +267,7 @@ static bool make_copies(const copier *c, int depth) {
     if (depth == c->entry->loops.count)
         return make_copy(c);
     const tb_loop *loop = &c->entry->loops.items[depth];
-    double value = run(builder, &loop->count), count = round(value);
+    double value = tb_evaluate(builder, &loop->count), count = round(value);
     if (!(count >= 0 && fabs(count - value) < 1e-9))
         return report(builder, TB_ERROR, loop->node, loop->node->where,
                       "repeat: '%s' must be a whole number, 0 or more, not %s", loop->node->key->text,
@@ -235,6 +283,11 @@ static bool make_copies(const copier *c, int depth) {
     return true;
 }
 
+static int compare_pairs(const void *first, const void *second) {
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
 bool tb_build_model(tb_builder *builder, long variant, tb_model *model) {
     const tb_scene *scene = builder->scene;
     tb_evaluate_variant(builder, variant);
@@ -244,15 +297,27 @@ bool tb_build_model(tb_builder *builder, long variant, tb_model *model) {
     memset(builder->copies, 0, sizeof(int) * (size_t)scene->groups.count);
     model->shapes.count = model->materials.count = model->material_pairs.count =
         builder->material_names.count = 0;
-    TB_RESIZE(model->bodies, builder->counting ? 1 : scene->extent.bodies);
-    memset(model->bodies.items, 0, sizeof(tb_body) * (size_t)model->bodies.count);
+    model->joined.count = model->filters.count = model->filter_ranges.count = 0;
+#define START_EMPTY(array, size)                                                                             \
+    TB_RESIZE(array, size), memset((array).items, 0, sizeof *(array).items *(size_t)(array).count)
+    START_EMPTY(model->bodies, builder->counting ? 1 : scene->extent.bodies);
+    START_EMPTY(model->joints, scene->extent.joints);
+    START_EMPTY(model->probes, scene->extent.probes);
+    TB_RESIZE(builder->scales, model->bodies.count);
     if (t->broken || !build_settings(builder, t, model))
         return false;
-    int world_material = build_materials(builder, t, model);
-    for (int i = 0; i < t->entries.count; i++)
-        if (!t->entries.items[i].broken)
-            make_copies(&(copier){builder, model, &t->entries.items[i], world_material}, 0);
+    build_materials(builder, t, model);
+    for (int i = 0; i < t->entries.count + t->joints.count; i++) {
+        const tb_body_entry *entry =
+            i < t->entries.count ? &t->entries.items[i] : &t->joints.items[i - t->entries.count];
+        if (!entry->broken && (builder->counting || !scene->groups.items[entry->group].broken))
+            make_copies(&(copier){builder, model, entry}, 0);
+    }
+    if (model->joined.count)
+        qsort(model->joined.items, (size_t)model->joined.count, sizeof(uint64_t), compare_pairs);
     set_stream(builder, 0);
+    for (int i = 0; i < t->probes.count; i++)
+        tb_build_probe(builder, model, &t->probes.items[i]);
     return !builder->failed;
 }
 

@@ -5,9 +5,16 @@
 #include "io/scene/scene.h"
 #include "sim/model.h"
 
+// What a world gives the bodies that say nothing.
+typedef struct {
+    tb_world_spec spec;
+    int material, collides;
+} tb_world_defaults;
+
 typedef struct tb_builder {
     const tb_scene *scene;
     tb_problems *problems; // NULL once the scene has been checked
+    tb_scene *loading;     // the scene, until then
     bool failed;           // in the latest variant
     long variant;
     tb_machine machine; // its variables are the latest variant's
@@ -17,6 +24,8 @@ typedef struct tb_builder {
     long iterations;
     int present, shapes; // bodies made; and while counting, their shapes
     tb_doubles masses;
+    TB_ARRAY(tb_vec3) scales; // of each body
+    TB_ARRAY(tb_world_defaults) worlds;
     TB_ARRAY(const char *) material_names;
     TB_ARRAY(const void *) reported; // what a problem has been reported about, in any variant
 } tb_builder;
@@ -47,8 +56,24 @@ bool tb_build_rotation(tb_builder *builder, const tb_form *form, const tb_rotati
 // The model's index of a material, which is added if it is inline.
 int tb_build_material(tb_builder *builder, tb_model *model, tb_material_choice choice, int inherited);
 
+// The same about any node.
+bool tb_refuse_at(tb_builder *builder, const tb_node *node, const char *format, ...) TB_PRINTF(3, 4);
+
+double tb_evaluate(tb_builder *builder, const tb_program *program);
+
+// One body that has been made. -1 for none, after an error, and while counting.
+int tb_build_reference(tb_builder *builder, const tb_body_name *reference);
+
+// The model's index of a filter.
+int tb_build_filter(tb_builder *builder, tb_model *model, const tb_filter_template *from, int inherited);
+
 // Makes body number `index`, and appends its shapes.
-void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template *body, int index,
-                   int world_material);
+void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template *from, int index);
+
+// Moves a body whose shapes are made to where its `place` says.
+void tb_place_body(tb_builder *builder, tb_model *model, const tb_body_template *from, int index, double gap);
+
+void tb_build_joint(tb_builder *builder, tb_model *model, const tb_body_entry *entry, int copy);
+void tb_build_probe(tb_builder *builder, tb_model *model, const tb_probe_template *from);
 
 #endif

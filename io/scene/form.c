@@ -93,17 +93,28 @@ static void bind(target to, const tb_key *key, const tb_node *node, tb_program p
         store(to, &value, sizeof value);
 }
 
-static tb_program read_number(target to, const tb_key *key, const tb_node *node) {
+tb_program tb_compile_quantity(const tb_form_context *context, const tb_node *node, const char *path,
+                               const char *unit) {
     tb_dimension dimension;
-    tb_program program = tb_compile_number(to.context, node, to.path, &dimension);
-    if (key->unit && dimension.certainty == TB_STATED &&
-        !tb_same_dimension(dimension, tb_dimension_of(key->unit)))
-        tb_error(to.context->problems, node->where,
-                 "%s: wrong kind of unit: this is in %s, but %s%s is needed", to.path,
-                 tb_unit_text(dimension).text, tb_equal(key->unit, "1") ? "a plain number" : "a unit like ",
-                 tb_equal(key->unit, "1") ? "" : key->unit);
-    if (key->unit && to.context->scope)
-        to.context->scope->used_as(to.context->scope, node, key->unit);
+    tb_program program = tb_compile_number(context, node, path, &dimension);
+    double value = 0;
+    if (!unit)
+        return program;
+    if (dimension.certainty == TB_STATED && !tb_same_dimension(dimension, tb_dimension_of(unit)))
+        tb_error(context->problems, node->where, "%s: wrong kind of unit: this is in %s, but %s%s is needed",
+                 path, tb_unit_text(dimension).text, tb_equal(unit, "1") ? "a plain number" : "a unit like ",
+                 tb_equal(unit, "1") ? "" : unit);
+    if (tb_equal(unit, "rad") && dimension.certainty == TB_BARE && tb_is_constant(&program, &value) &&
+        fabs(value) > 2 * TB_PI && 2 * value == floor(2 * value))
+        tb_report(context->problems, TB_WARNING, node->where,
+                  "%s: a bare angle is in radians; for degrees, write '%g deg'", path, value);
+    if (context->scope)
+        context->scope->used_as(context->scope, node, unit);
+    return program;
+}
+
+static tb_program read_number(target to, const tb_key *key, const tb_node *node) {
+    tb_program program = tb_compile_quantity(to.context, node, to.path, key->unit);
     bind(to, key, node, program);
     return program;
 }

@@ -50,6 +50,10 @@ tb_form tb_compile_form(const tb_form_context *context, const tb_section *sectio
 tb_program tb_compile_number(const tb_form_context *context, const tb_node *node, const char *path,
                              tb_dimension *dimension);
 
+// The same, checking its units against `unit` unless that is NULL.
+tb_program tb_compile_quantity(const tb_form_context *context, const tb_node *node, const char *path,
+                               const char *unit);
+
 // Parses one scalar, for scopes of other kinds. NULL after an error.
 const tb_syntax *tb_parse_node(tb_arena *arena, const tb_node *node, const char *path, tb_problems *problems);
 

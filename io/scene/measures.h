@@ -58,6 +58,12 @@ typedef struct {
     bool overall; // it is checked once, not for each variant
 } tb_expectation;
 
+// A motor whose goal follows signals.
+typedef struct {
+    int joint;
+    tb_program goal;
+} tb_steering;
+
 // A column of the recording that a signal is compared with.
 typedef struct {
     int column;
@@ -84,6 +90,7 @@ typedef struct {
     TB_ARRAY(tb_metric) metrics, overall;
     TB_ARRAY(tb_statistic) statistics;
     TB_ARRAY(tb_expectation) expectations;
+    TB_ARRAY(tb_steering) steerings;
     tb_program stop_when;      // empty for none
     tb_comparison *comparison; // NULL for none
     tb_watch needs;
@@ -96,6 +103,7 @@ typedef struct {
     double min_speed, min_impulse;
     tb_ints bodies;
     TB_ARRAY(tb_metric) signals;
+    bool joints, probes;
 } tb_recording;
 
 // Where an expression stands, which decides what it may use.

@@ -1,62 +1,38 @@
 // Reads `record`.
 #include "io/scene/builder.h"
+#include "io/scene/compilation.h"
 
-// A name or a list of them, as a list.
-static int item_count(const tb_node *node) {
-    return !node ? 0 : node->kind == TB_LIST ? node->children.count : 1;
-}
-static const tb_node *item_at(const tb_node *node, int index) {
-    return node->kind == TB_LIST ? node->children.items[index] : node;
-}
-
-static void mark_named(const tb_scene *scene, const tb_node *names, bool *chosen, bool value,
-                       tb_problems *problems) {
-    for (int i = 0; i < item_count(names); i++) {
-        const tb_node *name = item_at(names, i);
-        tb_body_range range = {0};
-        if (!tb_find_bodies(scene, name->text, &range)) {
-            tb_suggestion suggestion = {.typed = name->text};
-            tb_consider_bodies(&suggestion, scene);
-            tb_error(problems, name->where, "record.bodies: unknown body '%s'%s", name->text,
-                     tb_advice(&suggestion));
+// A filter is tried on the first variant and the last. Unless it names bodies or types, it chooses among
+// those that can move.
+static void choose_bodies(tb_scene *scene, const tb_node *node, tb_problems *problems) {
+    tb_compilation c = {.scope = tb_make_value_scope(scene, &scene->templates[0], problems)};
+    c.context = (tb_form_context){&scene->arena, problems, &c.scope.form};
+    tb_filter_template from = tb_compile_filter(&c, node, "record", "bodies");
+    bool *chosen = tb_arena_take(&scene->arena, (size_t)scene->extent.bodies, sizeof *chosen),
+         named = from.names_only || tb_lookup(node, "types");
+    tb_builder builder = tb_make_builder(scene, NULL);
+    tb_model model = {0};
+    for (int end = 0; node && !problems->errors && end < 2; end++) {
+        tb_build_model(&builder, end * (scene->sweep.variants - 1), &model);
+        int filter = tb_build_filter(&builder, &model, &from, TB_EVERYTHING);
+        for (int body = 0; body < model.bodies.count; body++) {
+            if (!model.bodies.items[body].shape_count) // a point stands in for what it lacks
+                TB_PUSH(model.shapes, (tb_shape){.body = body});
+            model.bodies.items[body].parent =
+                model.bodies.items[body].present ? model.bodies.items[body].parent : -1;
         }
-        for (int body = range.first; body < range.first + range.count; body++)
-            chosen[body] = value;
+        for (int shape = 0; shape < model.shapes.count; shape++)
+            chosen[model.shapes.items[shape].body] |= tb_accepts(&model, filter, shape);
     }
-}
-
-static void keep_types(const tb_scene *scene, bool dynamic, bool fixed, bool *chosen) {
+    tb_model_free(&model);
+    tb_builder_free(&builder);
     for (int i = 0; i < scene->groups.count; i++) {
         const tb_body_group *group = &scene->groups.items[i];
-        for (int body = group->range.first; body < group->range.first + group->range.count; body++)
-            chosen[body] &= (dynamic && group->can_move) || (fixed && group->can_be_static);
+        for (int body = group->range.first;
+             group->kind == TB_BODIES && body < group->range.first + group->range.count; body++)
+            if ((!node || chosen[body]) && (named || group->can_move))
+                TB_ARENA_PUSH(&scene->arena, scene->recording.bodies, body);
     }
-}
-
-static void choose_bodies(tb_scene *scene, const tb_node *node, tb_problems *problems) {
-    tb_filter_spec filter = {.only = node};
-    if (node && node->kind == TB_MAP)
-        filter = *(const tb_filter_spec *)tb_compile_form(&(tb_form_context){&scene->arena, problems, NULL},
-                                                          &TB_FILTER_SECTION, node, "record.bodies")
-                      .prototype;
-    bool *chosen = tb_arena_take(&scene->arena, (size_t)scene->extent.bodies, sizeof *chosen),
-         dynamic = !filter.types, fixed = filter.only && !filter.types;
-    for (int i = 0; i < scene->extent.bodies; i++)
-        chosen[i] = !filter.only;
-    mark_named(scene, filter.only, chosen, true, problems);
-    mark_named(scene, filter.skip, chosen, false, problems);
-    for (int i = 0; i < item_count(filter.types); i++) {
-        const tb_node *type = item_at(filter.types, i);
-        dynamic |= tb_equal(type->text, "dynamic");
-        fixed |= tb_equal(type->text, "static");
-        if (!tb_equal(type->text, "dynamic") && !tb_equal(type->text, "static"))
-            tb_error(problems, type->where, "record.bodies.types: expected dynamic or static, not '%s'",
-                     type->text);
-    }
-    keep_types(scene, dynamic, fixed, chosen);
-    for (int i = 0; i < scene->extent.bodies; i++)
-        if (chosen[i])
-            TB_ARENA_PUSH(&scene->arena, scene->recording.bodies, i);
 }
 
 static void read_signals(tb_scene *scene, const tb_record_spec *spec, tb_problems *problems) {
@@ -109,11 +85,14 @@ void tb_read_recording(tb_scene *scene, const tb_node *node, tb_problems *proble
     recording->forces = on && spec.forces != 0 && recording->bodies.count > 0;
     recording->energy = on && spec.energy != 0;
     recording->impacts = on && spec.impacts.enabled != 0;
+    recording->joints = on && spec.joints != 0 && scene->extent.joints > 0;
+    recording->probes = on && scene->extent.probes > 0;
     recording->compress = spec.compress != 0;
     recording->min_speed = spec.impacts.min_speed;
     recording->min_impulse = spec.impacts.min_impulse;
     double samples = floor(scene->extent.latest_end * recording->rate * (1 + 1e-12)) + 1;
-    if (!recording->trajectory && !recording->forces && !recording->energy && !recording->signals.count)
+    if (!recording->trajectory && !recording->forces && !recording->energy && !recording->signals.count &&
+        !recording->joints && !recording->probes)
         return;
     if (samples > TB_MOST_STEPS + 1)
         tb_error(problems, node ? node->where : scene->document->where,

@@ -5,6 +5,7 @@
 #include "io/scene/path.h"
 #include "io/scene/tuning.h"
 #include "io/scene/verification.h"
+#include "io/scene/warnings.h"
 
 #include <string.h>
 
@@ -21,12 +22,12 @@ bool tb_check_name(const tb_scene *scene, const char *kind, const char *name, tb
     for (int i = 0; i < TB_COUNT(TAKEN); i++)
         reserved |= tb_equal(name, TAKEN[i]);
     tb_body_range range;
-    const char *owner = reserved                                      ? "reserved"
-                        : tb_find_name(&scene->parameters, name) >= 0 ? "already the name of a parameter"
-                        : tb_find_name(&scene->measures.metric_names, name) >= 0
-                            ? "already the name of a metric"
-                        : tb_find_bodies(scene, name, &range) ? "already the name of a body"
-                                                              : NULL;
+    const char *owner =
+        reserved                                                 ? "reserved"
+        : tb_find_name(&scene->parameters, name) >= 0            ? "already the name of a parameter"
+        : tb_find_name(&scene->measures.metric_names, name) >= 0 ? "already the name of a metric"
+        : tb_find_group(scene, name, &range) ? "already the name of a body, a joint or a probe"
+                                             : NULL;
     return !owner || tb_error(problems, where, "'%s' cannot name a %s: it is %s", name, kind, owner);
 }
 
@@ -45,7 +46,7 @@ static const tb_body_group *find_copy(const tb_scene *scene, const char *name, t
     return group;
 }
 
-const tb_body_group *tb_find_bodies(const tb_scene *scene, const char *name, tb_body_range *range) {
+const tb_body_group *tb_find_group(const tb_scene *scene, const char *name, tb_body_range *range) {
     int index = tb_find_name(&scene->group_names, name);
     if (index < 0)
         return find_copy(scene, name, range);
@@ -53,12 +54,22 @@ const tb_body_group *tb_find_bodies(const tb_scene *scene, const char *name, tb_
     return &scene->groups.items[index];
 }
 
+const tb_body_group *tb_find_bodies(const tb_scene *scene, const char *name, tb_body_range *range) {
+    tb_body_range found;
+    const tb_body_group *group = tb_find_group(scene, name, &found);
+    if (!group || group->kind != TB_BODIES)
+        return NULL;
+    *range = found;
+    return group;
+}
+
 void tb_consider_bodies(tb_suggestion *suggestion, const tb_scene *scene) {
-    tb_consider_all(suggestion, &scene->group_names);
     for (int i = 0; i < scene->groups.count; i++) {
-        tb_body_range range = scene->groups.items[i].range;
-        if (range.count > 0)
-            tb_consider(suggestion, scene->body_names[range.first + range.count - 1]);
+        const tb_body_group *group = &scene->groups.items[i];
+        if (group->kind == TB_BODIES)
+            tb_consider(suggestion, scene->group_names.list.items[i]);
+        if (group->kind == TB_BODIES && group->range.count > 0 && scene->body_names)
+            tb_consider(suggestion, scene->body_names[group->range.first + group->range.count - 1]);
     }
 }
 
@@ -83,7 +94,7 @@ static void widen_extent(tb_scene *scene, const tb_builder *builder, const tb_mo
             builder->copies[i] > group->range.count ? builder->copies[i] : group->range.count;
     }
     extent->most_shapes = builder->shapes > extent->most_shapes ? builder->shapes : extent->most_shapes;
-    extent->most_present = builder->present > extent->most_present ? builder->present : extent->most_present;
+
     extent->highest_rate = tb_max(model->settings.rate, extent->highest_rate);
     extent->latest_end = tb_max((double)model->steps / model->settings.rate, extent->latest_end);
     extent->steps += (double)model->steps;
@@ -112,31 +123,44 @@ static void survey(tb_scene *scene, tb_problems *problems) {
     }
     for (int i = 0; i < scene->groups.count; i++) {
         tb_body_group *group = &scene->groups.items[i];
-        group->can_move = builder.types[i] & 1U << TB_DYNAMIC;
-        group->can_be_static = builder.types[i] & 1U << TB_STATIC;
+        group->can_move = builder.types[i] & ~(1U << TB_STATIC);
         group->broken |= builder.present > TB_MOST_BODIES || (problems->errors && !group->range.count);
     }
     tb_model_free(&model);
     tb_builder_free(&builder);
 }
 
-static void number_bodies(tb_scene *scene, tb_problems *problems) {
+// Returns the names of all of one kind, and sets their count.
+static const char **number_groups(tb_scene *scene, tb_group_kind kind, int *count, tb_problems *problems) {
     for (int i = 0; i < scene->groups.count; i++) {
         tb_body_group *group = &scene->groups.items[i];
-        if (group->range.count > TB_MOST_BODIES - scene->extent.bodies)
+        if (group->kind != kind)
+            continue;
+        if (group->range.count > TB_MOST_BODIES - *count)
             group->broken = !tb_error(problems, group->where,
                                       "bodies: the variants together have more than the limit of %d bodies",
                                       TB_MOST_BODIES);
-        group->range = (tb_body_range){scene->extent.bodies, group->broken ? 0 : group->range.count};
-        scene->extent.bodies += group->range.count;
+        group->range = (tb_body_range){*count, group->broken ? 0 : group->range.count};
+        *count += group->range.count;
     }
-    const char **names = tb_arena_take(&scene->arena, (size_t)scene->extent.bodies, sizeof *names);
+    const char **names = tb_arena_take(&scene->arena, (size_t)*count, sizeof *names);
     for (int i = 0; i < scene->groups.count; i++) {
         const tb_body_group *group = &scene->groups.items[i];
         const char *name = scene->group_names.list.items[i];
-        for (int copy = 0; copy < group->range.count; copy++)
+        for (int copy = 0; group->kind == kind && copy < group->range.count; copy++)
             names[group->range.first + copy] =
                 group->repeated ? tb_format(&scene->arena, "%s_%d", name, copy) : name;
+    }
+    return names;
+}
+
+static void number_bodies(tb_scene *scene, tb_problems *problems) {
+    const char **names = number_groups(scene, TB_BODIES, &scene->extent.bodies, problems);
+    scene->joint_names = number_groups(scene, TB_JOINTS, &scene->extent.joints, problems);
+    scene->probe_names = number_groups(scene, TB_PROBES, &scene->extent.probes, problems);
+    for (int i = 0; i < scene->groups.count; i++) {
+        const tb_body_group *group = &scene->groups.items[i];
+        const char *name = scene->group_names.list.items[i];
         if (find_copy(scene, name, &(tb_body_range){0}))
             tb_error(problems, group->where,
                      "'%s' cannot name a body: it is already the name of a copy of another", name);
@@ -149,6 +173,21 @@ static void number_bodies(tb_scene *scene, tb_problems *problems) {
     scene->body_names = names;
     if (!scene->extent.bodies && !problems->errors)
         tb_error(problems, scene->document->where, "the scene has no bodies");
+}
+
+// Bodies can be named once they are numbered, so variants that name any are built a second time.
+static void check_references(tb_scene *scene, tb_problems *problems) {
+    tb_builder builder = tb_make_builder(scene, problems);
+    tb_model model = {0};
+    builder.loading = scene;
+    for (long variant = 0; scene->has_references && scene->extent.bodies && variant < scene->sweep.variants &&
+                           !(variant && problems->errors);
+         variant++)
+        tb_build_model(&builder, variant, &model);
+    for (int i = 0; i < scene->groups.count; i++)
+        scene->groups.items[i].can_move |= builder.types[i] & ~(1U << TB_STATIC);
+    tb_model_free(&model);
+    tb_builder_free(&builder);
 }
 
 // A path may alter a copy that turns out not to exist.
@@ -180,6 +219,7 @@ tb_scene *tb_load_scene(const tb_scene_request *request, tb_problems *problems) 
         number_bodies(scene, problems);
         check_altered_copies(scene, problems);
         tb_list_reported_values(scene);
+        check_references(scene, problems);
         const tb_scene_spec *spec = scene->templates[0].top.prototype;
         if (spec->measured)
             tb_read_comparison(scene, spec->measured, problems);
@@ -188,8 +228,10 @@ tb_scene *tb_load_scene(const tb_scene_request *request, tb_problems *problems) 
         tb_check_tuning(scene, spec->tune, problems);
         tb_check_verification(scene, spec->verify, problems);
     }
-    if (!problems->errors)
+    if (!problems->errors) {
+        tb_warn_of_mistakes(scene, problems);
         return scene;
+    }
     tb_scene_free(scene);
     return NULL;
 }

@@ -13,24 +13,33 @@
 #define TB_MOST_BODIES 1000000
 #define TB_MOST_STEPS 2147483648.0
 
-// An entry of `bodies`. Bodies are numbered alike in all variants: a group has room for the most copies
-// that any variant makes.
+typedef enum { TB_BODIES, TB_JOINTS, TB_PROBES, TB_GROUP_KINDS } tb_group_kind;
+
+// An entry of `bodies`, `joints` or `probes`. Each kind is numbered alike in all variants: a group has room
+// for the most copies that any variant makes.
 typedef struct {
+    tb_group_kind kind;
     tb_body_range range;
     bool repeated;
-    bool can_move, can_be_static; // in some variant
-    bool broken;                  // it has errors, so its copies are unknown
+    bool can_move; // in some variant
+    bool broken;   // it has errors, so its copies are unknown
     tb_location where;
 } tb_body_group;
 
 // What holds across the whole sweep.
 typedef struct {
-    int bodies, most_shapes, most_present;
+    int bodies, joints, probes, most_shapes;
     double highest_rate, latest_end; // Hz, s
     double steps;                    // of all variants together
     bool *varies;                    // for each variable
     double *first_values;            // of the variables in variant 0
 } tb_extent;
+
+typedef struct {
+    tb_names names;
+    uint64_t occupied; // a bit for each that has a shape
+    tb_location named[TB_MOST_LAYERS];
+} tb_layers;
 
 struct tb_scene {
     tb_arena arena;
@@ -44,7 +53,9 @@ struct tb_scene {
     tb_template *templates;
     tb_names group_names;
     TB_ARRAY(tb_body_group) groups;
-    const char **body_names;
+    const char **body_names, **joint_names, **probe_names;
+    tb_layers layers;
+    bool has_references; // to bodies, by name
     tb_extent extent;
     TB_ARRAY(tb_reported_value) reported;
     tb_measures measures;
@@ -57,6 +68,8 @@ void tb_scene_free(tb_scene *scene);
 
 // Finds a body, one copy of a repeated body, or all of them. Returns its group, or NULL.
 const tb_body_group *tb_find_bodies(const tb_scene *scene, const char *name, tb_body_range *range);
+// The same for joints and probes as well.
+const tb_body_group *tb_find_group(const tb_scene *scene, const char *name, tb_body_range *range);
 void tb_consider_bodies(tb_suggestion *suggestion, const tb_scene *scene);
 
 // Checks a name that the scene gives to a `kind` of thing, against the rules and the names that are taken.

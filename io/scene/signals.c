@@ -3,6 +3,7 @@
 #include "sim/observe/ledger.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct tb_copy_binding {
     const tb_body_group *group;
@@ -31,10 +32,14 @@ static const struct tb_copy_binding *binding_of(const tb_measure_scope *scope, c
 static bool bodies_named(const tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *name,
                          tb_body_range *range, bool *several) {
     const tb_body_group *group =
-        name->kind == TB_NAME ? tb_find_bodies(scope->scene, name->name, range) : NULL;
+        name->kind == TB_NAME
+            ? (name->member ? tb_find_group : tb_find_bodies)(scope->scene, name->name, range)
+            : NULL;
     if (!group) {
         tb_suggestion suggestion = {.typed = name->name ? name->name : ""};
         tb_consider_bodies(&suggestion, scope->scene);
+        if (name->member)
+            tb_consider_all(&suggestion, &scope->scene->group_names);
         tb_compile_error(compiler, name,
                          name->kind == TB_NAME ? "unknown body '%s'%s"
                                                : "expected the name of a body%.0s%.0s",
@@ -67,16 +72,49 @@ static void consider_kinds(tb_suggestion *suggestion, tb_signal_form first, tb_s
             tb_consider(suggestion, TB_SIGNAL_KINDS[i].name);
 }
 
+// A copy whose number differs between variants is picked from all of them.
+static void compile_of_varying_copy(tb_compiler *compiler, const tb_syntax *syntax,
+                                    int copies, tb_dimension *dimension) {
+    for (int copy = 0; copy < copies && !compiler->failed; copy++) {
+        tb_syntax number = {.kind = TB_LITERAL, .value = copy}, one = *syntax;
+        one.index = &number;
+        tb_emit(compiler, syntax->index);
+        tb_emit_constant(compiler, copy);
+        tb_emit_operation(compiler, TB_OP_EQUAL);
+        *dimension = tb_emit(compiler, &one);
+    }
+    tb_emit_constant(compiler, NAN);
+    for (int copy = 0; copy < copies && !compiler->failed; copy++)
+        tb_emit_operation(compiler, TB_OP_IF);
+}
+
+static bool has_varying_index(tb_measure_scope *scope, const tb_syntax *syntax) {
+    tb_problems unheard = {0};
+    tb_compiler trial = {.arena = &unheard.arena, .problems = &unheard, .subject = ""};
+    bool varies = syntax->index && tb_fixed_index(scope, &trial, syntax->index) < 0 &&
+                  strstr(unheard.list.count ? unheard.list.items[0].message : "", "differs between");
+    tb_finish(&trial);
+    tb_problems_free(&unheard);
+    return varies;
+}
+
 static void compile_of_body(tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *syntax,
                             tb_dimension *dimension) {
-    tb_signal signal = {.kind = tb_find_signal_kind(TB_OF_BODY, syntax->member)};
+    tb_signal signal = {0};
     bool several = false;
+    if (has_varying_index(scope, syntax) && tb_find_group(scope->scene, syntax->name, &signal.a)) {
+        compile_of_varying_copy(compiler, syntax, signal.a.count, dimension);
+        return;
+    }
     if (!bodies_named(scope, compiler, syntax, &signal.a, &several))
         return;
+    tb_group_kind kind = tb_find_group(scope->scene, syntax->name, &(tb_body_range){0})->kind;
+    signal.kind = tb_find_signal_kind(TB_OF_BODY + kind, syntax->member);
     tb_suggestion suggestion = {.typed = syntax->member};
     if (!signal.kind) {
-        consider_kinds(&suggestion, TB_OF_BODY, TB_OF_BODY);
-        tb_compile_error(compiler, syntax, "a body has no signal '%s'%s", syntax->member,
+        consider_kinds(&suggestion, TB_OF_BODY + kind, TB_OF_BODY + kind);
+        tb_compile_error(compiler, syntax, "a %s has no signal '%s'%s",
+                         (const char *[]){"body", "joint", "probe"}[kind], syntax->member,
                          tb_advice(&suggestion));
     } else if (several) {
         tb_compile_error(
@@ -155,16 +193,17 @@ static const tb_body_group *free_group(const tb_measure_scope *scope, const tb_s
     return NULL;
 }
 
-static void emit_alive(tb_measure_scope *scope, tb_compiler *compiler, int body) {
+static void emit_alive(tb_measure_scope *scope, tb_compiler *compiler, const tb_body_group *group, int body) {
     emit_signal(scope->scene, compiler,
-                (tb_signal){.kind = tb_find_signal_kind(TB_OF_BODY, "alive"), .a = {body, 1}},
+                (tb_signal){.kind = tb_find_signal_kind(TB_OF_BODY + group->kind, "alive"), .a = {body, 1}},
                 &(tb_dimension){0});
 }
 
-static void emit_copy_count(tb_measure_scope *scope, tb_compiler *compiler, tb_body_range range) {
+static void emit_copy_count(tb_measure_scope *scope, tb_compiler *compiler, const tb_body_group *group) {
+    tb_body_range range = group->range;
     tb_emit_constant(compiler, 0);
     for (int body = range.first; body < range.first + range.count; body++) {
-        emit_alive(scope, compiler, body);
+        emit_alive(scope, compiler, group, body);
         tb_emit_operation(compiler, TB_OP_ADD);
     }
 }
@@ -188,7 +227,7 @@ static void compile_aggregate(tb_measure_scope *scope, tb_compiler *compiler, co
     for (bool failed = compiler->failed;
          binding.body < group->range.first + group->range.count && failed == compiler->failed;
          binding.body++) {
-        emit_alive(scope, compiler, binding.body);
+        emit_alive(scope, compiler, group, binding.body);
         *dimension = tb_emit(compiler, operand);
         if (kind != COUNT)
             tb_emit_constant(compiler, neutral);
@@ -200,9 +239,9 @@ static void compile_aggregate(tb_measure_scope *scope, tb_compiler *compiler, co
         *dimension = (tb_dimension){0};
     if (kind < AVERAGE)
         return;
-    emit_copy_count(scope, compiler, group->range);
+    emit_copy_count(scope, compiler, group);
     if (kind != AVERAGE) { // n / n, which makes the result NaN where there are no copies
-        emit_copy_count(scope, compiler, group->range);
+        emit_copy_count(scope, compiler, group);
         tb_emit_operation(compiler, TB_OP_DIVIDE);
     }
     tb_emit_operation(compiler, TB_OP_DIVIDE);

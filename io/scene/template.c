@@ -1,12 +1,7 @@
+#include "io/scene/compilation.h"
 #include "io/scene/path.h"
-#include "io/scene/scene.h"
 
 #include <string.h>
-
-typedef struct {
-    tb_value_scope scope;
-    tb_form_context context;
-} compilation;
 
 // Gives each swept key its value, or the variable that will hold it. Outer paths are set before those that
 // lie within them.
@@ -40,7 +35,7 @@ static tb_node *swept_document(tb_scene *scene, long variant, tb_problems *probl
     return document;
 }
 
-static int named_material(compilation *c, const tb_node *name, const char *path) {
+static int named_material(tb_compilation *c, const tb_node *name, const char *path) {
     const tb_names *names = &c->scope.owner->material_names;
     int index = tb_find_name(names, name->text);
     tb_suggestion suggestion = {.typed = name->text};
@@ -52,9 +47,8 @@ static int named_material(compilation *c, const tb_node *name, const char *path)
     return index;
 }
 
-// Sets *broken if the material cannot be used.
-static tb_material_choice choose_material(compilation *c, const tb_node *node, const char *owner,
-                                          bool *broken) {
+tb_material_choice tb_choose_material(tb_compilation *c, const tb_node *node, const char *owner,
+                                      bool *broken) {
     tb_material_choice choice = {.named = -1};
     if (!node)
         return choice;
@@ -70,7 +64,7 @@ static tb_material_choice choose_material(compilation *c, const tb_node *node, c
     return choice;
 }
 
-static void compile_materials(compilation *c, const tb_scene_spec *spec) {
+static void compile_materials(tb_compilation *c, const tb_scene_spec *spec) {
     tb_template *t = c->scope.owner;
     tb_arena *arena = c->context.arena;
     TB_EACH_CHILD (entry, spec->materials) {
@@ -82,11 +76,6 @@ static void compile_materials(compilation *c, const tb_scene_spec *spec) {
                                        tb_join_path(arena, "materials", entry->key->text));
         TB_ARENA_PUSH(arena, t->materials, form);
         t->broken |= form.broken;
-    }
-    t->world_material = choose_material(c, spec->world.material, "world", &t->broken);
-    if (!spec->world.material) {
-        tb_form defaults = tb_compile_form(&c->context, &TB_MATERIAL_SECTION, NULL, "default");
-        t->world_material.own = tb_arena_copy(arena, &defaults, 1, sizeof defaults);
     }
     int number = 0;
     TB_EACH_CHILD (item, spec->material_pairs) {
@@ -106,51 +95,8 @@ static void compile_materials(compilation *c, const tb_scene_spec *spec) {
     }
 }
 
-static void forbid_both(compilation *c, const tb_form *form, const char *one, const char *other,
-                        bool *broken) {
-    const tb_node *second = tb_lookup(form->node, other);
-    if (second && tb_lookup(form->node, one)) {
-        tb_error(c->context.problems, tb_key_location(second), "%s: give '%s' or '%s', not both", form->path,
-                 one, other);
-        *broken = true;
-    }
-}
-
-static void add_shape(compilation *c, tb_body_template *body, const tb_node *node, const char *path,
-                      bool *broken) {
-    tb_shape_template shape = {.form = tb_compile_form(&c->context, &TB_SHAPE_SECTION, node, path)};
-    shape.material =
-        choose_material(c, ((const tb_shape_spec *)shape.form.prototype)->material, path, broken);
-    forbid_both(c, &shape.form, "mass", "density", broken);
-    if (!shape.form.broken)
-        tb_prepare_shape(&c->context, c->scope.scene, &shape.form, &shape.assets);
-    *broken |= shape.form.broken;
-    TB_ARENA_PUSH(c->context.arena, body->shapes, shape);
-}
-
-static void add_body(compilation *c, tb_body_entry *entry, const tb_node *node, int copy, const char *path) {
-    tb_arena *arena = c->context.arena;
-    tb_node *own = tb_arena_copy(arena, node, 1, sizeof *node); // without the altered copies
-    memset(&own->children, 0, sizeof own->children);
-    TB_EACH_CHILD (child, node) {
-        if (!child->key || !tb_starts_with(child->key->text, TB_COPY_PREFIX))
-            TB_ARENA_PUSH(arena, own->children, child);
-    }
-    tb_body_template body = {.copy = copy, .form = tb_compile_form(&c->context, &TB_BODY_SECTION, own, path)};
-    const tb_body_spec *spec = body.form.prototype;
-    entry->broken |= body.form.broken;
-    body.material = choose_material(c, spec->material, path, &entry->broken);
-    forbid_both(c, &body.form, "mass", "density", &entry->broken);
-    forbid_both(c, &body.form, "shape", "shapes", &entry->broken);
-    if (spec->shape)
-        add_shape(c, &body, spec->shape, tb_join_path(arena, path, "shape"), &entry->broken);
-    TB_EACH_CHILD (item, spec->shapes)
-        add_shape(c, &body, item, tb_format(arena, "%s.shapes.%d", path, body.shapes.count), &entry->broken);
-    TB_ARENA_PUSH(arena, entry->bodies, body);
-}
-
 // Each count may use the counters before it.
-static void compile_loops(compilation *c, tb_body_entry *entry, const char *path) {
+static void compile_loops(tb_compilation *c, tb_body_entry *entry, const char *path) {
     const tb_node *repeat = tb_resolve(&c->context, tb_lookup(entry->node, "repeat"));
     for (int i = 0; repeat && repeat->kind == TB_MAP && i < repeat->children.count; i++) {
         const tb_node *node = repeat->children.items[i];
@@ -173,52 +119,132 @@ static void compile_loops(compilation *c, tb_body_entry *entry, const char *path
     }
 }
 
-static int group_for(compilation *c, const tb_node *key) {
+static void add_groups(tb_compilation *c, const tb_node *entries, tb_group_kind kind) {
+    static const char *const KINDS[] = {"body", "joint", "probe"};
     tb_scene *scene = c->scope.scene;
-    if (tb_find_name(&scene->group_names, key->text) < 0) {
-        tb_check_name(scene, "body", key->text, key->where, c->context.problems);
-        TB_ARENA_PUSH(&scene->arena, scene->groups, (tb_body_group){.where = key->where});
+    TB_EACH_CHILD (entry, entries) {
+        int known = tb_find_name(&scene->group_names, entry->key->text);
+        if (known < 0 || scene->groups.items[known].kind != kind)
+            tb_check_name(scene, KINDS[kind], entry->key->text, entry->key->where, c->context.problems);
+        if (known < 0) {
+            TB_ARENA_PUSH(&scene->arena, scene->groups,
+                          (tb_body_group){.kind = kind, .where = entry->key->where});
+            known = tb_add_name(&scene->arena, &scene->group_names, entry->key->text);
+        }
+        scene->groups.items[known].repeated |=
+            kind != TB_PROBES && tb_lookup(tb_resolve(&c->context, entry), "repeat");
+        scene->groups.items[known].broken |= scene->groups.items[known].kind != kind;
     }
-    return tb_add_name(&scene->arena, &scene->group_names, key->text);
 }
 
-static void compile_entry(compilation *c, const tb_node *named) {
-    const char *path = tb_join_path(c->context.arena, "bodies", named->key->text);
-    tb_body_entry entry = {.node = tb_resolve(&c->context, named), .group = group_for(c, named->key)};
+static tb_body_entry compile_entry(tb_compilation *c, const tb_node *named, tb_group_kind kind) {
+    const char *path =
+        tb_join_path(c->context.arena, kind == TB_JOINTS ? "joints" : "bodies", named->key->text);
+    int errors = c->context.problems->errors;
+    tb_body_entry entry = {.node = tb_resolve(&c->context, named),
+                           .group = tb_find_name(&c->scope.scene->group_names, named->key->text)};
     compile_loops(c, &entry, path);
-    add_body(c, &entry, entry.node, -1, path);
-    TB_EACH_CHILD (child, entry.node) {
-        if (child->key && tb_starts_with(child->key->text, TB_COPY_PREFIX))
-            add_body(c, &entry, child, (int)strtol(child->key->text + strlen(TB_COPY_PREFIX), NULL, 10),
-                     path);
-    }
-    const tb_node *condition = ((const tb_body_spec *)entry.bodies.items[0].form.prototype)->condition;
-    if (condition) {
+    const tb_node *condition = (kind == TB_JOINTS ? tb_compile_joint : tb_compile_body)(c, &entry, path);
+    if (condition)
         entry.condition =
             tb_compile_number(&c->context, condition, tb_join_path(c->context.arena, path, "if"), NULL);
-        entry.broken |= !entry.condition.length;
-    }
     c->scope.counter_count = 0;
     tb_body_group *group = &c->scope.scene->groups.items[entry.group];
-    group->repeated |= tb_lookup(entry.node, "repeat") != NULL;
+    entry.broken |=
+        (condition && !entry.condition.length) || c->context.problems->errors > errors || group->kind != kind;
     group->broken |= entry.broken || c->scope.owner->broken;
-    TB_ARENA_PUSH(c->context.arena, c->scope.owner->entries, entry);
+    return entry;
+}
+
+// Adds an entry after those that its parent and its place name. `waiting` holds each group's until then.
+static void add_in_order(tb_compilation *c, const tb_body_entry **waiting, int group, int depth) {
+    enum { MOST_DEPTH = 1000 }; // past which the builder reports a body that comes too late
+    const tb_body_entry *entry = waiting[group];
+    if (!entry || depth > MOST_DEPTH)
+        return;
+    waiting[group] = NULL;
+    for (int i = 0; i < entry->bodies.count; i++) {
+        const tb_body_name *needs[] = {&entry->bodies.items[i].parent, &entry->bodies.items[i].above,
+                                       &entry->bodies.items[i].inside};
+        for (int k = 0; k < TB_COUNT(needs); k++)
+            if (needs[k]->node)
+                add_in_order(c, waiting, needs[k]->group, depth + 1);
+    }
+    TB_ARENA_PUSH(c->context.arena, c->scope.owner->entries, *entry);
+}
+
+// Bodies that are scattered come last, so that they can keep clear of all the others.
+static void compile_bodies(tb_compilation *c, const tb_node *bodies) {
+    TB_ARRAY(tb_body_entry) entries = {0};
+    TB_EACH_CHILD (named, bodies)
+        TB_PUSH(entries, compile_entry(c, named, TB_BODIES));
+    const tb_body_entry **waiting =
+        tb_allocate((size_t)c->scope.scene->groups.count, sizeof(tb_body_entry *));
+    for (int i = 0; i < entries.count; i++)
+        waiting[entries.items[i].group] = &entries.items[i];
+    for (int last = 0; last < 2; last++)
+        for (int i = 0; i < entries.count; i++)
+            if (last || !entries.items[i].bodies.items[0].inside.node)
+                add_in_order(c, waiting, entries.items[i].group, 0);
+    free(waiting);
+    free(entries.items);
+}
+
+static void add_world(tb_compilation *c, tb_form form, const tb_world_spec *spec, const char *path) {
+    tb_template *t = c->scope.owner;
+    tb_world_template world = {form,
+                               tb_choose_material(c, spec->material, path, &t->broken),
+                               tb_compile_filter(c, spec->collides, path, "collides"),
+                               {0}};
+    if (!spec->material) {
+        tb_form defaults = tb_compile_form(&c->context, &TB_MATERIAL_SECTION, NULL, "default");
+        world.material.own = tb_arena_copy(c->context.arena, &defaults, 1, sizeof defaults);
+    }
+    TB_EACH_CHILD (pair, spec->no_collision) {
+        if (pair->kind != TB_LIST || pair->children.count != 2) {
+            tb_error(c->context.problems, pair->where,
+                     "%s.no_collision: expected pairs of layers, such as [[debris, player]]", path);
+            break;
+        }
+        int a = tb_compile_layer(c, pair->children.items[0], false, 0),
+            b = tb_compile_layer(c, pair->children.items[1], false, 0);
+        world.blocked[a] |= (uint64_t)1 << b;
+        world.blocked[b] |= (uint64_t)1 << a;
+    }
+    TB_ARENA_PUSH(c->context.arena, t->worlds, world);
+}
+
+static void compile_worlds(tb_compilation *c, const tb_scene_spec *spec) {
+    add_world(c, (tb_form){0}, &spec->world, "world");
+    TB_EACH_CHILD (entry, spec->worlds) {
+        tb_form form = tb_compile_form(&c->context, &TB_WORLD_SECTION, entry,
+                                       tb_join_path(c->context.arena, "worlds", entry->key->text));
+        tb_add_name(c->context.arena, &c->scope.owner->world_names, entry->key->text);
+        add_world(c, form, form.prototype, form.path);
+    }
 }
 
 void tb_compile_template(tb_scene *scene, int index, tb_problems *problems) {
     tb_template *t = &scene->templates[index];
     long variant = tb_first_variant_of(&scene->sweep, index);
     int reported = problems->list.count;
-    compilation c = {.scope = tb_make_value_scope(scene, t, problems)};
+    tb_compilation c = {.scope = tb_make_value_scope(scene, t, problems)};
     c.context = (tb_form_context){&scene->arena, problems, &c.scope.form};
     const tb_node *document = swept_document(scene, variant, problems);
     tb_compile_definitions(&c.scope, document);
     t->top = tb_compile_form(&c.context, &TB_SCENE_SECTION, document, "");
     t->broken = t->definitions[TB_SEED].state != TB_IS_NUMBER;
     const tb_scene_spec *spec = t->top.prototype;
+    add_groups(&c, spec->bodies, TB_BODIES);
+    add_groups(&c, spec->joints, TB_JOINTS);
+    add_groups(&c, spec->probes, TB_PROBES);
     compile_materials(&c, spec);
-    TB_EACH_CHILD (entry, spec->bodies)
-        compile_entry(&c, entry);
+    compile_worlds(&c, spec);
+    compile_bodies(&c, spec->bodies);
+    TB_EACH_CHILD (entry, spec->joints)
+        TB_ARENA_PUSH(&scene->arena, t->joints, compile_entry(&c, entry, TB_JOINTS));
+    TB_EACH_CHILD (entry, spec->probes)
+        tb_compile_probe(&c, entry);
     if (scene->sweep.templates > 1 && problems->list.count > reported) {
         tb_text which = {0};
         tb_describe_variant(&scene->sweep, variant, &which);

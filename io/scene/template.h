@@ -32,7 +32,29 @@ typedef struct {
     const tb_form *own; // an inline material. With neither, it is inherited.
 } tb_material_choice;
 
+// A body, or copies of one, by name: `ball`, `link_3`, `link_(i + 1)` or `link`.
+typedef struct {
+    const tb_node *node; // NULL for none
+    const char *path, *name;
+    tb_program index; // empty for none
+    int group;
+} tb_body_name;
+
+typedef TB_ARRAY(tb_body_name) tb_body_names;
+
+typedef struct {
+    const tb_node *node;    // NULL where it is inherited
+    tb_program all_or_none; // for `true` and `false`; else empty
+    bool names_only;
+    tb_body_names only, skip;
+    uint64_t layers;
+    unsigned types;
+    tb_program masses[2]; // empty for any
+} tb_filter_template;
+
 typedef struct tb_shape_template {
+    int layer; // -1 for the body's
+    tb_filter_template collides;
     tb_form form;
     tb_material_choice material;
     const tb_shape_assets *assets;
@@ -43,7 +65,37 @@ typedef struct {
     tb_form form;
     tb_material_choice material;
     TB_ARRAY(tb_shape_template) shapes;
+    tb_body_name parent, above, inside;
+    tb_filter_template collides, overlaps;
+    int layer;
+    int world; // as in tb_body, or -1 for its parent's
+    unsigned locks;
 } tb_body_template;
+
+typedef struct {
+    tb_form form;
+    tb_body_name a, b;
+    tb_program limits[2];     // empty for none
+    const tb_node *goal_node; // the motor's speed or target
+    tb_program goal;          // empty where that reads signals
+    tb_ints steerings;        // then for each copy, 1 + its place among the scene's, or 0
+    const char *counters[TB_MOST_COUNTERS];
+} tb_joint_template;
+
+typedef struct {
+    tb_form form;
+    int group;
+    tb_body_name frame, body;
+    tb_filter_template hits;
+    tb_shape_template shape;
+} tb_probe_template;
+
+typedef struct {
+    tb_form form; // unused for the root, which is part of the top level
+    tb_material_choice material;
+    tb_filter_template collides;
+    uint64_t blocked[TB_MOST_LAYERS];
+} tb_world_template;
 
 typedef struct {
     const tb_node *node;
@@ -56,6 +108,7 @@ typedef struct {
     TB_ARRAY(tb_loop) loops;
     tb_program condition;              // empty for none
     TB_ARRAY(tb_body_template) bodies; // the general one first
+    tb_joint_template *joint;          // in place of those, for an entry of `joints`
     bool broken;
 } tb_body_entry;
 
@@ -70,9 +123,11 @@ typedef struct {
     tb_form top;
     tb_names material_names;
     TB_ARRAY(tb_form) materials;
-    tb_material_choice world_material;
+    tb_names world_names;
+    TB_ARRAY(tb_world_template) worlds; // the root first
     TB_ARRAY(tb_pair_template) pairs;
-    TB_ARRAY(tb_body_entry) entries;
+    TB_ARRAY(tb_body_entry) entries, joints; // a body comes after those that it is placed by
+    TB_ARRAY(tb_probe_template) probes;
     bool broken; // in its parameters, world or materials, so that no body can be made
 } tb_template;
 

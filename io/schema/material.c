@@ -15,7 +15,11 @@ static const tb_key MATERIAL_KEYS[] = {
         .unit = "1", .range = TB_FRACTION),
     KEY("density", NUMBER, density, "For shapes and bodies that give no mass or density.",
         .unit = "kg/m^3", .fallback = "1000", .range = TB_POSITIVE),
-    PLANNED("rolling_friction"), PLANNED("spinning_friction"),
+    KEY("rolling_friction", NUMBER, rolling_friction,
+        "A torque against rolling of at most this times the load times the radius. The pair's larger one counts.",
+        .unit = "1", .fallback = "0", .range = TB_NOT_NEGATIVE),
+    KEY("spinning_friction", NUMBER, spinning_friction, "The same against spin about the normal.",
+        .unit = "1", .fallback = "0", .range = TB_NOT_NEGATIVE),
 };
 const tb_section TB_MATERIAL_SECTION = SECTION("material", MATERIAL_KEYS,
     "An entry of `materials`. Any `material` key takes the name of one, or such a map.");

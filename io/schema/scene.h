@@ -3,7 +3,9 @@
 #define TB_IO_SCHEMA_SCENE_H
 
 #include "io/schema/body.h"
+#include "io/schema/joint.h"
 #include "io/schema/measure.h"
+#include "io/schema/probe.h"
 #include "io/schema/sweep.h"
 #include "io/schema/tune.h"
 #include "io/schema/verify.h"
@@ -13,6 +15,7 @@ typedef struct {
     double duration, seed;
     tb_world_spec world;
     const tb_node *description, *extends, *parameters, *stop_when, *materials, *material_pairs, *bodies;
+    const tb_node *worlds, *joints, *probes;
     const tb_node *sweep, *record, *measured, *metrics, *overall, *expect, *tune, *verify;
 } tb_scene_spec;
 

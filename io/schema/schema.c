@@ -15,7 +15,7 @@ void tb_consider_keys(tb_suggestion *suggestion, const tb_section *section) {
 }
 
 tb_node *tb_default_node(tb_arena *arena, const tb_key *key, tb_location where) {
-    if (!key->fallback || key->type != TB_KEY_VECTOR)
+    if (!key->fallback || (key->type != TB_KEY_VECTOR && key->type != TB_KEY_SIZE))
         return key->fallback ? tb_new_scalar(arena, key->fallback, where) : NULL;
     tb_node *list = tb_new_node(arena, TB_LIST, where);
     for (const char *at = key->fallback; *at; at += *at == ' ') {

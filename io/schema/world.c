@@ -48,8 +48,22 @@ static const tb_key WORLD_KEYS[] = {
     KEY("impact_threshold", NUMBER, impact_threshold, "Slower collisions are not impacts.",
         .unit = "m/s", .fallback = "0.1", .range = TB_NOT_NEGATIVE),
     KEY("sleep", SECTION, sleep, "When bodies count as resting.", .section = &SLEEP_SECTION),
-    PLANNED("speed_limit"), PLANNED("relative_speed_limit"), PLANNED("max_spin"), PLANNED("slow_time"),
-    PLANNED("slow_step"), PLANNED("no_collision"), PLANNED("collides"), PLANNED("planar"),
+    KEY("speed_limit", NUMBER, speed_limit, "For bodies that set none; 0 is off.",
+        .unit = "m/s", .fallback = "0", .range = TB_NOT_NEGATIVE),
+    KEY("relative_speed_limit", NUMBER, relative_speed_limit, "The same, in a body's least widths a step.",
+        .unit = "1", .fallback = "0", .range = TB_NOT_NEGATIVE),
+    KEY("max_spin", NUMBER, max_spin, "For bodies that set none; 0 is off.",
+        .unit = "rad/s", .fallback = "0", .range = TB_NOT_NEGATIVE),
+    KEY("slow_time", NUMBER, slow_time, "Each step advances physics by `1 / (rate * slow_time)`.",
+        .unit = "1", .fallback = "1", .range = TB_POSITIVE),
+    KEY("slow_step", WHOLE, slow_step, "Physics runs on the first step of every so many.",
+        .unit = "1", .fallback = "1", .range = TB_POSITIVE, .most = 1e9),
+    KEY("no_collision", LIST, no_collision, "Pairs of layers, such as `[[debris, player]]`."),
+    KEY("collides", OTHER, collides, "`false`, or a filter, for bodies that set none."),
+    KEY("planar", BOOLEAN, planar, "Locks `z`, `rx` and `ry` on all bodies.", .fallback = "false"),
+    KEY("order", NUMBER, order, "In `worlds`: when it is stepped. Worlds do not act on each other, so any will do.",
+        .unit = "1", .fallback = "0"),
 };
-const tb_section TB_WORLD_SECTION = SECTION("world", WORLD_KEYS, "Settings for the whole simulation.");
+const tb_section TB_WORLD_SECTION = SECTION("world", WORLD_KEYS, 
+    "The root `world`, or an entry of `worlds`. Those share the root's `rate`, `substeps` and `slow_step`.");
 #undef SPEC

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     tb_vec3 gravity;
     double rate, substeps, restitution_threshold, impact_threshold;
-    const tb_node *material;
+    double speed_limit, relative_speed_limit, max_spin, slow_time, slow_step, planar, order;
+    const tb_node *material, *no_collision, *collides;
     tb_combine_spec combine;
     tb_surface contact;
     tb_sleep_spec sleep;

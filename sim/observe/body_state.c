@@ -16,10 +16,11 @@ tb_body_state tb_read_body(const tb_batch *batch, int world, int body) {
         .center = batch->position[index],
         .velocity = tb_to_vec3(batch->motion[index].velocity),
         .spin = tb_to_vec3(batch->motion[index].spin),
-        .contact_force = tb_scale(batch->contact_impulse[index], model->settings.rate),
+        .contact_force = tb_scale(batch->contact_impulse[index],
+                                  model->settings.rate * tb_settings_of(model, definition)->slow_time),
     };
     const tb_transform *principal = &definition->principal;
-    if (definition->type != TB_DYNAMIC) {
+    if (definition->type == TB_STATIC) {
         state.frame = definition->start;
     } else if (principal->rotation.w != 1 || tb_dot(principal->position, principal->position) > 0) {
         state.frame.rotation = tb_compose(state.frame.rotation, tb_conjugate(principal->rotation));

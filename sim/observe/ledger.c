@@ -5,11 +5,6 @@
 #define NAME(name) #name,
 const char *const TB_ENERGY_NAMES[TB_ENERGY_COUNT] = {TB_ENERGY_TERMS(NAME)};
 
-static const tb_body *model_of(const tb_batch *batch, int body) {
-    int world = batch->links[body].world;
-    return &batch->worlds[world].model->bodies.items[body - world * batch->body_stride];
-}
-
 // About the body's own centre.
 static tb_vec3 own_momentum(const tb_batch *batch, int body, tb_vec3 inertia) {
     tb_vec3 spin = tb_to_vec3(batch->motion[body].spin);
@@ -25,7 +20,7 @@ static double kinetic_energy(const tb_motion *motion, double mass, tb_vec3 momen
 }
 
 double tb_kinetic_energy(const tb_batch *batch, int body) {
-    const tb_body *model = model_of(batch, body);
+    const tb_body *model = tb_model_of(batch, body);
     return kinetic_energy(&batch->motion[body], model->mass, own_momentum(batch, body, model->inertia));
 }
 
@@ -36,10 +31,10 @@ tb_totals tb_world_totals(const tb_batch *batch, int world_index) {
     double kinetic = 0, potential = 0, own_gravity = 0;
     for (int i = 0; i < world->model->bodies.count; i++) {
         int body = world_index * batch->body_stride + i;
-        if (batch->links[body].activity <= TB_FIXED)
+        if (!tb_is_pushed(batch, body))
             continue;
         const tb_body *model = &world->model->bodies.items[i];
-        tb_vec3 position = batch->position[body], gravity = world->model->settings.gravity;
+        tb_vec3 position = batch->position[body], gravity = tb_settings_of(world->model, model)->gravity;
         tb_vec3 linear = tb_scale(tb_to_vec3(batch->motion[body].velocity), model->mass),
                 angular = own_momentum(batch, body, model->inertia);
         kinetic += kinetic_energy(&batch->motion[body], model->mass, angular);
@@ -52,7 +47,10 @@ tb_totals tb_world_totals(const tb_batch *batch, int world_index) {
     double *energy = totals.energy;
     energy[TB_ENERGY_kinetic] = kinetic;
     energy[TB_ENERGY_potential] = potential;
-    energy[TB_ENERGY_total] = kinetic + potential;
+    energy[TB_ENERGY_elastic] = tb_elastic_energy(batch, world_index);
+    energy[TB_ENERGY_total] = kinetic + potential + energy[TB_ENERGY_elastic];
+    energy[TB_ENERGY_work_drives] = ledger->work_drives;
+    energy[TB_ENERGY_loss_joints] = ledger->loss_joints;
     // Whatever gravity a body has beyond the world's is a uniform field, whose work is a matter of position.
     energy[TB_ENERGY_work_fields] = own_gravity - ledger->start_field;
     energy[TB_ENERGY_loss_impact] = ledger->loss_impact;
@@ -60,10 +58,10 @@ tb_totals tb_world_totals(const tb_batch *batch, int world_index) {
     energy[TB_ENERGY_loss_damping] = ledger->loss_damping;
     energy[TB_ENERGY_loss_limits] = ledger->loss_limits;
     energy[TB_ENERGY_solver_gain] = ledger->solver_gain;
-    energy[TB_ENERGY_residual] =
-        (energy[TB_ENERGY_total] - ledger->start_total) - energy[TB_ENERGY_work_fields] -
-        ledger->solver_gain +
-        (ledger->loss_impact + ledger->loss_friction + ledger->loss_damping + ledger->loss_limits);
+    energy[TB_ENERGY_residual] = (energy[TB_ENERGY_total] - ledger->start_total) -
+                                 energy[TB_ENERGY_work_fields] - ledger->work_drives - ledger->solver_gain +
+                                 (ledger->loss_impact + ledger->loss_friction + ledger->loss_damping +
+                                  ledger->loss_joints + ledger->loss_limits);
     return totals;
 }
 
@@ -103,7 +101,8 @@ static void collect(tb_batch *batch, tb_world *world) {
         world->ledger.normal_work += contact->normal_work;
         world->ledger.friction_work += contact->friction_work;
         add_impulse(batch, contact, tb_to_vec3(contact->impulse));
-        contact->normal_work = contact->friction_work = 0;
+        world->ledger.work_drives += contact->drive_work;
+        contact->normal_work = contact->friction_work = contact->drive_work = 0;
         contact->impulse = (tb_float3){0, 0, 0};
     }
 }
@@ -118,6 +117,7 @@ void tb_collect_work(tb_batch *batch) {
 
 void tb_start_ledger(tb_batch *batch, int world) {
     tb_totals totals = tb_world_totals(batch, world);
+    batch->worlds[world].ledger.elastic = totals.energy[TB_ENERGY_elastic];
     batch->worlds[world].ledger.start_total = totals.energy[TB_ENERGY_total];
     batch->worlds[world].ledger.start_field = totals.energy[TB_ENERGY_work_fields];
 }
@@ -137,6 +137,20 @@ static void add_sleeping_loads(tb_batch *batch, const tb_world *world) {
     }
 }
 
+// What joints did to the bodies, beyond what their springs gave up, is lost or gained.
+static void book_joints(tb_batch *batch, int world) {
+    tb_ledger *ledger = &batch->worlds[world].ledger;
+    double elastic = tb_elastic_energy(batch, world), net = elastic - ledger->elastic;
+    for (int i = 0; i < batch->joint_stride; i++) {
+        tb_joint_state *joint = &batch->joints.items[(ptrdiff_t)world * batch->joint_stride + i];
+        net += joint->work;
+        ledger->work_drives += joint->drive_work;
+        joint->work = joint->drive_work = 0;
+    }
+    ledger->elastic = elastic;
+    *(net > 0 ? &ledger->solver_gain : &ledger->loss_joints) += fabs(net);
+}
+
 void tb_close_ledgers(tb_batch *batch) {
     for (int w = 0; batch->watch.ledger && w < batch->world_count; w++) {
         tb_world *world = &batch->worlds[w];
@@ -145,6 +159,8 @@ void tb_close_ledgers(tb_batch *batch) {
         collect(batch, world);
         if (world->sleepers)
             add_sleeping_loads(batch, world);
+        if (batch->rigging)
+            book_joints(batch, w);
         book(&world->ledger, world->ledger.normal_work, world->ledger.friction_work);
         world->ledger.normal_work = world->ledger.friction_work = 0;
     }

@@ -4,23 +4,14 @@
 
 #include <string.h>
 
-const char *const TB_EVENT_NAMES[TB_EVENT_KINDS] = {[TB_EVENT_SLEEP] = "sleep", [TB_EVENT_WAKE] = "wake"};
+const char *const TB_EVENT_NAMES[TB_EVENT_KINDS] = {
+    "sleep", "wake", "contact_begin", "contact_end", "overlap_enter", "overlap_exit", "joint_break"};
 
-void tb_log_clear(tb_world_log *log) {
-    log->impacts.count = log->events.count = 0;
-    log->impacts_taken = 0;
-}
-
-void tb_log_free(tb_world_log *log) {
-    free(log->impacts.items);
-    free(log->events.items);
-    *log = (tb_world_log){0};
-}
-
-void tb_log_event(tb_batch *batch, tb_event_kind kind, int body) {
+tb_event *tb_log_event(tb_batch *batch, tb_event_kind kind, int body) {
     tb_world *world = &batch->worlds[batch->links[body].world];
     TB_PUSH(world->log.events, (tb_event){tb_substep_time(batch, world), kind, body % batch->body_stride, -1,
                                           -1, 0, batch->position[body]});
+    return &world->log.events.items[world->log.events.count - 1];
 }
 
 // A contact's bodies in the log's order. `sign` is -1 where that is the reverse of the contact's.
@@ -31,7 +22,7 @@ typedef struct {
 
 static logged_pair pair_of(const tb_batch *batch, const tb_contact *contact) {
     int a = batch->geometry[contact->shape_a].body, b = contact->body_b;
-    return contact->body_a != batch->ground && a > b ? (logged_pair){b, a, -1} : (logged_pair){a, b, 1};
+    return tb_is_pushed(batch, a) && a > b ? (logged_pair){b, a, -1} : (logged_pair){a, b, 1};
 }
 
 // The pair's latest impact, if it is still in the log.
@@ -45,6 +36,12 @@ static tb_impact *latest_impact(const tb_batch *batch, const tb_world_log *log, 
     return NULL;
 }
 
+// Seconds of the scene's clock for each of a contact's physics.
+static double slowness(const tb_batch *batch, const tb_contact *contact) {
+    return tb_settings_of(batch->worlds[contact->world].model, tb_model_of(batch, contact->body_b))
+        ->slow_time;
+}
+
 static tb_impact *begin_impact(tb_batch *batch, const tb_contact *contact, logged_pair pair,
                                const tb_blow *blow) {
     tb_world *world = &batch->worlds[contact->world];
@@ -53,7 +50,7 @@ static tb_impact *begin_impact(tb_batch *batch, const tb_contact *contact, logge
     tb_vec3 point = tb_add(batch->position[contact->body_b], tb_add(blow->b.position, blow->arm));
     pose.position = tb_add(pose.position, batch->position[pair.b]);
     tb_impact impact = {
-        .time = tb_substep_time(batch, world) + blow->time,
+        .time = tb_substep_time(batch, world) + blow->time * slowness(batch, contact),
         .body_a = pair.a % batch->body_stride,
         .body_b = pair.b % batch->body_stride,
         .speed = blow->speed,
@@ -73,10 +70,11 @@ static tb_impact *begin_impact(tb_batch *batch, const tb_contact *contact, logge
 void tb_log_impact(tb_batch *batch, const tb_contact *contact, const tb_blow *blow) {
     const tb_world *world = &batch->worlds[contact->world];
     logged_pair pair = pair_of(batch, contact);
-    double time = tb_substep_time(batch, world) + blow->time;
+    double time = tb_substep_time(batch, world) + blow->time * slowness(batch, contact);
     tb_impact *impact = latest_impact(batch, &world->log, pair);
     if (!impact || time > impact->open_until) {
-        if (blow->speed < world->model->settings.impact_threshold * (1 - 1e-5))
+        if (blow->speed <
+            tb_settings_of(world->model, tb_model_of(batch, contact->body_b))->impact_threshold * (1 - 1e-5))
             return;
         impact = begin_impact(batch, contact, pair, blow);
     }
@@ -88,7 +86,8 @@ void tb_log_impact(tb_batch *batch, const tb_contact *contact, const tb_blow *bl
     impact->last_step = world->step;
     // Blows are one collision while there has been no time for a real gap to open between them.
     impact->open_until =
-        tb_max(impact->open_until, time + tb_min(4 * contact->tolerance / blow->speed, world->substep));
+        tb_max(impact->open_until, time + slowness(batch, contact) *
+                                              tb_min(4 * contact->tolerance / blow->speed, contact->substep));
 }
 
 void tb_extend_impact(tb_batch *batch, const tb_contact *contact, double impulse, tb_vec3 friction) {
@@ -100,7 +99,7 @@ void tb_extend_impact(tb_batch *batch, const tb_contact *contact, double impulse
         return;
     impact->impulse += impulse;
     impact->friction = tb_add(impact->friction, tb_scale(friction, pair.sign));
-    impact->open_until = tb_max(impact->open_until, now + 2 * world->substep);
+    impact->open_until = tb_max(impact->open_until, now + 2 * contact->substep * slowness(batch, contact));
 }
 
 static int compare_impacts(const void *first, const void *second) {

@@ -27,7 +27,16 @@ typedef struct {
 } tb_impact;
 
 // Results files store these numbers, so new kinds go at the end.
-typedef enum { TB_EVENT_SLEEP, TB_EVENT_WAKE, TB_EVENT_KINDS } tb_event_kind;
+typedef enum {
+    TB_EVENT_SLEEP,
+    TB_EVENT_WAKE,
+    TB_EVENT_CONTACT_BEGIN,
+    TB_EVENT_CONTACT_END,
+    TB_EVENT_OVERLAP_ENTER,
+    TB_EVENT_OVERLAP_EXIT,
+    TB_EVENT_JOINT_BREAK,
+    TB_EVENT_KINDS
+} tb_event_kind;
 extern const char *const TB_EVENT_NAMES[TB_EVENT_KINDS];
 
 typedef struct {
@@ -53,10 +62,8 @@ typedef struct {
     tb_transform a, b; // the bodies' shifts and rotations at that time
 } tb_blow;
 
-void tb_log_clear(tb_world_log *log);
-void tb_log_free(tb_world_log *log);
-
-void tb_log_event(struct tb_batch *batch, tb_event_kind kind, int body);
+// Logs an event now, at a body of the batch. The caller may fill in more, until the next is logged.
+tb_event *tb_log_event(struct tb_batch *batch, tb_event_kind kind, int body);
 void tb_log_impact(struct tb_batch *batch, const tb_contact *contact, const tb_blow *blow);
 
 // Adds impulses on the contact's b to its impact of this substep, and keeps that open for the next.

@@ -4,6 +4,7 @@
 #include "sim/collide/distance.h"
 #include "sim/observe/body_state.h"
 #include "sim/observe/ledger.h"
+#include "sim/observe/probe.h"
 #include "sim/solve/sleep.h"
 
 #include <string.h>
@@ -38,9 +39,14 @@ static double penetration(const tb_batch *batch, int world, const tb_signal *sig
     (void)signal;
     const tb_pairs *pairs = &batch->worlds[world].pairs;
     double least = 0;
-    for (int i = 0; i < pairs->count; i++)
-        least = tb_min(least, gap_of_shapes(batch, world, (int)(pairs->items[i].key >> 32),
-                                            (int)(uint32_t)pairs->items[i].key, least));
+    for (int i = 0, first = world * batch->shape_stride; i < pairs->count; i++) {
+        const tb_contact *contact = &batch->contacts.items[pairs->items[i].contact];
+        bool joined = contact->joint && !tb_read_joint(batch, world, contact->joint - 1)->broken;
+        if (!joined && (i == 0 || pairs->items[i].key != pairs->items[i - 1].key))
+            least =
+                tb_min(gap_of_shapes(batch, world, contact->shape_a - first, contact->shape_b - first, least),
+                       least);
+    }
     return 0 - least;
 }
 
@@ -102,6 +108,29 @@ static double hardest_impact(const tb_batch *batch, int world, const tb_signal *
             hardest = tb_max(hardest, impact->impulse);
     }
     return hardest;
+}
+
+// ---- Of a joint, and of a probe ----
+
+enum { POSITION, SPEED, FORCE, TORQUE, ERROR, BROKEN, PRESENT };
+
+static double of_joint(const tb_batch *batch, int world, const tb_signal *signal) {
+    const tb_joint_state *joint = tb_read_joint(batch, world, signal->a.first);
+    if (!joint)
+        return signal->kind->detail == PRESENT ? 0 : NAN;
+    return (double[]){joint->position,
+                      joint->speed,
+                      joint->force,
+                      joint->torque,
+                      joint->error,
+                      joint->broken,
+                      1}[signal->kind->detail];
+}
+
+static double of_probe(const tb_batch *batch, int world, const tb_signal *signal) {
+    double numbers[TB_PROBE_NUMBERS];
+    tb_list_probe_result(tb_run_probe(batch, world, signal->a.first), numbers);
+    return numbers[signal->kind->detail];
 }
 
 // ---- Of two bodies. Over repeated ones, each is the least among their pairs. ----
@@ -268,6 +297,22 @@ const tb_signal_kind TB_SIGNAL_KINDS[] = {
     {"asleep", TB_OF_BODY, "1", asleep, 0, {0}},
     {"alive", TB_OF_BODY, "1", alive, 0, {0}},
     {"impact", TB_OF_BODY, "N*s", hardest_impact, 0, {.impacts = true}},
+    {"angle", TB_OF_JOINT, "rad", of_joint, POSITION, {0}},
+    {"length", TB_OF_JOINT, "m", of_joint, POSITION, {0}},
+    {"speed", TB_OF_JOINT, "", of_joint, SPEED, {0}},
+    {"force", TB_OF_JOINT, "N", of_joint, FORCE, {0}},
+    {"torque", TB_OF_JOINT, "N*m", of_joint, TORQUE, {0}},
+    {"error", TB_OF_JOINT, "m", of_joint, ERROR, {0}},
+    {"broken", TB_OF_JOINT, "1", of_joint, BROKEN, {0}},
+    {"alive", TB_OF_JOINT, "1", of_joint, PRESENT, {0}},
+    {"hit", TB_OF_PROBE, "1", of_probe, 0, {0}},
+    {"distance", TB_OF_PROBE, "m", of_probe, 1, {0}},
+    {"x", TB_OF_PROBE, "m", of_probe, 2, {0}},
+    {"y", TB_OF_PROBE, "m", of_probe, 3, {0}},
+    {"z", TB_OF_PROBE, "m", of_probe, 4, {0}},
+    {"count", TB_OF_PROBE, "1", of_probe, 5, {0}},
+    {"body", TB_OF_PROBE, "1", of_probe, 6, {0}},
+    {"part", TB_OF_PROBE, "1", of_probe, 7, {0}},
     {"distance", TB_OF_PAIR, "m", distance, 0, {0}},
     {"gap", TB_OF_PAIR, "m", gap, 0, {0}},
     {"touching", TB_OF_PAIR, "1", touching, 0, {.ledger = true, .impacts = true}},

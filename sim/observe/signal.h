@@ -9,15 +9,12 @@ typedef enum {
     TB_OF_SCENE,   // penetration
     TB_OF_ENERGY,  // energy.NAME
     TB_OF_BODY,    // BODY.x
+    TB_OF_JOINT,   // JOINT.angle
+    TB_OF_PROBE,   // PROBE.hit
     TB_OF_PAIR,    // gap(a, b)
     TB_OF_IMPACTS, // impacts(a) or impacts(a, b)
     TB_OF_EVENTS,  // events(KIND) or events(KIND, a)
 } tb_signal_form;
-
-// Consecutive bodies: one, or all the copies of a repeated one. A count of 0 stands for any body.
-typedef struct {
-    int first, count;
-} tb_body_range;
 
 typedef struct tb_signal tb_signal;
 
@@ -33,8 +30,8 @@ typedef struct {
 
 struct tb_signal {
     const tb_signal_kind *kind;
-    tb_body_range a, b;
-    int which; // the energy term, or the kind of event
+    tb_body_range a, b; // bodies, or a joint or a probe. A count of 0 stands for any body.
+    int which;          // the energy term, or the kind of event
 };
 
 extern const tb_signal_kind TB_SIGNAL_KINDS[];

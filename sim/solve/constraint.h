@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     int contacts[TB_LANES], bodies_a[TB_LANES], bodies_b[TB_LANES];
-    int writes_a[TB_LANES]; // bodies_a, with the sink for the ground
+    int writes_a[TB_LANES]; // bodies_a, with the sink for those that nothing pushes
+    bool locked, rolls;     // whether any lane has locks, and rolling or spinning friction
     int points;             // the most in any lane
 
     // Constant until the contacts are made again.
@@ -48,7 +49,16 @@ typedef struct {
     tw_impulses impulses;
     tw_impulses first_half;
     tw_vec3 tally_impulse;
-    tw_float normal_work, friction_work;
+    tw_float normal_work, friction_work, drive_work;
+
+    // Only with `locked`.
+    tw_vec3 stuck_a, stuck_b; // the inverse mass that locks take away, along the world's axes
+    tw_symmetric stuck;       // that of both, in the contact's frame
+    tw_vec3 unturning_a, unturning_b;
+
+    // Only with `rolls`.
+    tw_float rolling_arm, spinning_arm;
+    tw_vec3 rolling, first_rolling; // angular impulses
 } tw_constraint;
 
 #define TB_EACH_POINT(i, points) _Pragma("GCC unroll 4") for (int i = 0; (i) < (points); (i)++)
@@ -101,6 +111,16 @@ TW_INLINE void tw_add_turning(tw_float response[TB_MAX_POINTS][TB_MAX_POINTS], t
     }
 }
 
+// The world's axes in the contact's frame.
+TW_INLINE tw_matrix tw_world_axes(const tw_constraint *c) {
+    return tw_relative(c->frame, tw_axes(tw_no_rotation()));
+}
+
+// Locks can leave a point no way to move. It then takes no impulse.
+TW_INLINE tw_float tw_mass_for(const tw_constraint *c, tw_float response, tw_float linear) {
+    return c->locked ? tw_keep(response > 1e-5F * linear, 1 / response) : 1 / response;
+}
+
 // Sets everything that depends on the poses.
 TW_INLINE void tw_refresh(tw_constraint *c, const tw_pose *a, const tw_pose *b, bool grounded, int points) {
     tw_matrix axes_a, axes_b;
@@ -111,9 +131,11 @@ TW_INLINE void tw_refresh(tw_constraint *c, const tw_pose *a, const tw_pose *b, 
         x[i] = c->arm[i].x;
         y[i] = c->arm[i].y;
         TB_EACH_POINT (j, i + 1)
-            response[i][j] = linear;
+            response[i][j] = c->locked ? linear - c->stuck.zz : linear;
     }
     c->inverse_inertia_b = tw_tensor(axes_b, c->principal_b);
+    if (c->locked)
+        c->inverse_inertia_b = tw_lock_turning(c->inverse_inertia_b, tw_world_axes(c), c->unturning_b);
     tw_add_turning(response, c->inverse_inertia_b, x, y, points);
     if (!grounded) {
         TB_EACH_POINT (i, points) {
@@ -121,10 +143,12 @@ TW_INLINE void tw_refresh(tw_constraint *c, const tw_pose *a, const tw_pose *b, 
             y[i] += c->span.y;
         }
         c->inverse_inertia_a = tw_tensor(axes_a, c->principal_a);
+        if (c->locked)
+            c->inverse_inertia_a = tw_lock_turning(c->inverse_inertia_a, tw_world_axes(c), c->unturning_a);
         tw_add_turning(response, c->inverse_inertia_a, x, y, points);
     }
     TB_EACH_POINT (i, points) {
-        c->mass[i] = 1 / response[i][i];
+        c->mass[i] = tw_mass_for(c, response[i][i], linear);
         TB_EACH_POINT (j, i + 1)
             c->response[i][j] = response[i][j];
     }
@@ -179,6 +203,12 @@ TW_INLINE tw_float tw_work(tw_wrench wrench, tw_motion relative) {
     return tw_dot(wrench.force, relative.linear) + tw_dot(wrench.torque, relative.angular);
 }
 
+// The work that a kinematic a does through a wrench. Other lanes give 0.
+TW_INLINE tw_float tw_drive_work(const tw_constraint *c, tw_wrench wrench, const tw_motion *a) {
+    tw_motion still = {tw_zero3(), tw_zero3()};
+    return tw_keep(c->inverse_mass_a == 0, -tw_work(wrench, tw_relative_motion(c, a, &still, false)));
+}
+
 // The spin that a wrench takes from a.
 TW_INLINE tw_vec3 tw_recoil(const tw_constraint *c, tw_wrench wrench) {
     return tw_apply_symmetric(c->inverse_inertia_a, tw_add(wrench.torque, tw_cross(c->span, wrench.force)));
@@ -189,6 +219,8 @@ TW_INLINE void tw_push_relative(const tw_constraint *c, tw_motion *relative, tw_
                                 bool grounded) {
     relative->linear = tw_add_scaled(relative->linear, wrench.force,
                                      grounded ? c->inverse_mass_b : c->inverse_mass_a + c->inverse_mass_b);
+    if (c->locked)
+        relative->linear = tw_subtract(relative->linear, tw_apply_symmetric(c->stuck, wrench.force));
     relative->angular = tw_add(relative->angular, tw_apply_symmetric(c->inverse_inertia_b, wrench.torque));
     if (!grounded) {
         tw_vec3 recoil = tw_recoil(c, wrench);
@@ -197,16 +229,28 @@ TW_INLINE void tw_push_relative(const tw_constraint *c, tw_motion *relative, tw_
     }
 }
 
+TW_INLINE tw_vec3 tw_speed_from(const tw_constraint *c, tw_vec3 force, tw_float inverse_mass,
+                                const tw_vec3 *stuck) {
+    tw_vec3 unlocked = tw_scale(force, inverse_mass);
+    return c->locked ? tw_subtract(unlocked, tw_multiply(force, *stuck)) : unlocked;
+}
+
+// Turns a change of spin into world axes, where rounding must leave nothing about a locked one.
+TW_INLINE tw_vec3 tw_spin_from(const tw_constraint *c, tw_vec3 change, const tw_vec3 *unturning) {
+    change = tw_apply(c->frame, change);
+    return c->locked ? tw_subtract(change, tw_multiply(change, *unturning)) : change;
+}
+
 // Applies a wrench to the two bodies' own motions.
 TW_INLINE void tw_push_bodies(const tw_constraint *c, tw_motion *a, tw_motion *b, tw_wrench wrench,
                               bool grounded) {
     tw_vec3 force = tw_apply(c->frame, wrench.force);
-    b->linear = tw_add_scaled(b->linear, force, c->inverse_mass_b);
+    b->linear = tw_add(b->linear, tw_speed_from(c, force, c->inverse_mass_b, &c->stuck_b));
     b->angular =
-        tw_add(b->angular, tw_apply(c->frame, tw_apply_symmetric(c->inverse_inertia_b, wrench.torque)));
+        tw_add(b->angular, tw_spin_from(c, tw_apply_symmetric(c->inverse_inertia_b, wrench.torque), &c->unturning_b));
     if (!grounded) {
-        a->linear = tw_subtract(a->linear, tw_scale(force, c->inverse_mass_a));
-        a->angular = tw_subtract(a->angular, tw_apply(c->frame, tw_recoil(c, wrench)));
+        a->linear = tw_subtract(a->linear, tw_speed_from(c, force, c->inverse_mass_a, &c->stuck_a));
+        a->angular = tw_subtract(a->angular, tw_spin_from(c, tw_recoil(c, wrench), &c->unturning_a));
     }
 }
 
@@ -215,7 +259,7 @@ TW_INLINE void tw_push_bodies(const tw_constraint *c, tw_motion *a, tw_motion *b
 TW_INLINE tw_wrench tw_solve_normal(const tw_constraint *c, const tw_motion *relative, tw_float *impulses,
                                     const tw_float *allowed, const tw_float *firmness, int sweeps,
                                     int points) {
-    tw_float excess[TB_MAX_POINTS], now[TB_MAX_POINTS], changes[TB_MAX_POINTS];
+    tw_float excess[TB_MAX_POINTS], now[TB_MAX_POINTS], changes[TB_MAX_POINTS] = {0};
     TB_EACH_POINT (i, points) {
         excess[i] = tw_opening(c, relative, i) + allowed[i];
         now[i] = impulses[i];
@@ -283,6 +327,8 @@ TW_INLINE tw_wrench tw_solve_friction(const tw_constraint *c, const tw_motion *r
 
     tw_float linear = grounded ? c->inverse_mass_b : c->inverse_mass_a + c->inverse_mass_b;
     tw_symmetric k = {.xx = linear, .yy = linear};
+    if (c->locked)
+        k = (tw_symmetric){.xx = linear - c->stuck.xx, .yy = linear - c->stuck.yy, .xy = -c->stuck.xy};
     tw_add_slipping(&k, c->inverse_inertia_b, center);
     if (!grounded)
         tw_add_slipping(&k, c->inverse_inertia_a, tw_add(center, c->span));
@@ -295,7 +341,7 @@ TW_INLINE tw_wrench tw_solve_friction(const tw_constraint *c, const tw_motion *r
 
     tw_vec3 slip = tw_add(relative->linear, tw_cross(relative->angular, center));
     slip.z = relative->angular.z * radius;
-    tw_vec3 next = tw_add_scaled(impulses->friction, slip, -1 / largest);
+    tw_vec3 next = tw_add_scaled(impulses->friction, slip, -tw_mass_for(c, largest, linear));
     next.z = tw_keep(twists, next.z);
     tw_float limit = c->friction * load, size = tw_length(next);
     next = tw_scale(next, tw_select(size > limit, limit * tw_inverse(size), tw_keep(limit > 0, tw_splat(1))));

@@ -1,5 +1,5 @@
 // Moves contacts into lanes and back, and keeps their geometry up to date.
-#include "sim/solve/constraint.h"
+#include "sim/solve/rolling.h"
 #include "sim/solve/solve.h"
 
 TW_INLINE void load_bodies(const tb_batch *batch, tw_constraint *c, bool grounded) {
@@ -16,6 +16,15 @@ TW_INLINE void load_bodies(const tb_batch *batch, tw_constraint *c, bool grounde
     c->most_pull = 8 * kicks / c->substep; // four times gravity
 }
 
+static void load_locks(const tb_batch *batch, tw_constraint *c, bool grounded) {
+    c->stuck_a =
+        grounded ? tw_zero3() : tw_scale(TW_GATHER(batch->locks, c->bodies_a, linear).v, c->inverse_mass_a);
+    c->stuck_b = tw_scale(TW_GATHER(batch->locks, c->bodies_b, linear).v, c->inverse_mass_b);
+    c->stuck = tw_tensor(tw_world_axes(c), tw_add(c->stuck_a, c->stuck_b));
+    c->unturning_a = TW_GATHER(batch->locks, c->bodies_a, angular).v;
+    c->unturning_b = TW_GATHER(batch->locks, c->bodies_b, angular).v;
+}
+
 void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded) {
     const tb_contact *contacts = batch->contacts.items;
     int points = 1;
@@ -24,7 +33,7 @@ void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indi
         c->contacts[lane] = indices[lane];
         c->bodies_a[lane] = contact->body_a;
         c->bodies_b[lane] = contact->body_b;
-        c->writes_a[lane] = contact->body_a == batch->ground ? batch->sink : contact->body_a;
+        c->writes_a[lane] = grounded || !tb_is_pushed(batch, contact->body_a) ? batch->sink : contact->body_a;
         points = contact->point_count > points ? contact->point_count : points;
     }
     c->points = points > 2 ? TB_MAX_POINTS : points;
@@ -47,6 +56,10 @@ void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indi
         c->follows_a[i] = b.w > 0;
     }
     load_bodies(batch, c, grounded);
+    c->rolls = false;
+    c->locked = batch->locked;
+    if (c->locked)
+        load_locks(batch, c, grounded);
 }
 
 static void load_impulses(const tb_batch *batch, tw_constraint *c) {
@@ -60,7 +73,10 @@ static void load_impulses(const tb_batch *batch, tw_constraint *c) {
         c->tally_impulse = TW_GATHER(contacts, c->contacts, impulse).v;
         c->normal_work = work.v.x;
         c->friction_work = work.v.y;
+        c->drive_work = work.v.z;
     }
+    if (batch->rolling)
+        tw_load_rolling(batch, c);
 }
 
 void tb_pack_constraints(tb_batch *batch) {
@@ -81,6 +97,8 @@ void tb_unpack_constraints(tb_batch *batch) {
     for (int i = 0; i < batch->scratch.blocks.count; i++) {
         const tw_constraint *c = &tw_constraints(batch)[i];
         const tw_float *normal = c->impulses.normal;
+        if (c->rolls)
+            tw_store_rolling(batch, c);
         TW_SCATTER(contacts, c->contacts, normal_impulse,
                    (tw_quad){{normal[0], normal[1], normal[2]}, normal[3]});
         TW_SCATTER(contacts, c->contacts, friction_impulse, (tw_quad){c->impulses.friction, tw_zero()});
@@ -88,7 +106,7 @@ void tb_unpack_constraints(tb_batch *batch) {
         if (batch->watch.ledger) {
             TW_SCATTER(contacts, c->contacts, impulse, (tw_quad){c->tally_impulse, tw_zero()});
             TW_SCATTER(contacts, c->contacts, normal_work,
-                       (tw_quad){{c->normal_work, c->friction_work, tw_zero()}, tw_zero()});
+                       (tw_quad){{c->normal_work, c->friction_work, c->drive_work}, tw_zero()});
         }
     }
     batch->scratch.blocks.count = 0;

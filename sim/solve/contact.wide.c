@@ -1,5 +1,5 @@
 // Contacts that last: resting, sliding, rolling, and landings too slow to be impacts.
-#include "sim/solve/constraint.h"
+#include "sim/solve/rolling.h"
 #include "sim/solve/solve.h"
 
 enum { SWEEPS = 2 };
@@ -44,6 +44,8 @@ TW_INLINE bool any_load(const tw_impulses *impulses, int points) {
 
 TW_INLINE void warm_start(tb_batch *batch, tw_constraint *c, bool grounded, int points) {
     c->impulses = scaled(&c->impulses, 0.5F, points);
+    if (c->rolls)
+        tw_warm_start_rolling(batch, c, grounded);
     if (!any_load(&c->impulses, points))
         return;
     tw_motion b = tw_load_motion(batch->motion, c->bodies_b),
@@ -66,6 +68,8 @@ TW_INLINE void iterate(tb_batch *batch, tw_constraint *c, const tw_float *allowe
 
 // An open gap lets its point approach by just that much; an overlap is a spring.
 TW_INLINE void solve(tb_batch *batch, tw_constraint *c, bool grounded, int points) {
+    if (c->rolls)
+        tw_solve_rolling(batch, c, grounded);
     spring overlap = overlap_spring(grounded);
     tw_float allowed[TB_MAX_POINTS], firmness[TB_MAX_POINTS], rate = 1 / c->substep;
     TB_EACH_POINT (i, points) {
@@ -82,6 +86,12 @@ TW_INLINE void relax(tb_batch *batch, tw_constraint *c, bool first, bool grounde
         c->first_half = c->impulses;
         c->impulses = scaled(&c->impulses, 2, points);
     }
+    if (c->rolls && first) {
+        c->first_rolling = c->rolling;
+        c->rolling = tw_add(c->rolling, c->rolling);
+    }
+    if (c->rolls)
+        tw_solve_rolling(batch, c, grounded);
     tw_float allowed[TB_MAX_POINTS], firmness[TB_MAX_POINTS];
     tw_mask any_closed = {0};
     TB_EACH_POINT (i, points) {
@@ -100,8 +110,11 @@ TW_INLINE void relax(tb_batch *batch, tw_constraint *c, bool first, bool grounde
         TW_SPECIALIZE(batch->scratch.blocks.items[i].grounded, c->points, function, __VA_ARGS__);            \
     }
 
-void tb_solve_contacts(tb_batch *batch, int iterations) {
+void tb_warm_start(tb_batch *batch) {
     FOR_EACH_CONSTRAINT(warm_start, batch, c)
+}
+
+void tb_solve_contacts(tb_batch *batch, int iterations) {
     for (int iteration = 0; iteration < iterations; iteration++)
         FOR_EACH_CONSTRAINT(solve, batch, c)
 }

@@ -1,4 +1,5 @@
-// Damping, as an exact exponential decay on either side of each substep.
+// Damping, as an exact exponential decay, and the limits on speed and spin. Both act on either side of each
+// substep.
 #ifndef TB_SIM_SOLVE_DAMPING_H
 #define TB_SIM_SOLVE_DAMPING_H
 

@@ -1,4 +1,4 @@
-// The two kernels behind impacts, each for up to a lane's worth of contacts.
+// The kernels behind impacts. The first two take up to a lane's worth of contacts.
 #ifndef TB_SIM_SOLVE_IMPACT_H
 #define TB_SIM_SOLVE_IMPACT_H
 
@@ -9,5 +9,8 @@ void tb_time_hits(tb_batch *batch, const int *contacts, int count) TB_PER_ISA(tb
 
 // Solves these entries of scratch.hits, which share no dynamic body. Returns the lanes that took an impulse.
 unsigned tb_strike(tb_batch *batch, const int *hits, int count) TB_PER_ISA(tb_strike);
+
+// Solves entries of scratch.hits that share bodies as one impact, at the time of the first.
+void tb_strike_together(tb_batch *batch, const int *hits, int count) TB_PER_ISA(tb_strike_together);
 
 #endif

@@ -37,7 +37,7 @@ static tw_vec3 coast(const tb_batch *batch, const int *bodies, const tw_vec3 *in
         tw_add_scaled(b->pose.shift, tw_add_scaled(b->motion.linear, acceleration, 0.5F * *time), *time);
     b->pose.rotation = tw_compose(tw_turn(tw_scale(b->motion.angular, *time)), before);
     b->motion.linear = tw_add_scaled(b->motion.linear, acceleration, *time);
-    tw_mask uneven = tw_is_uneven(*inverse_inertia), turning = uneven & (*time != 0);
+    tw_mask uneven = tw_turning(batch, bodies) > 0, turning = uneven & (*time != 0);
     if (tw_any(uneven)) {
         momentum = tw_through_axes(tw_axes(before), TW_GATHER(batch->constants, bodies, inertia).v,
                                    b->motion.angular);
@@ -72,13 +72,14 @@ static void coast_both(const tb_batch *batch, meeting *m, const tw_float *time) 
 //
 // This errs towards a hit. A fast point that reached the ordinary solve instead would be stopped there,
 // and lose its bounce.
-TW_INLINE tw_float first_hit(meeting *m, tw_float remaining, int points) {
+TW_INLINE tw_touch first_hit(meeting *m, tw_float remaining, int points) {
     tw_constraint *c = &m->c;
     tw_matrix axes_a, axes_b;
     tw_place_points(c, &m->a.pose, &m->b.pose, &axes_a, &axes_b, false, points);
     tw_motion relative = tw_relative_motion(c, &m->a.motion, &m->b.motion, false);
     tw_float pull = tw_dot(c->frame.z, tw_subtract(m->a.forecast.acceleration, m->b.forecast.acceleration));
-    tw_float doubt = m->a.forecast.doubt + m->b.forecast.doubt, first = tw_splat(TB_NO_POINT);
+    tw_float doubt = m->a.forecast.doubt + m->b.forecast.doubt, first = tw_splat(TB_NO_POINT),
+             speed = c->hit_speed;
     TB_EACH_POINT (i, points) {
         tw_float approach = -tw_opening(c, &relative, i);
         tw_touch touch = tw_time_to_touch(c->gap[i], approach, pull);
@@ -86,8 +87,9 @@ TW_INLINE tw_float first_hit(meeting *m, tw_float remaining, int points) {
             (1.001F * approach + 0.5F * (pull + doubt) * remaining) * remaining + 0.01F * c->tolerance;
         tw_mask hits = (touch.speed >= c->hit_speed) & ((touch.time <= remaining) | (c->gap[i] <= travel));
         first = tw_min(first, tw_select(hits, tw_min(touch.time, remaining), first));
+        speed = tw_max(speed, tw_keep(hits, touch.speed));
     }
-    return first;
+    return (tw_touch){first, speed};
 }
 
 void tb_time_hits(tb_batch *batch, const int *contacts, int count) {
@@ -96,10 +98,11 @@ void tb_time_hits(tb_batch *batch, const int *contacts, int count) {
     load_meeting(batch, &m, index.at);
     tw_float start = tw_max(m.a.struck_at, m.b.struck_at);
     coast_both(batch, &m, &start);
-    tw_float wait = TW_BY_POINTS(m.c.points, first_hit, &m, tw_positive(m.c.substep - start));
-    for (unsigned hits = tw_bits(wait < TB_NO_POINT) & tw_used_lanes(count); hits;) {
+    tw_touch wait = TW_BY_POINTS(m.c.points, first_hit, &m, tw_positive(m.c.substep - start));
+    for (unsigned hits = tw_bits(wait.time < TB_NO_POINT) & tw_used_lanes(count); hits;) {
         int lane = tw_next_lane(&hits);
-        TB_PUSH(batch->scratch.hits, (tb_hit){index.at[lane], start[lane] + wait[lane]});
+        TB_PUSH(batch->scratch.hits, (tb_hit){index.at[lane], start[lane] + wait.time[lane],
+                                              m.c.tolerance[lane] / wait.speed[lane]});
     }
 }
 
@@ -111,13 +114,25 @@ typedef struct {
     tw_float speed; // of the fastest point's approach
 } exchange;
 
+// Takes in a phase that ends with the relative motion `now`.
+TW_INLINE void add_phase(const tw_constraint *c, exchange *e, tw_motion now, const tw_float *loads,
+                         const tw_impulses *impulses, int points) {
+    tw_motion mean = {tw_mean(e->relative.linear, now.linear), tw_mean(e->relative.angular, now.angular)};
+    tw_wrench normal = tw_normal_wrench(c, loads, points), friction = tw_friction_wrench(impulses),
+              both = tw_join(normal, friction);
+    e->relative = now;
+    e->normal_work += tw_work(normal, mean);
+    e->friction_work += tw_work(friction, mean);
+    e->total = (tw_wrench){tw_add(e->total.force, both.force), tw_add(e->total.torque, both.torque)};
+}
+
 // Gives the points the impulses `given`, and whatever more keeps them from approaching. Friction is limited
 // by this phase's own impulses, which are left in `loads`.
 TW_INLINE void run_phase(const tw_constraint *c, exchange *e, const tw_float *given, const tw_float *touching,
                          tw_float *loads, int points) {
     const tw_float none[TB_MAX_POINTS] = {0};
     tw_impulses extra = {0};
-    tw_motion before = e->relative, now = before;
+    tw_motion now = e->relative;
     tw_push_relative(c, &now, tw_normal_wrench(c, given, points), false);
     for (int round = 0; round < ROUNDS; round++) {
         tw_push_relative(
@@ -128,22 +143,17 @@ TW_INLINE void run_phase(const tw_constraint *c, exchange *e, const tw_float *gi
             loads[i] = given[i] + extra.normal[i];
         tw_push_relative(c, &now, tw_solve_friction(c, &now, &extra, loads, false, points), false);
     }
-    tw_motion mean = {tw_mean(before.linear, now.linear), tw_mean(before.angular, now.angular)};
-    tw_wrench normal = tw_normal_wrench(c, loads, points), friction = tw_friction_wrench(&extra),
-              both = tw_join(normal, friction);
-    e->relative = now;
-    e->normal_work += tw_work(normal, mean);
-    e->friction_work += tw_work(friction, mean);
-    e->total = (tw_wrench){tw_add(e->total.force, both.force), tw_add(e->total.torque, both.torque)};
+    add_phase(c, e, now, loads, &extra, points);
 }
 
-TW_INLINE void collide(const tb_batch *batch, meeting *m, exchange *e, int points) {
+// Refreshes the constraint at the moment of touch, and sets `touching` to 1 for the points that take part.
+TW_INLINE void meet(meeting *m, exchange *e, tw_float *touching, int points) {
     tw_constraint *c = &m->c;
     tw_refresh(c, &m->a.pose, &m->b.pose, false, points);
     *e = (exchange){.relative = tw_relative_motion(c, &m->a.motion, &m->b.motion, false)};
 
     // The points that take part are the nearest that approaches fast, and all that are as near as it.
-    tw_float nearest = tw_splat(TB_NO_POINT), touching[TB_MAX_POINTS], given[TB_MAX_POINTS] = {0};
+    tw_float nearest = tw_splat(TB_NO_POINT);
     TB_EACH_POINT (i, points)
         nearest = tw_min(
             nearest, tw_select(-tw_opening(c, &e->relative, i) > 0.5F * c->hit_speed, c->gap[i], nearest));
@@ -152,6 +162,12 @@ TW_INLINE void collide(const tb_batch *batch, meeting *m, exchange *e, int point
         touching[i] = tw_keep(c->gap[i] <= within, tw_splat(1));
         e->speed = tw_max(e->speed, tw_keep(c->gap[i] <= within, -tw_opening(c, &e->relative, i)));
     }
+}
+
+TW_INLINE void collide(const tb_batch *batch, meeting *m, exchange *e, int points) {
+    tw_constraint *c = &m->c;
+    tw_float touching[TB_MAX_POINTS], given[TB_MAX_POINTS] = {0};
+    meet(m, e, touching, points);
     run_phase(c, e, given, touching, e->loads, points);
 
     tw_quad bounce = TW_GATHER(batch->contacts.items, c->contacts, restitution);
@@ -198,8 +214,10 @@ static void report(tb_batch *batch, const meeting *m, const exchange *e, const t
         e->normal_work +
         tw_dot(impulse, tw_subtract(unforeseen(batch, c->bodies_b, &m->b, *time, c->substep),
                                     unforeseen(batch, c->bodies_a, &m->a, *time, c->substep)));
+    tw_float drive_work = tw_drive_work(c, e->total, &m->a.motion);
     while (lanes) {
         int lane = tw_next_lane(&lanes);
+        batch->worlds[batch->contacts.items[c->contacts[lane]].world].ledger.work_drives += drive_work[lane];
         tb_contact *contact = &batch->contacts.items[c->contacts[lane]];
         if (batch->watch.ledger)
             tb_book_impact(batch, contact, in_lane(&impulse, lane), normal_work[lane],
@@ -222,7 +240,7 @@ static void coast_back(tb_batch *batch, const int *bodies, const tw_vec3 *invers
     TW_SCATTER(batch->pose, bodies, shift, (tw_quad){b->pose.shift, *time});
     TW_SCATTER(batch->pose, bodies, rotation, tw_renormalize(b->pose.rotation));
     tw_store_motion(batch->motion, bodies, b->motion);
-    tw_mask uneven = tw_is_uneven(*inverse_inertia);
+    tw_mask uneven = tw_turning(batch, bodies) > 0;
     if (tw_any(uneven)) {
         TW_SCATTER(batch->rotor, bodies, momentum,
                    (tw_quad){tw_select3(uneven, momentum, tw_zero3()), tw_zero()});
@@ -273,9 +291,98 @@ unsigned tb_strike(tb_batch *batch, const int *hits, int count) {
     tw_push_bodies(&m.c, &m.a.motion, &m.b.motion, e.total, false);
     if (batch->watch.ledger || batch->watch.impacts)
         report(batch, &m, &e, &time, pushed);
-    check_reach(batch, m.c.bodies_a, &before_a, &m.a.motion, pushed);
+    check_reach(batch, m.c.writes_a, &before_a, &m.a.motion, pushed);
     check_reach(batch, m.c.bodies_b, &before_b, &m.b.motion, pushed);
     coast_back(batch, m.c.writes_a, &m.c.principal_a, &m.a, &time);
     coast_back(batch, m.c.bodies_b, &m.c.principal_b, &m.b, &time);
     return pushed;
+}
+
+// ---- Several contacts at one moment ----
+//
+// Solved one after another, the first would bounce before the second had felt anything, and a table dropped
+// flat would leave spinning. Here all are compressed together, and then all rebound. That is rare, so each
+// contact simply has every lane to itself. The batch's motions hold the velocities at the moment meanwhile.
+
+enum { ROUNDS_TOGETHER = 24 };
+
+typedef struct {
+    meeting m;
+    exchange e;
+    tw_float touching[TB_MAX_POINTS], given[TB_MAX_POINTS], loads[TB_MAX_POINTS];
+    tw_impulses extra;
+} party;
+
+static void push_party(tb_batch *batch, const party *p, tw_wrench wrench) {
+    const tw_constraint *c = &p->m.c;
+    tw_motion a = tw_load_motion(batch->motion, c->bodies_a), b = tw_load_motion(batch->motion, c->bodies_b);
+    tw_push_bodies(c, &a, &b, wrench, false);
+    tw_store_motion(batch->motion, c->writes_a, a);
+    tw_store_motion(batch->motion, c->bodies_b, b);
+}
+
+static void run_phase_together(tb_batch *batch, party *parties, int count) {
+    const tw_float none[TB_MAX_POINTS] = {0};
+    for (party *p = parties; p < parties + count; p++) {
+        p->extra = (tw_impulses){0};
+        push_party(batch, p, tw_normal_wrench(&p->m.c, p->given, p->m.c.points));
+    }
+    // Friction waits for the normals to settle, as in a single impact.
+    for (int round = 0; round < 2 * ROUNDS_TOGETHER; round++)
+        for (party *p = parties; p < parties + count; p++) {
+            const tw_constraint *c = &p->m.c;
+            tw_motion now = tw_gather_relative(c, batch->motion, false);
+            tw_wrench normal =
+                          tw_solve_normal(c, &now, p->extra.normal, none, p->touching, SWEEPS, c->points),
+                      friction = {0};
+            for (int i = 0; i < c->points; i++)
+                p->loads[i] = p->given[i] + p->extra.normal[i];
+            tw_push_relative(c, &now, normal, false);
+            if (round >= ROUNDS_TOGETHER)
+                friction = tw_solve_friction(c, &now, &p->extra, p->loads, false, c->points);
+            push_party(batch, p, tw_join(normal, friction));
+        }
+    for (party *p = parties; p < parties + count; p++)
+        add_phase(&p->m.c, &p->e, tw_gather_relative(&p->m.c, batch->motion, false), p->loads, &p->extra,
+                  p->m.c.points);
+}
+
+void tb_strike_together(tb_batch *batch, const int *hits, int count) {
+    TB_RESERVE(batch->scratch.meetings, count * (long)sizeof(party));
+    party *parties = (party *)batch->scratch.meetings.items, *end = parties + count;
+    tw_float time = tw_splat(batch->scratch.hits.items[hits[0]].time);
+    for (party *p = parties; p < end; p++) {
+        tw_index contacts = tw_take(&batch->scratch.hits.items[hits[p - parties]].contact, 1);
+        *p = (party){0};
+        load_meeting(batch, &p->m, contacts.at);
+        coast_both(batch, &p->m, &time);
+        meet(&p->m, &p->e, p->touching, p->m.c.points);
+    }
+    for (party *p = parties; p < end; p++) {
+        tw_store_motion(batch->motion, p->m.c.writes_a, p->m.a.motion);
+        tw_store_motion(batch->motion, p->m.c.bodies_b, p->m.b.motion);
+    }
+    run_phase_together(batch, parties, count);
+    for (party *p = parties; p < end; p++) {
+        const tb_contact *contact = &batch->contacts.items[p->m.c.contacts[0]];
+        for (int i = 0; i < p->m.c.points; i++) {
+            p->e.loads[i] = p->loads[i];
+            p->given[i] = p->loads[i] * (p->e.speed[0] >= contact->bounce_speed ? contact->restitution : 0);
+        }
+    }
+    run_phase_together(batch, parties, count);
+    for (party *p = parties; p < end; p++) {
+        tw_motion a = tw_load_motion(batch->motion, p->m.c.bodies_a),
+                  b = tw_load_motion(batch->motion, p->m.c.bodies_b);
+        if (batch->watch.ledger || batch->watch.impacts)
+            report(batch, &p->m, &p->e, &time, p->e.total.force.z[0] > 0);
+        check_reach(batch, p->m.c.writes_a, &p->m.a.motion, &a, 1);
+        check_reach(batch, p->m.c.bodies_b, &p->m.b.motion, &b, 1);
+        p->m.a.motion = a;
+        p->m.b.motion = b;
+    }
+    for (party *p = parties; p < end; p++) { // a body that is in several gets the same state from each
+        coast_back(batch, p->m.c.writes_a, &p->m.c.principal_a, &p->m.a, &time);
+        coast_back(batch, p->m.c.bodies_b, &p->m.c.principal_b, &p->m.b, &time);
+    }
 }

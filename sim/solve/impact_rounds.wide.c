@@ -11,7 +11,7 @@
 // substep, the ordinary solve takes over. The limit grows with the world's spread of masses, since a light
 // body passes on a heavy one's momentum a little at a time; and the ordinary solve is inelastic, so bouncy
 // contacts get more.
-enum { HITS_PER_MASS_RATIO = 5, BOUNCY_HITS = 32, MOST_HITS = 1024, COST_OF_A_MISS = 8 };
+enum { HITS_PER_MASS_RATIO = 5, BOUNCY_HITS = 32, MOST_HITS = 1024, COST_OF_A_MISS = 8, MOST_TOGETHER = 32 };
 
 static bool may_hit(tb_batch *batch, const tb_contact *contact) {
     tb_world *world = &batch->worlds[contact->world];
@@ -39,10 +39,11 @@ static void choose_earliest(tb_batch *batch) {
     tb_scratch *scratch = &batch->scratch;
     const tb_hit *hits = scratch->hits.items;
     for (int i = 0; i < scratch->hits.count; i++) {
-        const tb_contact *contact = &batch->contacts.items[hits[i].contact];
+        tb_contact *contact = &batch->contacts.items[hits[i].contact];
+        contact->hit = i;
         int *earliest[2] = {&batch->links[contact->body_a].earliest_hit,
                             &batch->links[contact->body_b].earliest_hit};
-        for (int side = contact->body_a == batch->ground; side < 2; side++)
+        for (int side = !tb_is_pushed(batch, contact->body_a); side < 2; side++)
             if (*earliest[side] < 0 || hits[i].time < hits[*earliest[side]].time)
                 *earliest[side] = i;
     }
@@ -50,12 +51,8 @@ static void choose_earliest(tb_batch *batch) {
     for (int i = 0; i < scratch->hits.count; i++) {
         const tb_contact *contact = &batch->contacts.items[hits[i].contact];
         if (batch->links[contact->body_b].earliest_hit == i &&
-            (contact->body_a == batch->ground || batch->links[contact->body_a].earliest_hit == i))
+            (!tb_is_pushed(batch, contact->body_a) || batch->links[contact->body_a].earliest_hit == i))
             TB_PUSH(scratch->chosen, i);
-    }
-    for (int i = 0; i < scratch->hits.count; i++) {
-        const tb_contact *contact = &batch->contacts.items[hits[i].contact];
-        batch->links[contact->body_a].earliest_hit = batch->links[contact->body_b].earliest_hit = -1;
     }
 }
 
@@ -78,24 +75,79 @@ static void follow_up(tb_batch *batch, int index, bool pushed) {
         contact->hits = 0;
     }
     contact->hits += pushed ? 1 : COST_OF_A_MISS;
-    if (contact->body_a != batch->ground)
+    if (tb_is_pushed(batch, contact->body_a))
         suspect_contacts_of(batch, contact->body_a);
     suspect_contacts_of(batch, contact->body_b);
+}
+
+static bool is_followed_up(const tb_batch *batch, int hit) {
+    return batch->contacts.items[batch->scratch.hits.items[hit].contact].queued_round == batch->scratch.round;
+}
+
+// Adds to scratch.together a body's bouncy hits at the moment of the first there, unless their other body
+// has an earlier one.
+static void gather_at_body(tb_batch *batch, int body) {
+    tb_scratch *scratch = &batch->scratch;
+    const tb_hit *hits = scratch->hits.items, *first = &hits[scratch->together.items[0]];
+    for (int index = batch->links[body].first_contact; index >= 0;
+         index = tb_next_contact(&batch->contacts.items[index], body)) {
+        const tb_contact *contact = &batch->contacts.items[index];
+        int hit = contact->hit,
+            earliest = batch->links[contact->body_a == body ? contact->body_b : contact->body_a].earliest_hit;
+        bool joins = hit < scratch->hits.count && hits[hit].contact == index && !is_followed_up(batch, hit) &&
+                     scratch->together.count < MOST_TOGETHER &&
+                     hits[hit].time <= first->time + first->window &&
+                     (earliest < 0 || hits[earliest].time >= first->time - first->window);
+        for (int i = 0; joins && i < scratch->together.count; i++)
+            joins = scratch->together.items[i] != hit;
+        if (joins)
+            TB_PUSH(scratch->together, hit);
+    }
+}
+
+// Without a bounce the order hardly matters, since hits then repeat until nothing approaches.
+static void strike_together(tb_batch *batch, int hit) {
+    tb_scratch *scratch = &batch->scratch;
+    if (!(batch->contacts.items[scratch->hits.items[hit].contact].restitution > 0) ||
+        is_followed_up(batch, hit))
+        return;
+    scratch->together.count = 0;
+    TB_PUSH(scratch->together, hit);
+    for (int i = 0; i < scratch->together.count; i++) {
+        const tb_contact *contact =
+            &batch->contacts.items[scratch->hits.items[scratch->together.items[i]].contact];
+        if (tb_is_pushed(batch, contact->body_a))
+            gather_at_body(batch, contact->body_a);
+        gather_at_body(batch, contact->body_b);
+    }
+    if (scratch->together.count == 1)
+        return;
+    tb_strike_together(batch, scratch->together.items, scratch->together.count);
+    for (int i = 0; i < scratch->together.count; i++)
+        follow_up(batch, scratch->hits.items[scratch->together.items[i]].contact, true);
 }
 
 static void strike_chosen(tb_batch *batch) {
     tb_scratch *scratch = &batch->scratch;
     scratch->round += scratch->round == UINT32_MAX ? 2 : 1; // new contacts have 0
-    for (int i = 0; i < scratch->chosen.count; i += TB_LANES) {
-        unsigned pushed = tb_strike(batch, scratch->chosen.items + i, scratch->chosen.count - i);
-        for (int lane = 0; lane < TB_LANES && i + lane < scratch->chosen.count; lane++)
+    for (int i = 0; i < scratch->chosen.count; i++)
+        strike_together(batch, scratch->chosen.items[i]);
+    int alone = 0, kept = 0;
+    for (int i = 0; i < scratch->chosen.count; i++)
+        if (!is_followed_up(batch, scratch->chosen.items[i]))
+            scratch->chosen.items[alone++] = scratch->chosen.items[i];
+    for (int i = 0; i < alone; i += TB_LANES) {
+        unsigned pushed = tb_strike(batch, scratch->chosen.items + i, alone - i);
+        for (int lane = 0; lane < TB_LANES && i + lane < alone; lane++)
             follow_up(batch, scratch->hits.items[scratch->chosen.items[i + lane]].contact,
                       pushed >> lane & 1);
     }
-    int kept = 0;
-    for (int i = 0; i < scratch->hits.count; i++)
-        if (batch->contacts.items[scratch->hits.items[i].contact].queued_round != scratch->round)
+    for (int i = 0; i < scratch->hits.count; i++) {
+        const tb_contact *contact = &batch->contacts.items[scratch->hits.items[i].contact];
+        batch->links[contact->body_a].earliest_hit = batch->links[contact->body_b].earliest_hit = -1;
+        if (!is_followed_up(batch, i))
             scratch->hits.items[kept++] = scratch->hits.items[i];
+    }
     scratch->hits.count = kept;
 }
 

@@ -48,26 +48,18 @@ void tb_kick(tb_batch *batch) {
     }
 }
 
-// Turns the bodies for one substep, and returns their spin afterwards.
+// Turns the bodies for one substep, and returns the spin with which they start its second half.
 TW_INLINE tw_vec3 turn(tb_batch *batch, const int *bodies, tw_vec3 spin, tw_float substep) {
-    tw_quad before = TW_GATHER(batch->pose, bodies, rotation);
-    tw_quad after = tw_renormalize(tw_compose(tw_turn(tw_scale(spin, substep)), before));
-    tw_vec3 inverse = TW_GATHER(batch->constants, bodies, inverse_inertia).v;
-    tw_mask uneven = tw_is_uneven(inverse);
-    if (tw_any(uneven)) {
-        tw_vec3 gained = tw_subtract(spin, TW_GATHER(batch->rotor, bodies, spin).v);
-        tw_vec3 momentum =
-            tw_add(TW_GATHER(batch->rotor, bodies, momentum).v,
-                   tw_through_axes(tw_axes(before), TW_GATHER(batch->constants, bodies, inertia).v, gained));
-        momentum = tw_snap3(momentum);
-        after = tw_select4(uneven, tw_renormalize(tw_tumble(&before, &momentum, &inverse, &substep)), after);
-        spin = tw_select3(uneven, tw_through_axes(tw_axes(after), inverse, momentum), spin);
-        TW_SCATTER(batch->rotor, bodies, momentum,
-                   (tw_quad){tw_select3(uneven, momentum, tw_zero3()), tw_zero()});
-        TW_SCATTER(batch->rotor, bodies, spin, (tw_quad){tw_select3(uneven, spin, tw_zero3()), tw_zero()});
-    }
-    TW_SCATTER(batch->pose, bodies, rotation, after);
-    return spin;
+    tw_turned turned = tw_turn_freely(batch, bodies, TW_GATHER(batch->pose, bodies, rotation), spin, substep);
+    TW_SCATTER(batch->pose, bodies, rotation, turned.rotation);
+    if (!tw_any(turned.tumbles))
+        return spin;
+    tw_vec3 after = tw_through_axes(tw_axes(turned.rotation),
+                                    TW_GATHER(batch->constants, bodies, inverse_inertia).v, turned.momentum);
+    TW_SCATTER(batch->rotor, bodies, momentum, (tw_quad){turned.momentum, tw_zero()});
+    TW_SCATTER(batch->rotor, bodies, spin, (tw_quad){after, tw_zero()});
+    TW_SCATTER(batch->unkicked, bodies, spin, (tw_quad){spin, tw_zero()});
+    return tw_select3(tw_turning(batch, bodies) == TB_TUMBLES, after, spin);
 }
 
 TW_INLINE void move(tb_batch *batch, const int *bodies) {
@@ -88,6 +80,9 @@ TW_INLINE void move(tb_batch *batch, const int *bodies) {
     TW_SCATTER(batch->pose, bodies, shift,
                (tw_quad){tw_add_scaled(TW_GATHER(batch->pose, bodies, shift).v, middle, substep), tw_zero()});
 
+    if (batch->locked)
+        solved.angular = tw_subtract(solved.angular,
+                                     tw_multiply(solved.angular, TW_GATHER(batch->locks, bodies, angular).v));
     tw_vec3 spin = turn(batch, bodies, solved.angular, substep);
     tw_store_motion(batch->motion, bodies,
                     (tw_motion){end, tw_add(spin, tw_subtract(solved.angular, start.angular))});
@@ -106,16 +101,46 @@ void tb_move(tb_batch *batch) {
     }
 }
 
+// Contacts keep the arms and inertias of the substep's start, so a body that tumbles goes through the second
+// half with the spin that it had then. What that half added is now turned as the body's inertia has turned,
+// about its momentum. Left in the world's axes, a thin body's spin about its length would leak into the
+// other axes, where it is worth thousands of times the energy.
+TW_INLINE void swing(tb_batch *batch, const int *bodies) {
+    tw_mask swings = tw_turning(batch, bodies) == TB_TUMBLES_AND_SWINGS;
+    if (!tw_any(swings))
+        return;
+    tw_vec3 spin = TW_GATHER(batch->motion, bodies, spin).v,
+            inverse = TW_GATHER(batch->constants, bodies, inverse_inertia).v;
+    tw_float middle = tw_clamp(inverse.z, tw_min(inverse.x, inverse.y), tw_max(inverse.x, inverse.y));
+    tw_quad turn = tw_turn(tw_scale(TW_GATHER(batch->rotor, bodies, momentum).v,
+                                    middle * TW_GATHER(batch->constants, bodies, half_kick).w));
+    tw_vec3 added = tw_rotate(turn, tw_subtract(spin, TW_GATHER(batch->unkicked, bodies, spin).v));
+    TW_SCATTER(batch->motion, bodies, spin,
+               (tw_quad){tw_select3(swings, tw_add(TW_GATHER(batch->rotor, bodies, spin).v, added), spin),
+                         tw_zero()});
+}
+
+void tb_swing(tb_batch *batch) {
+    for (int i = 0; batch->swinging && i < batch->movers.count; i += TB_LANES) {
+        tw_index bodies = tw_take(batch->movers.items + i, batch->movers.count - i);
+        swing(batch, bodies.at);
+    }
+}
+
 // Cleans the state and counts still steps. Returns the lanes that are not finite.
 TW_INLINE unsigned settle(tb_batch *batch, const int *bodies) {
     tw_motion motion = tw_load_motion(batch->motion, bodies);
     tw_pose pose = tw_load_pose(batch, bodies);
     motion = (tw_motion){tw_snap3(motion.linear), tw_snap3(motion.angular)};
+    if (batch->locked) // against the joints' rounding
+        motion.angular = tw_snap3(tw_subtract(
+            motion.angular, tw_multiply(motion.angular, TW_GATHER(batch->locks, bodies, angular).v)));
     tw_store_motion(batch->motion, bodies, motion);
     TW_SCATTER(batch->pose, bodies, rotation, (tw_quad){tw_snap3(pose.rotation.v), tw_snap(pose.rotation.w)});
 
-    tw_float fastest =
-        tw_length(motion.linear) + tw_length(motion.angular) * TW_GATHER(batch->constants, bodies, inertia).w;
+    tw_float fastest = tw_length(motion.linear) +
+                       tw_length(motion.angular) *
+                           tw_min(TW_GATHER(batch->constants, bodies, inertia).w, tw_splat(TB_NO_POINT));
     tw_quad carry = TW_GATHER(batch->carry, bodies, compensation);
     tw_mask still = fastest < TW_GATHER(batch->constants, bodies, sleep_speed).v.x;
     TW_SCATTER(batch->carry, bodies, compensation, (tw_quad){tw_snap3(carry.v), tw_keep(still, carry.w + 1)});

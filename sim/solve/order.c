@@ -30,15 +30,19 @@ static void colour_world(tb_batch *batch, int world_index) {
         tb_pair *pair = &world->pairs.items[i];
         tb_contact *contact = &batch->contacts.items[pair->contact];
         pair->bucket = UNCOLOURED;
+        if (contact->joint && !tb_read_joint(batch, world_index, contact->joint - 1)->broken)
+            contact->point_count = 0;
         if (!contact->point_count || (world->sleepers && !tb_contact_is_awake(batch, contact)))
             continue;
         tb_body_links *a = &batch->links[contact->body_a], *b = &batch->links[contact->body_b];
-        int colour = contact->body_a == batch->ground ? 2 * b->fixed_colours++ + 1 : 2 * take_colour(a, b);
+        bool pushed = a->activity >= TB_ASLEEP;
+        int colour = contact->body_a == batch->ground ? 2 * b->fixed_colours++ + 1
+                                                      : 2 * take_colour(pushed ? a : b, b);
         // Within a colour, contacts with the most points go first, so that blocks are alike.
         pair->bucket = colour * TB_MAX_POINTS + TB_MAX_POINTS - contact->point_count;
         contact->next[1] = b->first_contact;
         b->first_contact = pair->contact;
-        if (contact->body_a != batch->ground) {
+        if (pushed) {
             contact->next[0] = a->first_contact;
             a->first_contact = pair->contact;
         }

@@ -4,8 +4,16 @@
 
 bool tb_is_resting(const tb_batch *batch, int body) {
     const tb_body_links *links = &batch->links[body];
-    return links->activity != TB_AWAKE ||
-           batch->carry[body].still_steps >= batch->worlds[links->world].steps_to_rest;
+    return (links->activity != TB_AWAKE && links->activity != TB_DRIVEN) ||
+           batch->carry[body].still_steps >= links->steps_to_rest;
+}
+
+// However slowly: what rides on it must not be left behind.
+static bool is_driving(const tb_batch *batch, int body) {
+    return batch->links[body].activity == TB_DRIVEN &&
+           tb_length(tb_to_vec3(batch->motion[body].velocity)) +
+                   tb_length(tb_to_vec3(batch->motion[body].spin)) >
+               0;
 }
 
 static void set_activity(tb_batch *batch, int body, tb_activity activity) {
@@ -39,19 +47,39 @@ static void join(int *parents, int a, int b) {
     parents[a < b ? a : b] = a < b ? b : a;
 }
 
+// Joins two bodies' islands; or, if `other` is kinematic and moving, keeps the body's awake.
+static void tie(const tb_batch *batch, int *parents, int first, int body, int other) {
+    if (tb_is_pushed(batch, body) && (tb_is_pushed(batch, other) || is_driving(batch, other)))
+        join(parents, body - first, tb_is_pushed(batch, other) ? other - first : batch->body_stride);
+}
+
 // Union-find over the world's bodies and one more element, which every restless body joins. A root is
 // the highest of its set, so the restless islands are those whose root is that element.
-static void sleep_islands(tb_batch *batch, int world_index) {
+static void sleep_islands(tb_batch *batch, int world_index, bool at_start) {
     const tb_world *world = &batch->worlds[world_index];
     int first = world_index * batch->body_stride, restless = batch->body_stride;
     TB_RESERVE(batch->scratch.parents, restless + 1);
     int *parents = batch->scratch.parents.items;
-    for (int i = 0; i <= restless; i++)
-        parents[i] = i < restless && tb_is_resting(batch, first + i) ? i : restless;
+    parents[restless] = restless;
+    for (int i = 0; i < restless; i++)
+        parents[i] = (at_start ? world->model->bodies.items[i].asleep
+                               : batch->links[first + i].may_sleep && tb_is_resting(batch, first + i))
+                         ? i
+                         : restless;
     for (int i = 0; i < world->pairs.count; i++) {
         const tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
-        if (contact->point_count && contact->body_a != batch->ground)
-            join(parents, contact->body_a - first, contact->body_b - first);
+        if (contact->point_count)
+            tie(batch, parents, first, contact->body_b, contact->body_a);
+    }
+    for (int i = 0; i < batch->joint_stride; i++) {
+        const tb_joint *joint = &world->model->joints.items[i];
+        if (!joint->present)
+            continue;
+        int a = first + joint->a, b = joint->b < 0 ? batch->ground : first + joint->b;
+        tie(batch, parents, first, a, b); // even once broken, since they are still solved as one mechanism
+        tie(batch, parents, first, b, a);
+        if (joint->motor && (joint->steering >= 0 || (joint->motor == TB_SPEED_MOTOR && joint->goal != 0)))
+            join(parents, (tb_is_pushed(batch, a) ? a : b) - first, restless);
     }
     for (int i = 0; i < restless; i++)
         if (batch->links[first + i].activity == TB_AWAKE && find_root(parents, i) != restless)
@@ -61,13 +89,18 @@ static void sleep_islands(tb_batch *batch, int world_index) {
 void tb_put_to_sleep(tb_batch *batch) {
     int done = -1;
     for (int i = 0; batch->sleepy && i < batch->movers.count; i++) {
-        int body = batch->movers.items[i], index = batch->links[body].world;
-        const tb_world *world = &batch->worlds[index];
-        if (index != done && world->running && world->model->settings.sleep.enabled &&
-            tb_is_resting(batch, body)) {
-            sleep_islands(batch, index);
-            done = index;
-        }
+        int body = batch->movers.items[i];
+        const tb_body_links *links = &batch->links[body];
+        if (links->world != done && links->activity == TB_AWAKE && links->may_sleep &&
+            batch->worlds[links->world].running && tb_is_resting(batch, body))
+            sleep_islands(batch, done = links->world, false);
+    }
+}
+
+void tb_start_asleep(tb_batch *batch) {
+    for (int w = 0; batch->sleepy && w < batch->world_count; w++) {
+        sleep_islands(batch, w, true);
+        batch->worlds[w].log.events.count = 0;
     }
 }
 
@@ -83,7 +116,10 @@ static bool wake_in_world(tb_batch *batch, int world_index) {
     for (int i = 0; world->sleepers && i < world->pairs.count; i++) {
         const tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
         const tb_body_links *a = &batch->links[contact->body_a], *b = &batch->links[contact->body_b];
-        if (contact->point_count && a->activity != TB_FIXED && a->activity != b->activity)
+        bool disturbed = a->activity == TB_DRIVEN
+                             ? b->activity == TB_ASLEEP && is_driving(batch, contact->body_a)
+                             : a->activity != TB_FIXED && a->activity != b->activity;
+        if (contact->point_count && disturbed)
             wake_island(batch, world_index, a->activity == TB_ASLEEP ? a->island : b->island);
     }
     return world->sleepers < sleepers;

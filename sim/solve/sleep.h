@@ -1,4 +1,4 @@
-// Sleep. An island is a set of dynamic bodies joined by contacts; it sleeps and wakes as one.
+// Sleep. An island is a set of dynamic bodies joined by contacts and joints; it sleeps and wakes as one.
 #ifndef TB_SIM_SOLVE_SLEEP_H
 #define TB_SIM_SOLVE_SLEEP_H
 
@@ -6,6 +6,9 @@
 
 // Whether a body is asleep, or has been slow for long enough to be.
 bool tb_is_resting(const tb_batch *batch, int body);
+
+// Puts to sleep the bodies of a new batch that their models say start so.
+void tb_start_asleep(tb_batch *batch);
 
 // At the end of a step, puts to sleep the islands whose bodies all rest.
 void tb_put_to_sleep(tb_batch *batch);

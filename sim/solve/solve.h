@@ -21,7 +21,10 @@ void tb_refresh_outdated(tb_batch *batch) TB_PER_ISA(tb_refresh_outdated);
 // Adds half a substep of gravity.
 void tb_kick(tb_batch *batch) TB_PER_ISA(tb_kick);
 
-// Finds the impulses of the first half, starting from half of the last substep's.
+// Applies half of the last substep's impulses.
+void tb_warm_start(tb_batch *batch) TB_PER_ISA(tb_warm_start);
+
+// Finds the impulses of the first half.
 void tb_solve_contacts(tb_batch *batch, int iterations) TB_PER_ISA(tb_solve_contacts);
 
 // Moves the bodies, then repeats the first half's change of velocity.
@@ -32,6 +35,9 @@ void tb_relax_contacts(tb_batch *batch, int iterations) TB_PER_ISA(tb_relax_cont
 
 // Adds up the contacts' work and impulses, if anything is watching them.
 void tb_tally_contacts(tb_batch *batch) TB_PER_ISA(tb_tally_contacts);
+
+// Gives tumbling bodies the spin of their new rotations.
+void tb_swing(tb_batch *batch) TB_PER_ISA(tb_swing);
 
 // After the last substep: updates positions, hashes the state, and fails worlds that are not finite.
 void tb_finish_step(tb_batch *batch) TB_PER_ISA(tb_finish_step);

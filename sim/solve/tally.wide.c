@@ -8,10 +8,14 @@
 TW_INLINE void tally(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {
     tw_wrench first_normal = tw_normal_wrench(c, c->first_half.normal, points),
               normal = tw_normal_wrench(c, c->impulses.normal, points);
-    if (!tw_any(first_normal.force.z + normal.force.z > 0))
+    if (!c->rolls && !tw_any(first_normal.force.z + normal.force.z > 0))
         return;
     tw_wrench first_friction = tw_friction_wrench(&c->first_half),
               friction = tw_friction_wrench(&c->impulses);
+    if (c->rolls) {
+        first_friction.torque = tw_add(first_friction.torque, c->first_rolling);
+        friction.torque = tw_add(friction.torque, c->rolling);
+    }
     tw_motion first = tw_gather_relative(c, batch->first_mean, grounded),
               second = tw_gather_relative(c, batch->second_mean, grounded);
     tw_motion difference = {tw_subtract(first.linear, second.linear),
@@ -19,6 +23,10 @@ TW_INLINE void tally(const tb_batch *batch, tw_constraint *c, bool grounded, int
     c->normal_work += tw_work(first_normal, difference) + tw_work(normal, second);
     c->friction_work += tw_work(first_friction, difference) + tw_work(friction, second);
     c->tally_impulse = tw_add(c->tally_impulse, tw_apply(c->frame, tw_join(normal, friction).force));
+    if (!grounded && batch->driven) { // whose motion is the same in both halves
+        tw_motion driver = tw_load_motion(batch->motion, c->bodies_a);
+        c->drive_work += tw_drive_work(c, tw_join(normal, friction), &driver);
+    }
 }
 
 static float halfway(float a, float b) {

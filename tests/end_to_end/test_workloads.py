@@ -59,3 +59,11 @@ def test_an_example_is_built_in_and_meets_its_expectations(path):
     assert tumble("examples", path.stem).stdout == path.read_text()
     assert path.stem in tumble("examples").stdout and "expect:" in path.read_text()
     assert not tumble("run", path, "--set", "record=false").stderr
+
+
+def test_the_chain_stays_closed_and_keeps_its_energy():
+    variants = ",".join(map(str, range(31, 1024, 62)))
+    results = run(SCENES / "chain.yaml", "--variants", variants, "--set", "record={trajectory: no}")
+    drop = np.ptp(results["energy/potential"][:], axis=1)
+    assert results["metrics/gap"][:].max() < 0.001 and results["joints/error"].shape == (17, 301, 16)
+    assert (np.ptp(results["energy/total"][:, 6:], axis=1) / drop).max() < 0.01

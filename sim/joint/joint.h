@@ -1,0 +1,62 @@
+// Joints: what a model says of them, and what a batch keeps.
+#ifndef TB_SIM_JOINT_JOINT_H
+#define TB_SIM_JOINT_JOINT_H
+
+#include "sim/base/vector.h"
+
+struct tb_batch;
+
+typedef enum { TB_FIXED_JOINT, TB_POINT_JOINT, TB_HINGE, TB_SLIDER, TB_DISTANCE_JOINT } tb_joint_type;
+typedef enum { TB_NO_MOTOR, TB_SPEED_MOTOR, TB_SERVO } tb_motor_type;
+
+// A joint's position is the angle of a about the axis, or its travel along it, as seen from b and from 0 at
+// the start; or the distance between the anchors. Forces below are torques on a hinge.
+typedef struct {
+    bool present;
+    bool collide; // whether its two bodies still collide
+    tb_joint_type type;
+    int a, b;                       // bodies; b is -1 for the world
+    tb_vec3 anchor, anchor_b, axis; // in the world at the start; the axis is a unit vector
+    double low, high;               // of its position; infinite for none. A rigid distance has them equal.
+    tb_motor_type motor;
+    int steering; // which of the caller's programs sets the goal at each step, or -1
+    double goal;  // the motor's speed, or the servo's target
+    double max_force, motor_stiffness, motor_damping;
+    double stiffness, damping, rest; // of the spring
+    double friction;
+    double break_force, break_torque; // infinite for none
+} tb_joint;
+
+enum { TB_MOST_JOINT_ROWS = 6 };
+
+// What acts along a joint's free axis.
+enum { TB_SPRING, TB_MOTOR, TB_JOINT_FRICTION, TB_LOW_LIMIT, TB_HIGH_LIMIT, TB_AXIS_ACTORS };
+
+typedef struct {
+    double position;     // rad or m
+    float cosine, sine;  // of a hinge's angle, from which the next turn is measured
+    float goal;          // see tb_joint
+    float speed, error;  // the anchors' distance from where they belong, in m
+    float force, torque; // magnitudes of the means over the latest step
+    float impulses[TB_MOST_JOINT_ROWS], axis_impulses[TB_AXIS_ACTORS]; // of the latest half substep
+    float work, drive_work; // J that its mechanism has yet to book; see tw_pack
+    int broken;
+} tb_joint_state;
+
+// `joint` is numbered as in the model. NULL for one that the world lacks.
+const tb_joint_state *tb_read_joint(const struct tb_batch *batch, int world, int joint);
+
+// Sets a motor's speed, or a servo's target, for the steps to come.
+void tb_steer_joint(struct tb_batch *batch, int world, int joint, double goal);
+
+// Sets up the joints of a batch whose bodies are loaded.
+void tb_load_joints(struct tb_batch *batch);
+void tb_free_joints(struct tb_batch *batch);
+
+// At the end of a step, breaks the joints that were overloaded in it.
+void tb_break_joints(struct tb_batch *batch);
+
+// The energy in a world's springs, in J.
+double tb_elastic_energy(const struct tb_batch *batch, int world);
+
+#endif

@@ -1,0 +1,151 @@
+#include "sim/joint/mechanism.h"
+
+#include <string.h>
+
+typedef struct {
+    tb_batch *batch;
+    const tb_model *model;
+    int world;
+    int *first_end, *next_end; // each body's list of joint ends, which are numbered 2 * joint + side
+    int *numbers;              // of each body within its mechanism, or -1
+    bool *taken;               // joints
+    tb_ints bodies, joints;    // of the mechanism at hand
+    TB_ARRAY(tb_link) links;
+} finder;
+
+static int body_at(const finder *f, int end) {
+    return end % 2 ? f->model->joints.items[end / 2].b : f->model->joints.items[end / 2].a;
+}
+
+static bool is_dynamic(const finder *f, int body) {
+    return body >= 0 && f->model->bodies.items[body].type == TB_DYNAMIC;
+}
+
+// Lists the mechanism's dynamic bodies and its joints, breadth first.
+static void explore(finder *f, int start) {
+    f->bodies.count = f->joints.count = 0;
+    f->numbers[start] = 0;
+    TB_PUSH(f->bodies, start);
+    for (int i = 0; i < f->bodies.count; i++)
+        for (int end = f->first_end[f->bodies.items[i]]; end >= 0; end = f->next_end[end]) {
+            int other = body_at(f, end ^ 1);
+            if (!f->taken[end / 2])
+                TB_PUSH(f->joints, end / 2);
+            f->taken[end / 2] = true;
+            if (is_dynamic(f, other) && f->numbers[other] < 0) {
+                f->numbers[other] = f->bodies.count;
+                TB_PUSH(f->bodies, other);
+            }
+        }
+}
+
+static tb_link link_for(finder *f, int index, int first_row) {
+    static const int ROWS[] = {[TB_FIXED_JOINT] = 6, [TB_POINT_JOINT] = 3, [TB_HINGE] = 5, [TB_SLIDER] = 5};
+    const tb_joint *joint = &f->model->joints.items[index];
+    bool rigid = joint->low == joint->high, distance = joint->type == TB_DISTANCE_JOINT;
+    bool acted_on = isfinite(joint->low) || isfinite(joint->high) || joint->motor ||
+                    joint->stiffness + joint->damping + joint->friction > 0;
+    tb_link link = {joint->type,
+                    {0, 0},
+                    first_row,
+                    distance ? rigid : ROWS[joint->type],
+                    (distance ? !rigid : acted_on) ? 0 : -1};
+    for (int side = 0; side < 2; side++) {
+        int body = body_at(f, 2 * index + side);
+        link.bodies[side] = is_dynamic(f, body) ? f->numbers[body] : f->bodies.count;
+        if (!is_dynamic(f, body))
+            TB_PUSH(f->bodies, body);
+    }
+    return link;
+}
+
+static void lay_out_matrix(tb_arena *arena, tb_mechanism_kind *kind) {
+    int *row_links = tb_arena_take(arena, (size_t)kind->row_count, sizeof(int)),
+        *first_columns = tb_arena_take(arena, (size_t)kind->row_count, sizeof(int));
+    int *first_of_body = tb_arena_take(arena, (size_t)kind->body_count, sizeof(int)); // 1 + its first row
+    long *starts = tb_arena_take(arena, (size_t)kind->row_count + 1, sizeof(long)), size = 0;
+    for (int i = 0; i < kind->link_count; i++) {
+        for (int row = 0; row < kind->links[i].rows; row++)
+            row_links[kind->links[i].first_row + row] = i;
+        if (kind->links[i].axis_row >= 0)
+            row_links[kind->links[i].axis_row] = i;
+    }
+    for (int row = 0; row < kind->row_count; row++) {
+        // Through the constraints, every axis is coupled with every other.
+        int first = row < kind->constraint_count ? row : kind->constraint_count;
+        for (int side = 0; side < 2; side++) {
+            int *known = &first_of_body[kind->links[row_links[row]].bodies[side]];
+            *known = *known ? *known : row + 1;
+            first = *known - 1 < first ? *known - 1 : first;
+        }
+        first_columns[row] = first;
+        starts[row] = size - first;
+        size += row + 1 - first;
+    }
+    starts[kind->row_count] = size;
+    kind->row_links = row_links;
+    kind->first_columns = first_columns;
+    kind->row_starts = starts;
+}
+
+static tb_mechanism_kind *find_kind(tb_rigging *rigging, tb_mechanism_kind wanted) {
+    for (int i = rigging->kinds.count - 1; i >= 0; i--) {
+        tb_mechanism_kind *kind = &rigging->kinds.items[i];
+        if (kind->link_count == wanted.link_count && kind->dynamic_count == wanted.dynamic_count &&
+            memcmp(kind->links, wanted.links, sizeof(tb_link) * (size_t)wanted.link_count) == 0)
+            return kind;
+    }
+    wanted.links = tb_arena_copy(&rigging->arena, wanted.links, (size_t)wanted.link_count, sizeof(tb_link));
+    lay_out_matrix(&rigging->arena, &wanted);
+    TB_ARENA_PUSH(&rigging->arena, rigging->kinds, wanted);
+    return &rigging->kinds.items[rigging->kinds.count - 1];
+}
+
+static void add_mechanism(finder *f) {
+    tb_mechanism_kind wanted = {.dynamic_count = f->bodies.count, .link_count = f->joints.count};
+    TB_RESIZE(f->links, f->joints.count);
+    for (int i = 0; i < f->links.count; i++) {
+        f->links.items[i] = link_for(f, f->joints.items[f->joints.count - 1 - i], wanted.constraint_count);
+        wanted.constraint_count += f->links.items[i].rows;
+    }
+    wanted.row_count = wanted.constraint_count;
+    for (int i = 0; i < f->links.count; i++)
+        if (f->links.items[i].axis_row == 0)
+            f->links.items[i].axis_row = wanted.row_count++;
+    wanted.body_count = f->bodies.count;
+    wanted.links = f->links.items;
+
+    tb_arena *arena = &f->batch->rigging->arena;
+    tb_ints *members = &find_kind(f->batch->rigging, wanted)->members;
+    TB_ARENA_PUSH(arena, *members, f->world);
+    for (int i = 0; i < f->bodies.count; i++) {
+        int body =
+            f->bodies.items[i] < 0 ? f->batch->ground : f->world * f->batch->body_stride + f->bodies.items[i];
+        TB_ARENA_PUSH(arena, *members, f->batch->links[body].activity == TB_FIXED ? f->batch->ground : body);
+    }
+    for (int i = f->joints.count - 1; i >= 0; i--)
+        TB_ARENA_PUSH(arena, *members, f->joints.items[i]);
+}
+
+void tb_find_mechanisms(tb_batch *batch, int world) {
+    const tb_model *model = batch->worlds[world].model;
+    size_t bodies = (size_t)model->bodies.count, joints = (size_t)model->joints.count;
+    int *lists = tb_allocate(2 * (bodies + joints), sizeof(int));
+    finder f = {
+        batch, model, world, lists, lists + 2 * bodies, lists + bodies, tb_allocate(joints, sizeof(bool)),
+        {0},   {0},   {0}};
+    memset(lists, -1, 2 * bodies * sizeof(int));
+    for (int end = 2 * model->joints.count - 1; end >= 0; end--)
+        if (model->joints.items[end / 2].present && is_dynamic(&f, body_at(&f, end))) {
+            f.next_end[end] = f.first_end[body_at(&f, end)];
+            f.first_end[body_at(&f, end)] = end;
+        }
+    for (int body = 0; body < model->bodies.count; body++)
+        if (f.first_end[body] >= 0 && f.numbers[body] < 0) {
+            explore(&f, body);
+            add_mechanism(&f);
+        }
+    void *arrays[] = {lists, f.taken, f.bodies.items, f.joints.items, f.links.items};
+    for (int i = 0; i < TB_COUNT(arrays); i++)
+        free(arrays[i]);
+}

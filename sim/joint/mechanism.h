@@ -1,0 +1,44 @@
+// A mechanism is a set of dynamic bodies that joints connect. Mechanisms of one kind have the same joints
+// between the same of their bodies, so they can share lanes, whichever worlds they are in.
+#ifndef TB_SIM_JOINT_MECHANISM_H
+#define TB_SIM_JOINT_MECHANISM_H
+
+#include "sim/batch.h"
+
+typedef struct {
+    tb_joint_type type;
+    int bodies[2];       // a and b, numbered within the mechanism
+    int first_row, rows; // that hold it together
+    int axis_row;        // along its free axis, or -1 if nothing acts there
+} tb_link;
+
+// The system of a kind has a row for each constraint, then one for each axis. Its matrix is stored by
+// envelope: a row starts at the first that shares a body with it. Links are numbered from the far ends of
+// the mechanism inwards, which keeps that narrow.
+typedef struct {
+    int body_count, dynamic_count; // the dynamic ones come first
+    int link_count, constraint_count, row_count;
+    const tb_link *links;
+    const int *row_links;
+    const int *first_columns;
+    const long *row_starts; // entry (i, j) is at row_starts[i] + j; one more gives the size
+    // For each mechanism: its world, its bodies in the batch, and its joints in the model.
+    tb_ints members;
+} tb_mechanism_kind;
+
+static inline int tb_member_size(const tb_mechanism_kind *kind) {
+    return 1 + kind->body_count + kind->link_count;
+}
+
+// It follows from the models, so it is not part of the batch's state.
+typedef struct tb_rigging {
+    TB_ARRAY(tb_mechanism_kind) kinds;
+    void *packs; // laid out by the engine for its width
+    int pack_count, lanes;
+    tb_arena arena;
+} tb_rigging;
+
+// Adds a world's mechanisms to the batch's rigging.
+void tb_find_mechanisms(tb_batch *batch, int world);
+
+#endif

@@ -1,0 +1,171 @@
+#include "sim/observe/meetings.h"
+
+#include "sim/collide/distance.h"
+#include "sim/observe/body_state.h"
+
+static int compare_keys(const void *first, const void *second) {
+    tb_pair_key a = *(const tb_pair_key *)first, b = *(const tb_pair_key *)second;
+    return (a > b) - (a < b);
+}
+
+static bool holds(const tb_pair_keys *keys, tb_pair_key key) {
+    return keys->count && bsearch(&key, keys->items, (size_t)keys->count, sizeof key, compare_keys);
+}
+
+// `share` is how far through the latest step it happened.
+static void log_meeting(tb_batch *batch, int world, tb_event_kind kind, tb_pair_key key, double share) {
+    int first = world * batch->body_stride, other = (int)(uint32_t)key;
+    tb_event *event = tb_log_event(batch, kind, first + (int)(key >> 32));
+    event->time = tb_max(event->time - (1 - share) / batch->worlds[world].model->settings.rate, 0);
+    event->other = other;
+    if (kind == TB_EVENT_OVERLAP_ENTER || kind == TB_EVENT_OVERLAP_EXIT)
+        event->point = tb_lerp(batch->earlier[first + other].position,
+                               tb_read_body(batch, world, other).frame.position, share);
+}
+
+// The shares of the step at which a body first and last overlaps a sensor body, moving in a straight line.
+typedef struct {
+    double enter, leave;
+    bool inside; // at its end
+} passage;
+
+static passage trace(const tb_batch *batch, int world, int sensor, int other) {
+    const tb_model *model = batch->worlds[world].model;
+    const tb_body *region = &model->bodies.items[sensor], *body = &model->bodies.items[other];
+    int first = world * batch->body_stride;
+    tb_transform there = tb_read_body(batch, world, sensor).frame,
+                 end = tb_read_body(batch, world, other).frame;
+    tb_transform start = {tb_to_world(there, tb_to_local(batch->earlier[first + sensor],
+                                                         batch->earlier[first + other].position)),
+                          end.rotation};
+    tb_vec3 travel = tb_subtract(end.position, start.position);
+    passage found = {INFINITY, -INFINITY, false};
+    for (int i = region->first_shape; i < region->first_shape + region->shape_count; i++)
+        for (int k = body->first_shape;
+             model->shapes.items[i].sensor && k < body->first_shape + body->shape_count; k++) {
+            const tb_shape *a = &model->shapes.items[k], *b = &model->shapes.items[i];
+            if ((a->sensor && region->overlaps == TB_EVERYTHING) || !tb_accepts(model, region->overlaps, k))
+                continue;
+            double gap = tb_shape_gap(a, end, b, there, tb_length(travel));
+            if (!(gap <= tb_length(travel)))
+                continue;
+            found.inside |= gap <= 0;
+            found.enter = tb_min(found.enter, tb_shape_sweep(a, start, travel, b, there));
+            found.leave = tb_max(found.leave, 1 - tb_shape_sweep(a, end, tb_scale(travel, -1), b, there));
+        }
+    return found;
+}
+
+static void watch_sensor(tb_batch *batch, int index, int sensor) {
+    const tb_world *world = &batch->worlds[index];
+    const tb_body *bodies = world->model->bodies.items;
+    for (int other = 0; other < world->model->bodies.count; other++) {
+        if (other == sensor || !bodies[other].present || bodies[other].world != bodies[sensor].world ||
+            (bodies[other].type == TB_STATIC && bodies[sensor].type == TB_STATIC) ||
+            (bodies[sensor].follows && tb_descends_from(world->model, sensor, (tb_body_range){other, 1})))
+            continue;
+        tb_pair_key key = tb_key_of(sensor, other);
+        passage found = trace(batch, index, sensor, other);
+        bool was_inside = holds(&world->overlapping, key),
+             passed = !was_inside && !found.inside && found.enter > 0 && found.enter < found.leave;
+        if (found.inside)
+            TB_PUSH(batch->scratch.found, key);
+        if (passed || (found.inside && !was_inside))
+            log_meeting(batch, index, TB_EVENT_OVERLAP_ENTER, key, tb_min(found.enter, 1));
+        if (passed || (was_inside && !found.inside))
+            log_meeting(batch, index, TB_EVENT_OVERLAP_EXIT, key, tb_max(found.leave, 0));
+    }
+}
+
+static void keep_found(const tb_batch *batch, tb_pair_keys *keys) {
+    keys->count = 0;
+    for (int i = 0; i < batch->scratch.found.count; i++)
+        if (!i || batch->scratch.found.items[i] != batch->scratch.found.items[i - 1])
+            TB_PUSH(*keys, batch->scratch.found.items[i]);
+}
+
+static void watch_sensors(tb_batch *batch, int index) {
+    tb_world *world = &batch->worlds[index];
+    const tb_model *model = world->model;
+    batch->scratch.found.count = 0;
+    for (int number = 0; number < model->bodies.count; number++) {
+        const tb_body *body = &model->bodies.items[number];
+        bool senses = false;
+        for (int i = 0; body->present && i < body->shape_count; i++)
+            senses |= model->shapes.items[body->first_shape + i].sensor;
+        if (senses)
+            watch_sensor(batch, index, number);
+    }
+    keep_found(batch, &world->overlapping);
+    for (int number = 0; number < model->bodies.count; number++)
+        batch->earlier[index * batch->body_stride + number] = tb_read_body(batch, index, number).frame;
+}
+
+static void note_contact(tb_batch *batch, const tb_model *model, int a, int b) {
+    if (model->bodies.items[a].contact_events)
+        TB_PUSH(batch->scratch.found, tb_key_of(a, b));
+    if (model->bodies.items[b].contact_events)
+        TB_PUSH(batch->scratch.found, tb_key_of(b, a));
+}
+
+// How far through the latest step the two first struck each other; its end if they did not.
+static double moment_of_touch(const tb_world *world, tb_pair_key key) {
+    for (int i = 0; i < world->log.impacts.count; i++) {
+        const tb_impact *impact = &world->log.impacts.items[i];
+        if (impact->last_step == world->step - 1 &&
+            tb_pair_of_bodies(impact->body_a, impact->body_b) ==
+                tb_pair_of_bodies((int)(key >> 32), (int)(uint32_t)key))
+            return tb_clamp(impact->time * world->model->settings.rate - (double)(world->step - 1), 0, 1);
+    }
+    return 1;
+}
+
+// Two bodies are in contact in a step if they pushed each other in it.
+static void watch_contacts(tb_batch *batch, int index) {
+    tb_world *world = &batch->worlds[index];
+    tb_pair_keys *found = &batch->scratch.found;
+    found->count = 0;
+    for (int i = 0; i < world->pairs.count; i++) {
+        const tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
+        if (contact->pressed_step == (uint32_t)world->step)
+            note_contact(batch, world->model, batch->geometry[contact->shape_a].body % batch->body_stride,
+                         contact->body_b % batch->body_stride);
+    }
+    for (int i = 0; i < world->log.impacts.count; i++)
+        if (world->log.impacts.items[i].last_step == world->step - 1)
+            note_contact(batch, world->model, world->log.impacts.items[i].body_a,
+                         world->log.impacts.items[i].body_b);
+    if (found->count)
+        qsort(found->items, (size_t)found->count, sizeof *found->items, compare_keys);
+    for (int i = 0; i < world->touching.count; i++)
+        if (!holds(found, world->touching.items[i]))
+            log_meeting(batch, index, TB_EVENT_CONTACT_END, world->touching.items[i], 0);
+    for (int i = 0; i < found->count; i++)
+        if ((!i || found->items[i] != found->items[i - 1]) && !holds(&world->touching, found->items[i]))
+            log_meeting(batch, index, TB_EVENT_CONTACT_BEGIN, found->items[i],
+                        moment_of_touch(world, found->items[i]));
+    keep_found(batch, &world->touching);
+}
+
+static void sort_events(tb_world_log *log) {
+    for (int i = 1; i < log->events.count; i++)
+        for (tb_event *event = &log->events.items[i];
+             event > log->events.items && event[0].time < event[-1].time; event--) {
+            tb_event later = event[-1];
+            event[-1] = event[0];
+            event[0] = later;
+        }
+}
+
+void tb_log_meetings(tb_batch *batch) {
+    for (int w = 0; batch->watchful && w < batch->world_count; w++) {
+        tb_world *world = &batch->worlds[w];
+        if (!world->running)
+            continue;
+        if (world->has_sensors)
+            watch_sensors(batch, w);
+        if (world->has_contact_events && world->step > 0)
+            watch_contacts(batch, w);
+        sort_events(&world->log);
+    }
+}
