@@ -163,7 +163,8 @@ static void read_numbers(target to, const tb_key *key, const tb_node *node, int 
 
 static void read_size(target to, const tb_key *key, const tb_node *node) {
     if (node->kind != TB_SCALAR && node->children.count != 1) {
-        read_numbers(to, key, node, 3, 3);
+        bool flat = node->children.count == 2 && tb_equal(key->name, "size"); // a rectangle's
+        read_numbers(to, key, node, 3, flat ? 2 : 3);
         return;
     }
     node = node->kind == TB_LIST ? node->children.items[0] : node;

@@ -95,6 +95,7 @@ static void widen_extent(tb_scene *scene, const tb_builder *builder, const tb_mo
     }
     extent->most_shapes = builder->shapes > extent->most_shapes ? builder->shapes : extent->most_shapes;
 
+    extent->most_present = builder->present > extent->most_present ? builder->present : extent->most_present;
     extent->highest_rate = tb_max(model->settings.rate, extent->highest_rate);
     extent->latest_end = tb_max((double)model->steps / model->settings.rate, extent->latest_end);
     extent->steps += (double)model->steps;

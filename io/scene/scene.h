@@ -29,6 +29,7 @@ typedef struct {
 // What holds across the whole sweep.
 typedef struct {
     int bodies, joints, probes, most_shapes;
+    int most_present;                // bodies and joints in one variant
     double highest_rate, latest_end; // Hz, s
     double steps;                    // of all variants together
     bool *varies;                    // for each variable

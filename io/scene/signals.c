@@ -73,8 +73,8 @@ static void consider_kinds(tb_suggestion *suggestion, tb_signal_form first, tb_s
 }
 
 // A copy whose number differs between variants is picked from all of them.
-static void compile_of_varying_copy(tb_compiler *compiler, const tb_syntax *syntax,
-                                    int copies, tb_dimension *dimension) {
+static void compile_of_varying_copy(tb_compiler *compiler, const tb_syntax *syntax, int copies,
+                                    tb_dimension *dimension) {
     for (int copy = 0; copy < copies && !compiler->failed; copy++) {
         tb_syntax number = {.kind = TB_LITERAL, .value = copy}, one = *syntax;
         one.index = &number;

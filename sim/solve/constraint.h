@@ -246,8 +246,8 @@ TW_INLINE void tw_push_bodies(const tw_constraint *c, tw_motion *a, tw_motion *b
                               bool grounded) {
     tw_vec3 force = tw_apply(c->frame, wrench.force);
     b->linear = tw_add(b->linear, tw_speed_from(c, force, c->inverse_mass_b, &c->stuck_b));
-    b->angular =
-        tw_add(b->angular, tw_spin_from(c, tw_apply_symmetric(c->inverse_inertia_b, wrench.torque), &c->unturning_b));
+    b->angular = tw_add(b->angular, tw_spin_from(c, tw_apply_symmetric(c->inverse_inertia_b, wrench.torque),
+                                                 &c->unturning_b));
     if (!grounded) {
         a->linear = tw_subtract(a->linear, tw_speed_from(c, force, c->inverse_mass_a, &c->stuck_a));
         a->angular = tw_subtract(a->angular, tw_spin_from(c, tw_recoil(c, wrench), &c->unturning_a));

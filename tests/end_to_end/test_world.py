@@ -60,7 +60,7 @@ def test_a_wrong_joint_is_refused(joint, advice):
 
 UP = "position: [0, 2, 0]"
 MISTAKES = {
-    "looks like a floor": f"bodies: {{floor: {{shape: {{type: box, size: [9, 1, 9]}}}}, b: {{{BOX}, {UP}}}}}",
+    "looks like a floor": f"bodies: {{floor: {{shape: {{type: box, size: [9, 0.5, 9]}}}}, b: {{{BOX}, {UP}}}}}",
     "nothing to land on": f"bodies: {{b: {{{BOX}}}}}",
     "start overlapping": f"bodies: {{{FLOOR}, b: {{{BOX}}}}}",
     "cannot collide": f"bodies: {{{FLOOR}, b: {{{BOX}, {UP}, collides: {{types: dynamic}}}}}}",

@@ -145,7 +145,8 @@ LOOP_TEST(a_blow_that_a_resting_box_passes_to_the_floor_is_one_row, 4) {
 }
 
 TEST(a_plank_that_lands_on_two_supports_at_once_bounces_level) {
-    simulation s = start("world: {contact: {restitution: 0.5}}\nbodies:\n  post: {type: static, repeat: {i: 2}, shape: {type: box, size: 0.4}, position: [1.8 * i - 0.9, -0.2, 0]}\n"
+    simulation s = start("world: {contact: {restitution: 0.5}}\nbodies:\n  post: {type: static, repeat: {i: "
+                         "2}, shape: {type: box, size: 0.4}, position: [1.8 * i - 0.9, -0.2, 0]}\n"
                          "  b: {shape: {type: box, size: [2, 0.1, 0.3]}, position: [0, 1.3, 0]}");
     ASSERT_NEAR(next_apex(&s) - 0.05, 0.3125, 0.002);
     ASSERT_NEAR(tb_length(body(&s, "b").spin), 0, 0.01);
@@ -153,8 +154,10 @@ TEST(a_plank_that_lands_on_two_supports_at_once_bounces_level) {
 }
 
 TEST(a_ball_that_splits_two_others_sends_them_off_alike) {
-    simulation s = start("world: {gravity: [0, 0, 0], contact: {friction: 0, restitution: 1}}\nbodies:\n  cue: {" "shape: {type: sphere, radius: 0.5}, position: [-2, 0, 0], velocity: [1, 0, 0]}\n"
-                         "  b: {repeat: {i: 2}, shape: {type: sphere, radius: 0.5}, position: [0, 0, i - 0.5]}");
+    simulation s =
+        start("world: {gravity: [0, 0, 0], contact: {friction: 0, restitution: 1}}\nbodies:\n  cue: {"
+              "shape: {type: sphere, radius: 0.5}, position: [-2, 0, 0], velocity: [1, 0, 0]}\n"
+              "  b: {repeat: {i: 2}, shape: {type: sphere, radius: 0.5}, position: [0, 0, i - 0.5]}");
     run_for(&s, 2);
     ASSERT_NEAR(tb_length(body(&s, "b_0").velocity), 0.4 * sqrt(3), 1e-3);
     ASSERT_NEAR(tb_length(body(&s, "b_1").velocity), 0.4 * sqrt(3), 1e-3);
@@ -162,7 +165,10 @@ TEST(a_ball_that_splits_two_others_sends_them_off_alike) {
 }
 
 LOOP_TEST(a_tossed_stick_gains_no_energy, 16) {
-    simulation s = start("seed: %d\nworld: {contact: {friction: %g, restitution: 0.4}}\nbodies: {" FLOOR ", b: {shape: {type: box, size: [0.01, 0.01, 1]}, position: [0, 1, 0], rotation: random, angular_velocity: [3, 1, 2]}}", _i, 0.5 * (_i % 2));
+    simulation s = start("seed: %d\nworld: {contact: {friction: %g, restitution: 0.4}}\nbodies: {" FLOOR
+                         ", b: {shape: {type: box, size: [0.01, 0.01, 1]}, position: [0, 1, 0], rotation: "
+                         "random, angular_velocity: [3, 1, 2]}}",
+                         _i, 0.5 * (_i % 2));
     double first = energy(&s, TB_ENERGY_total);
     for (; now(&s) < 3; step(&s))
         ck_assert(energy(&s, TB_ENERGY_total) < 1.001 * first);

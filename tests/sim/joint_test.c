@@ -4,17 +4,22 @@
 #define STILL "world: {gravity: [0, 0, 0], sleep: false}\n"
 #define BLOCK "bodies: {b: {shape: {type: box, size: 1}, mass: 6" // whose inertia is 1
 
-static const tb_joint_state *joint(const simulation *s, int number) { return tb_read_joint(s->batch, 0, number); }
+static const tb_joint_state *joint(const simulation *s, int number) {
+    return tb_read_joint(s->batch, 0, number);
+}
 
 static void assert_ledger_closes(const simulation *s, double scale) {
     ASSERT_NEAR(energy(s, TB_ENERGY_residual), 0, 0.002 * scale);
 }
 
-static const char *const PIVOTS[] = {"type: point", "type: hinge, axis: [0, 0, 1]", "type: distance, anchor: [1, 0, 0], anchor_b: [0, 0, 0]"};
+static const char *const PIVOTS[] = {"type: point", "type: hinge, axis: [0, 0, 1]",
+                                     "type: distance, anchor: [1, 0, 0], anchor_b: [0, 0, 0]"};
 
 LOOP_TEST(a_pendulum_keeps_its_energy, 6) {
-    simulation s = start("bodies: {b: {shape: {%s}, mass: 1, position: [1, 0, 0]}}\njoints: {j: {a: b, %s%s}}", _i < 3 ? "type: sphere, radius: 0.05" : "type: box, size: [0.3, 0.1, 0.2]",
-                         PIVOTS[_i % 3], _i % 3 < 2 ? ", anchor: [0, 0, 0]" : "");
+    simulation s =
+        start("bodies: {b: {shape: {%s}, mass: 1, position: [1, 0, 0]}}\njoints: {j: {a: b, %s%s}}",
+              _i < 3 ? "type: sphere, radius: 0.05" : "type: box, size: [0.3, 0.1, 0.2]", PIVOTS[_i % 3],
+              _i % 3 < 2 ? ", anchor: [0, 0, 0]" : "");
     for (; now(&s) < 10; step(&s)) {
         ASSERT_NEAR(energy(&s, TB_ENERGY_total), 0, 0.001 * 9.81);
         ASSERT_NEAR(joint(&s, 0)->error, 0, 1e-5);
@@ -24,8 +29,11 @@ LOOP_TEST(a_pendulum_keeps_its_energy, 6) {
 }
 
 TEST(a_hanging_chain_carries_a_heavy_weight) {
-    simulation s = start("world: {sleep: false}\nbodies:\n  link: {repeat: {i: 11}, shape: {type: capsule, radius: 0.03, length: 0.2}, mass: 'if(i < 10, 1, 100)', position: [0, -0.15 - 0.3 * i, 0]}\n"
-                         "joints:\n  top: {type: point, a: link_0, anchor: [0, 0, 0]}\n  pin: {repeat: {i: 10}, type: point, a: link_(i), b: link_(i + 1), anchor: [0, -0.3 * (i + 1), 0]}");
+    simulation s =
+        start("world: {sleep: false}\nbodies:\n  link: {repeat: {i: 11}, shape: {type: capsule, radius: "
+              "0.03, length: 0.2}, mass: 'if(i < 10, 1, 100)', position: [0, -0.15 - 0.3 * i, 0]}\n"
+              "joints:\n  top: {type: point, a: link_0, anchor: [0, 0, 0]}\n  pin: {repeat: {i: 10}, type: "
+              "point, a: link_(i), b: link_(i + 1), anchor: [0, -0.3 * (i + 1), 0]}");
     run_for(&s, 5);
     ASSERT_NEAR(joint(&s, 0)->force, 1079.1, 1);
     ASSERT_NEAR(body(&s, "link_10").center.y, -3.15, 1e-4);
@@ -33,17 +41,24 @@ TEST(a_hanging_chain_carries_a_heavy_weight) {
 }
 
 LOOP_TEST(a_spring_has_the_period_and_the_decay_of_its_formula, 3) {
-    const char *kind = (const char *[]){"slider, axis: [1, 0, 0]", "hinge, axis: [1, 0, 0]", "distance, anchor_b: [-2, 0, 0]"}[_i];
+    const char *kind = (const char *[]){"slider, axis: [1, 0, 0]", "hinge, axis: [1, 0, 0]",
+                                        "distance, anchor_b: [-2, 0, 0]"}[_i];
     double mass = _i == 1 ? 1 : 6, natural = 5, ratio = 0.05, damped = natural * sqrt(1 - ratio * ratio);
-    simulation s = start(STILL BLOCK ", %svelocity: [1, 0, 0]}}\njoints: {j: {a: b, type: %s, spring: {stiffness: %g, damping: %g}}}", _i == 1 ? "angular_" : "", kind, 25 * mass, 0.5 * mass);
+    simulation s = start(
+        STILL BLOCK
+        ", %svelocity: [1, 0, 0]}}\njoints: {j: {a: b, type: %s, spring: {stiffness: %g, damping: %g}}}",
+        _i == 1 ? "angular_" : "", kind, 25 * mass, 0.5 * mass);
     for (; now(&s) < 4; step(&s))
-        ASSERT_NEAR(joint(&s, 0)->position - (_i == 2 ? 2 : 0), exp(-ratio * natural * now(&s)) * sin(damped * now(&s)) / damped, 1e-3);
+        ASSERT_NEAR(joint(&s, 0)->position - (_i == 2 ? 2 : 0),
+                    exp(-ratio * natural * now(&s)) * sin(damped * now(&s)) / damped, 1e-3);
     ASSERT_NEAR(energy(&s, TB_ENERGY_loss_joints) + energy(&s, TB_ENERGY_total), mass / 2, 0.005 * mass);
     finish(&s);
 }
 
 TEST(a_motor_spins_up_at_its_torque_and_counts_whole_turns) {
-    simulation s = start(STILL BLOCK "}}\njoints: {j: {a: b, type: hinge, axis: [0, 1, 0], motor: {speed: 10, max_force: 5}}}");
+    simulation s =
+        start(STILL BLOCK
+              "}}\njoints: {j: {a: b, type: hinge, axis: [0, 1, 0], motor: {speed: 10, max_force: 5}}}");
     run_for(&s, 1);
     ASSERT_NEAR(body(&s, "b").spin.y, 5, 1e-3);
     ASSERT_NEAR(joint(&s, 0)->torque, 5, 1e-3);
@@ -55,15 +70,19 @@ TEST(a_motor_spins_up_at_its_torque_and_counts_whole_turns) {
 }
 
 TEST(a_servo_sags_by_its_load_over_its_stiffness) {
-    simulation s = start(BLOCK "}}\njoints: {j: {a: b, type: slider, axis: [0, 1, 0], motor: {target: 1, stiffness: 600, damping: 120}}}");
+    simulation s = start(BLOCK "}}\njoints: {j: {a: b, type: slider, axis: [0, 1, 0], motor: {target: 1, "
+                               "stiffness: 600, damping: 120}}}");
     run_for(&s, 2);
     ASSERT_NEAR(body(&s, "b").center.y, 1 - 0.0981, 1e-3);
     finish(&s);
 }
 
 TEST(friction_and_limits_stop_a_slider) {
-    simulation rough = start(STILL BLOCK ", velocity: [2, 0, 0]}}\njoints: {j: {a: b, type: slider, axis: [1, 0, 0], friction: 12}}");
-    simulation limited = start(BLOCK "}}\njoints: {j: {a: b, type: slider, axis: [1, 1, 0], limits: [-0.5, 1]}}");
+    simulation rough =
+        start(STILL BLOCK
+              ", velocity: [2, 0, 0]}}\njoints: {j: {a: b, type: slider, axis: [1, 0, 0], friction: 12}}");
+    simulation limited =
+        start(BLOCK "}}\njoints: {j: {a: b, type: slider, axis: [1, 1, 0], limits: [-0.5, 1]}}");
     run_for(&rough, 2);
     ASSERT_NEAR(body(&rough, "b").center.x, 1, 1e-3);
     for (; now(&limited) < 2; step(&limited))
@@ -75,7 +94,8 @@ TEST(friction_and_limits_stop_a_slider) {
 }
 
 TEST(a_rope_is_slack_until_it_is_taut) {
-    simulation s = start(BLOCK ", position: [0, -1, 0]}}\njoints: {j: {a: b, type: distance, anchor_b: [0, 0, 0], length: 2, slack: true}}");
+    simulation s = start(BLOCK ", position: [0, -1, 0]}}\njoints: {j: {a: b, type: distance, anchor_b: [0, "
+                               "0, 0], length: 2, slack: true}}");
     run_for(&s, 0.4);
     ASSERT_NEAR(body(&s, "b").center.y, -1 - 9.81 * 0.08, 1e-5);
     run_for(&s, 1);
@@ -85,19 +105,27 @@ TEST(a_rope_is_slack_until_it_is_taut) {
 }
 
 LOOP_TEST(a_bracket_holds_its_moment_or_breaks, 2) {
-    simulation s = start(BLOCK ", position: [2, 0, 0]}}\njoints: {j: {a: b, type: fixed, anchor: [0, 0, 0], break_torque: %d}}", _i ? 115 : 120);
+    simulation s = start(
+        BLOCK
+        ", position: [2, 0, 0]}}\njoints: {j: {a: b, type: fixed, anchor: [0, 0, 0], break_torque: %d}}",
+        _i ? 115 : 120);
     run_for(&s, 0.4);
     ck_assert_int_eq(joint(&s, 0)->broken, _i);
     ASSERT_NEAR(joint(&s, 0)->torque, _i ? 0 : 12 * 9.81, 0.05);
     ASSERT_NEAR(body(&s, "b").velocity.y, _i ? -9.81 * (0.4 - 1.0 / 60) : 0, 1e-3);
-    ck_assert(!_i || (world_log(&s)->events.count == 1 && world_log(&s)->events.items[0].kind == TB_EVENT_JOINT_BREAK));
+    ck_assert(!_i || (world_log(&s)->events.count == 1 &&
+                      world_log(&s)->events.items[0].kind == TB_EVENT_JOINT_BREAK));
     finish(&s);
 }
 
 TEST(a_parallelogram_of_hinges_swings_as_one_pendulum) {
-    simulation s = start("world: {collides: false}\nbodies:\n  arm: {repeat: {i: 2}, shape: {type: box, size: [0.05, 1, 0.05]}, mass: 1, position: [i, -0.5, 0], velocity: [1, 0, 0], angular_velocity: [0, 0, 2]}\n"
-                         "  bar: {shape: {type: box, size: [1, 0.05, 0.05]}, mass: 1, position: [0.5, -1, 0], velocity: [2, 0, 0]}\njoints:\n"
-                         "  top: {repeat: {i: 2}, type: hinge, a: arm_(i), anchor: [i, 0, 0], axis: [0, 0, 1]}\n  low: {repeat: {i: 2}, type: hinge, a: arm_(i), b: bar, anchor: [i, -1, 0], axis: [0, 0, 1]}");
+    simulation s =
+        start("world: {collides: false}\nbodies:\n  arm: {repeat: {i: 2}, shape: {type: box, size: [0.05, 1, "
+              "0.05]}, mass: 1, position: [i, -0.5, 0], velocity: [1, 0, 0], angular_velocity: [0, 0, 2]}\n"
+              "  bar: {shape: {type: box, size: [1, 0.05, 0.05]}, mass: 1, position: [0.5, -1, 0], velocity: "
+              "[2, 0, 0]}\njoints:\n"
+              "  top: {repeat: {i: 2}, type: hinge, a: arm_(i), anchor: [i, 0, 0], axis: [0, 0, 1]}\n  low: "
+              "{repeat: {i: 2}, type: hinge, a: arm_(i), b: bar, anchor: [i, -1, 0], axis: [0, 0, 1]}");
     double first = energy(&s, TB_ENERGY_total);
     run_for(&s, 5);
     ASSERT_NEAR(energy(&s, TB_ENERGY_total), first, 0.01);
@@ -105,9 +133,12 @@ TEST(a_parallelogram_of_hinges_swings_as_one_pendulum) {
     finish(&s);
 }
 
-#define CHAIN \
-    "bodies:\n  " FLOOR "\n  link: {repeat: {i: n}, shape: {type: capsule, radius: 0.05, length: 0.2, axis: x}, position: [0.3 * i, 0.5, 0], velocity: [0, uniform(-1, 1), uniform(-1, 1)], angular_damping: 3}\n" \
-    "joints:\n  pin: {repeat: {i: n - 1}, type: hinge, axis: [0, i % 2, 1 - i % 2], limits: [-1, 1], a: link_(i), b: link_(i + 1), anchor: [0.3 * i + 0.15, 0.5, 0], break_force: strength}\n"
+#define CHAIN                                                                                                \
+    "bodies:\n  " FLOOR                                                                                      \
+    "\n  link: {repeat: {i: n}, shape: {type: capsule, radius: 0.05, length: 0.2, axis: x}, position: [0.3 " \
+    "* i, 0.5, 0], velocity: [0, uniform(-1, 1), uniform(-1, 1)], angular_damping: 3}\n"                     \
+    "joints:\n  pin: {repeat: {i: n - 1}, type: hinge, axis: [0, i % 2, 1 - i % 2], limits: [-1, 1], a: "    \
+    "link_(i), b: link_(i + 1), anchor: [0.3 * i + 0.15, 0.5, 0], break_force: strength}\n"
 
 TEST(a_dropped_chain_comes_to_rest_on_the_floor) {
     simulation s = start("%s", "parameters: {n: 12, strength: 1e9}\n" CHAIN);
@@ -122,9 +153,13 @@ TEST(a_dropped_chain_comes_to_rest_on_the_floor) {
 }
 
 TEST(a_cart_on_wheels_rolls_down_a_slope) {
-    simulation s = start("world: {gravity: [1, -9.81, 0], contact: {friction: 1}}\nbodies:\n  floor: {type: static, shape: {type: plane, normal: [0, 1, 0]}}\n  cart: {shape: {type: box, size: [2, 0.2, 1]}, mass: 40, position: [0, 0.25, 0]}\n"
-                         "  wheel: {repeat: {i: 2, k: 2}, shape: {type: sphere, radius: 0.25}, mass: 5, position: [2 * i - 1, 0.25, 2 * k - 1]}\n"
-                         "joints: {axle: {repeat: {i: 4}, type: hinge, a: wheel_(i), b: cart, axis: [0, 0, 1]}}");
+    simulation s =
+        start("world: {gravity: [1, -9.81, 0], contact: {friction: 1}}\nbodies:\n  floor: {type: static, "
+              "shape: {type: plane, normal: [0, 1, 0]}}\n  cart: {shape: {type: box, size: [2, 0.2, 1]}, "
+              "mass: 40, position: [0, 0.25, 0]}\n"
+              "  wheel: {repeat: {i: 2, k: 2}, shape: {type: sphere, radius: 0.25}, mass: 5, position: [2 * "
+              "i - 1, 0.25, 2 * k - 1]}\n"
+              "joints: {axle: {repeat: {i: 4}, type: hinge, a: wheel_(i), b: cart, axis: [0, 0, 1]}}");
     run_for(&s, 3);
     ASSERT_NEAR(body(&s, "cart").center.x, 4.5 * 60 / (60 + 0.4 * 20), 0.01);
     ASSERT_NEAR(body(&s, "cart").center.y, 0.25, 0.001);
@@ -133,7 +168,8 @@ TEST(a_cart_on_wheels_rolls_down_a_slope) {
 
 TEST(mechanisms_have_the_same_bits_at_every_width_and_alone) {
     enum { VARIANTS = 11 };
-    const char *text = "parameters: {n: floor(uniform(3, 5)), strength: uniform(50, 500)}\nworld: {sleep: {speed: 0.3, time: 0.1}}\nsweep: [{trials: 11}]\n" CHAIN;
+    const char *text = "parameters: {n: floor(uniform(3, 5)), strength: uniform(50, 500)}\nworld: {sleep: "
+                       "{speed: 0.3, time: 0.1}}\nsweep: [{trials: 11}]\n" CHAIN;
     const tb_engine *engines[TB_MAX_ENGINES];
     for (int e = tb_available_engines(engines) - 1; e >= 0; e--) {
         simulation together = start_variants(text, 0, VARIANTS, engines[e]);
@@ -142,7 +178,8 @@ TEST(mechanisms_have_the_same_bits_at_every_width_and_alone) {
             simulation alone = start_variants(text, variant, 1, tb_find_engine("scalar"));
             run_for(&alone, 1.5);
             ck_assert(alone.batch->worlds[0].hash == together.batch->worlds[variant].hash);
-            ck_assert(alone.batch->worlds[0].ledger.loss_joints == together.batch->worlds[variant].ledger.loss_joints);
+            ck_assert(alone.batch->worlds[0].ledger.loss_joints ==
+                      together.batch->worlds[variant].ledger.loss_joints);
             finish(&alone);
         }
         finish(&together);
