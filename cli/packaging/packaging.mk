@@ -58,4 +58,4 @@ test-cluster: $(BUILD)/tumble
 	bash tests/cluster/run.sh $(abspath $<)
 
 lint-packaging:
-	shellcheck $(addprefix $(PACKAGING)/,tumble-slurm manual.sh deb.sh completion.bash) tests/cluster/run.sh
+	shellcheck $(addprefix $(PACKAGING)/,tumble-slurm manual.sh deb.sh completion.bash) tests/cluster/run.sh tests/fuzz/seed.sh

@@ -33,7 +33,8 @@ typedef struct {
     bool compress;
 } tb_hdf_dataset;
 
-// Readies the library: no printing, and no exit handler, which can crash after a full disk.
+// Readies the library: no printing, and no exit handler, which can crash after a full disk. Printing is
+// a setting of each thread.
 void tb_hdf_start(void);
 
 // UTF-8 of any length. Release it with H5Tclose.

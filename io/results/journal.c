@@ -28,7 +28,7 @@ struct tb_journal {
     tb_output *output;
     const char *path, *draft, *redraft;
     int descriptor, old_draft;
-    bool created, locked, redrafting;
+    bool locked, redrafting;
     uint64_t seed; // the provenance's digest, which ties every record to it
     int64_t end;
     TB_ARRAY(entry) earlier; // in the order of their pieces
@@ -67,7 +67,6 @@ bool tb_was_interrupted(const char *output_path, double *draft_bytes) {
 static bool take_lock(tb_journal *j, tb_problems *problems) {
     for (;; close(j->descriptor)) {
         struct stat opened, named;
-        j->created = lstat(j->path, &named) != 0;
         j->descriptor = open(j->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
         if (j->descriptor < 0 || fstat(j->descriptor, &opened) != 0)
             return tb_system_error(problems, "cannot write '%s': %s", j->path, strerror(errno));
@@ -226,8 +225,10 @@ tb_journal *tb_journal_open(tb_output *output, const tb_provenance *provenance, 
     int error = ready ? begin_writing(j, provenance) : 0;
     if (error) {
         tb_system_error(problems, "cannot write '%s': %s", output->path, strerror(error));
-        if (j->created)
-            unlink(j->path);
+        if (output->temporary == j->draft) // which must go while we hold the lock
+            unlink(j->draft);
+        if (output->temporary == j->draft || output->temporary == j->redraft)
+            output->temporary = NULL;
     }
     if (ready && !error)
         return j;

@@ -290,6 +290,7 @@ static void write_rows(tb_writer *w, tb_piece *piece, const tb_rows *rows, tb_ro
 bool tb_write_piece(tb_writer *w, tb_piece *piece) {
     tb_hdf *hdf = &w->hdf;
     hsize_t first = (hsize_t)piece->first, count = (hsize_t)piece->count;
+    tb_hdf_start();
     tb_hdf_write(hdf, w->variant.scale, H5T_NATIVE_INT64, first, count, piece->variants);
     tb_hdf_write(hdf, w->status, H5T_NATIVE_INT8, first, count, piece->statuses);
     tb_hdf_write(hdf, w->hash, H5T_NATIVE_UINT64, first, count, piece->hashes);

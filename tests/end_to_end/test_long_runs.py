@@ -83,7 +83,8 @@ def test_a_run_killed_at_any_of_50_writes_resumes_to_the_same_bytes():
 @pytest.mark.parametrize("options", [[], ["--set", "record.compress=true"]])
 def test_a_full_disk_can_be_resumed_by_the_command_that_it_prints(options):
     expected = whole_run(*options)
-    message = fill_disk(*options, size=len(expected) // 2).stderr
+    message = fill_disk(*options, "--threads", 8, size=len(expected) // 2).stderr
+    assert "HDF5" not in message
     assert not Path("scene.h5").exists()
     assert 0 < resumed_after(tumble(*shlex.split(message.split("go on with: tumble")[1]))) < 150
     assert Path("scene.h5").read_bytes() == expected and not hidden_files()
@@ -221,3 +222,21 @@ def test_shard_auto_follows_the_launcher(variables, name, first):
 @pytest.mark.parametrize("shard", ["auto", "2/2", "0/0", "-1/2", "1", "1/2x", "0/99999999999999999999"])
 def test_a_shard_that_does_not_exist_is_refused(shard):
     assert "--shard" in tumble("run", write(DROP), "--shard", shard, status=2, env=CLEAN).stderr
+
+
+def test_variants_that_wait_behind_a_slow_one_reach_the_journal():
+    # Each variant is a piece of its own, and the first never ends.
+    write("""
+        bodies: {ball: {repeat: {i: 200}, shape: {type: sphere, radius: 0.1}, position: [i, 0, 0]}}
+        world: {gravity: [0, 0, 0], sleep: false}
+        sweep: {duration: [1e7, 0.1, 0.1]}
+        record: false
+    """)
+    process = subprocess.Popen([PROGRAM, "run", "scene.yaml", "--threads", "2"])
+    journal, deadline = Path(".scene.h5.journal"), time.monotonic() + 60
+    final_states = 2 * 200 * 13 * 8
+    while time.monotonic() < deadline and not (journal.exists() and journal.stat().st_size > final_states):
+        time.sleep(0.02)
+    process.kill()
+    process.wait()
+    assert journal.stat().st_size > final_states

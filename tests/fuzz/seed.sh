@@ -7,7 +7,11 @@ folder=$2
 mkdir -p "$folder"
 case $1 in
 scene) cp configs/*.yaml "$folder" ;;
-baseline) cp configs/*.baseline "$folder" ;;
+baseline)
+    cp configs/bounce.yaml "$folder"
+    "$3" verify "$folder/bounce.yaml" --update -q
+    rm "$folder/bounce.yaml"
+    ;;
 expression)
     echo '-2^2 % 3 + clamp(atan2(1, 2), 0, 30 deg) / 150 kg*cm/s^2' >"$folder/sum"
     echo 'if(not 1 <= 2 and pi != 3 or true, min(1e3, 2), cube_(1 + 1).x)' >"$folder/logic"
