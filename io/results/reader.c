@@ -2,6 +2,7 @@
 
 #include "io/results/hdf.h"
 #include "io/results/layout.h"
+#include "io/results/text_heap.h"
 
 #include <errno.h>
 #include <hdf5_hl.h>
@@ -12,7 +13,8 @@
 // Reads an attribute that holds one value.
 static bool read_attribute(hid_t object, const char *name, hid_t type, void *value) {
     hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
-    bool read = H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, value) >= 0;
+    bool read = H5Sget_simple_extent_npoints(space) == 1 && tb_texts_are_sound(attribute, 0, 1) &&
+                H5Aread(attribute, type, value) >= 0;
     H5Sclose(space);
     H5Aclose(attribute);
     return read;
@@ -122,7 +124,9 @@ static bool open_checked(tb_results *results, tb_problems *problems) {
         return tb_error(problems, TB_NOWHERE, "cannot read '%s': %s", path, strerror(errno));
     if (S_ISREG(status.st_mode))
         results->file = open_file(path);
-    if (results->file < 0 && S_ISREG(status.st_mode) && H5Fis_hdf5(path) > 0)
+    if (results->file < 0 ? S_ISREG(status.st_mode) && H5Fis_hdf5(path) > 0
+                          : H5Aexists(results->file, "tumble_version") > 0 &&
+                                !*text_attribute(&results->arena, results->file, "tumble_version"))
         return tb_error(problems, TB_NOWHERE, "'%s' is damaged or truncated", path);
     if (results->file < 0 ||
         !tb_equal(text_attribute(&results->arena, results->file, "format"), TB_RESULTS_FORMAT))
@@ -181,7 +185,11 @@ bool tb_read_texts(const tb_results *results, int column, long first, long count
                    tb_arena *arena, tb_problems *problems) {
     char **owned = tb_allocate((size_t)count, sizeof *owned);
     hid_t type = tb_hdf_text_type();
-    bool read = read_rows(results, column, first, count, type, owned, problems);
+    const tb_results_column *named = &results->columns.items[column];
+    bool read = tb_texts_are_sound(named->dataset, (hsize_t)first, (hsize_t)count)
+                    ? read_rows(results, column, first, count, type, owned, problems)
+                    : tb_error(problems, TB_NOWHERE, "'%s' is damaged: '%s' cannot be read", results->path,
+                               named->name);
     for (long i = 0; read && i < count; i++) {
         texts[i] = owned[i] ? tb_arena_text(arena, owned[i], strlen(owned[i])) : "";
         H5free_memory(owned[i]);

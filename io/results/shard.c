@@ -3,6 +3,7 @@
 #include "io/results/chunk.h"
 #include "io/results/reader.h"
 #include "io/results/row_formats.h"
+#include "io/results/text_heap.h"
 #include "io/results/writer.h"
 
 #include <string.h>
@@ -100,6 +101,7 @@ static void refill(shard *s, cursor *c) {
     for (int i = 0; i < format->column_count && !s->damaged; i++) {
         const tb_row_column *column = &format->columns[i];
         size_t size = tb_column_size(column->type), items = column->type == TB_VECTOR_COLUMN ? 3 : 1;
+        s->damaged = !tb_texts_are_sound(c->columns[i], c->read, c->held);
         void *cells = tb_allocate(c->held, size);
         read_block(s, c->columns[i], tb_column_type(&types, column->type),
                    (block){.row = c->read, .rows = c->held, .items = items, .stride = items}, cells);

@@ -2,6 +2,7 @@
 
 #include "io/results/hdf.h"
 #include "io/results/reader.h"
+#include "io/results/text_heap.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,7 +27,8 @@ static bool read_source(tb_arena *arena, hid_t group, const char *name, tb_input
     char *text = NULL;
     bool read = false;
     if (count == 1 && H5Tis_variable_str(type) > 0) {
-        read = H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, &text) >= 0 && text;
+        read = tb_texts_are_sound(dataset, 0, 1) &&
+               H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, &text) >= 0 && text;
         input->source.length = read ? strlen(text) : 0;
         input->source.text = tb_arena_text(arena, text, input->source.length);
         H5free_memory(text);

@@ -99,3 +99,12 @@ def test_summary_filters_sorts_and_formats():
     assert "did you mean 'landing'" in tumble("summary", "out.h5", "--sort", "landng", status=2).stderr
     Path("cut.h5").write_bytes(Path("out.h5").read_bytes()[:9000])
     assert "damaged" in tumble("summary", "cut.h5", status=2).stderr
+
+
+@pytest.mark.parametrize("offset, value", [(8, 1), (14, 1), (16, 0), (24, 0), (25, 15), (31, 128)])
+def test_a_damaged_heap_of_text_is_refused(offset, value):
+    run(DROP).close()
+    data = bytearray(Path("out.h5").read_bytes())
+    data[data.index(b"GCOL") + offset] = value
+    Path("out.h5").write_bytes(data)
+    assert "damaged" in tumble("summary", "out.h5", status=2, timeout=60).stderr
