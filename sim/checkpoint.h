@@ -15,7 +15,8 @@ typedef struct {
 // Replaces whatever the checkpoint held.
 void tb_save_checkpoint(tb_checkpoint *checkpoint, const tb_batch *batch);
 
-// Puts the state into the batch that it came from, or into any other of the same capacity.
+// Puts the state into the batch that it came from, or another of its capacity that has loaded the same
+// models.
 void tb_restore_checkpoint(const tb_checkpoint *checkpoint, tb_batch *batch);
 
 void tb_checkpoint_free(tb_checkpoint *checkpoint);

@@ -51,13 +51,15 @@ static long *map_axis(tb_diff *diff, tb_arena *arena, const tb_array_axis *from,
 static void map_elements(comparison *c, tb_arena *arena) {
     const tb_array *a = c->arrays[0], *b = c->arrays[1];
     long *maps[TB_MOST_INNER_AXES], *elements = tb_arena_take(arena, (size_t)a->width, sizeof *elements);
-    for (int i = 0; i < a->inner_count; i++) {
+    int axes = a->inner_count;
+    for (int i = 0; i < axes; i++) {
         maps[i] = map_axis(c->pairing->diff, arena, &a->inner[i], &b->inner[i], 0);
         map_axis(c->pairing->diff, arena, &b->inner[i], &a->inner[i], 1);
     }
     bool one_to_one = a->width == b->width && a->type == b->type && a->type <= TB_DOUBLE_CELLS;
     for (long element = 0; element < a->width; element++) {
-        for (long i = a->inner_count - 1, rest = element, stride = 1; i >= 0 && elements[element] >= 0; i--) {
+        long rest = element, stride = 1;
+        for (int i = axes - 1; i >= 0 && elements[element] >= 0; i--) {
             long index = maps[i][rest % a->inner[i].length];
             elements[element] = index < 0 ? -1 : elements[element] + index * stride;
             rest /= a->inner[i].length;

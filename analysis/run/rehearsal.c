@@ -64,10 +64,12 @@ void tb_rehearsal_start(tb_rehearsal *r, const long *variants, int count) {
 }
 
 // The old memory is freed, so any state that the checkpoint lacks is lost, and shows.
-static void move_through_checkpoint(tb_batch *batch) {
+static void move_through_checkpoint(tb_crew *crew) {
+    tb_batch *batch = crew->batch;
     tb_checkpoint checkpoint = {0};
     tb_batch *other =
         tb_batch_create(batch->world_capacity, batch->body_stride, batch->shape_stride, batch->watch);
+    tb_batch_load(other, crew->models, crew->count);
     tb_save_checkpoint(&checkpoint, batch);
     tb_restore_checkpoint(&checkpoint, other);
     tb_batch old = *batch;
@@ -86,7 +88,7 @@ bool tb_rehearsal_step(tb_rehearsal *r) {
             continue;
         if (r->staging.restored &&
             (r->step % STEPS_BETWEEN_MOVES == 1 || r->step == crew->models[0].steps / 2))
-            move_through_checkpoint(crew->batch);
+            move_through_checkpoint(crew);
         tb_crew_step(crew);
         stepped = true;
     }

@@ -154,8 +154,7 @@ static void run_stagings(pass_list *passes, pass plain, const int *shuffled) {
     stagings[2].staging.observed = stagings[2].staging.restored = true;
     for (int i = 0; i < TB_COUNT(stagings); i++) {
         pass *p = &stagings[i];
-        int groups = (p->count - 1) / p->staging.size + 1, threads = p->reference->request->threads;
-#pragma omp parallel num_threads(groups < threads ? groups : threads)
+#pragma omp parallel num_threads(tb_threads_for(p->reference->request, p->count, p->staging.size))
         rehearse(p);
         TB_PUSH(*passes, *p);
     }

@@ -33,6 +33,15 @@ int tb_reference_group(const tb_verification *request, long place, long *variant
     return count;
 }
 
+int tb_threads_for(const tb_verification *request, long variants, int group_size) {
+    long groups = variants > group_size ? (variants - 1) / group_size + 1 : 1;
+    return groups < request->threads ? (int)groups : request->threads;
+}
+
+static int reference_threads(const tb_verification *request) {
+    return tb_threads_for(request, request->selection->count, request->layout->piece_size);
+}
+
 void tb_note_work(tb_reference *reference, double variants) {
     reference->work_done += variants;
     if (reference->request->progress)
@@ -40,8 +49,8 @@ void tb_note_work(tb_reference *reference, double variants) {
 }
 
 static void add_to_mark(trail_sums *trail, long mark, uint64_t value) {
-    while (trail->count <= mark)
-        TB_PUSH(*trail, 0);
+    TB_RESERVE(*trail, mark + 1); // which adds zeros
+    trail->count = trail->count > mark ? trail->count : (int)mark + 1;
     trail->items[mark] += value;
 }
 
@@ -121,11 +130,9 @@ static void work(folder *f) {
 }
 
 void tb_run_reference(tb_reference *reference, tb_baseline *baseline) {
-    const tb_verification *request = reference->request;
     folder f = {
         reference, baseline, tb_allocate((size_t)baseline->metrics.list.count, sizeof(tb_moments)), {0}};
-    long groups = (request->selection->count - 1) / request->layout->piece_size + 1;
-#pragma omp parallel num_threads(groups < request->threads ? (int)groups : request->threads)
+#pragma omp parallel num_threads(reference_threads(reference->request))
     work(&f);
     for (int i = 0; i < f.trail.count; i++)
         TB_ARENA_PUSH(&baseline->arena, baseline->trail, (uint16_t)(f.trail.items[i] >> 48));

@@ -29,6 +29,9 @@ uint64_t tb_digest_answers(const tb_piece *piece, int member);
 // The variants that the reference runs together with the one at `place`. Returns how many.
 int tb_reference_group(const tb_verification *request, long place, long *variants);
 
+// No more than there are groups.
+int tb_threads_for(const tb_verification *request, long variants, int group_size);
+
 void tb_note_work(tb_reference *reference, double variants);
 
 #endif

@@ -6,12 +6,13 @@
 #include <hdf5_hl.h>
 #include <string.h>
 
-enum { MOST_WIDTH = 1 << 24 };
+enum { MOST_WIDTH = 1 << 24, MOST_DEPTH = 3 };
 
 typedef struct {
     tb_arrays *arrays;
     tb_arena *arena;
     const char *group;
+    int depth;
 } walker;
 
 static const char *text_attribute(tb_arena *arena, hid_t object, const char *name) {
@@ -112,9 +113,10 @@ static herr_t visit(hid_t group, const char *name, const H5L_info_t *info, void 
     hid_t object = H5Oopen(group, name, H5P_DEFAULT);
     if (H5Iget_type(object) == H5I_DATASET)
         return add_array(w, object, name) ? 0 : -1;
-    bool read =
-        object >= 0 && (*w->group || H5Iget_type(object) != H5I_GROUP ||
-                        walk(&(walker){w->arrays, w->arena, tb_format(w->arena, "%s", name)}, object));
+    walker inner = {w->arrays, w->arena, tb_format(w->arena, "%s%s%s", w->group, *w->group ? "/" : "", name),
+                    w->depth + 1};
+    bool read = object >= 0 &&
+                (H5Iget_type(object) != H5I_GROUP || (inner.depth <= MOST_DEPTH && walk(&inner, object)));
     H5Oclose(object);
     return read ? 0 : -1;
 }
@@ -164,7 +166,7 @@ bool tb_open_arrays(tb_arrays *arrays, const char *path, tb_problems *problems) 
         return false;
     tb_arena *arena = &arrays->results->arena;
     arrays->version = text_attribute(arena, arrays->results->file, "tumble_version");
-    bool listed = walk(&(walker){arrays, arena, ""}, arrays->results->file);
+    bool listed = walk(&(walker){arrays, arena, "", 0}, arrays->results->file);
     const tb_array *hash = tb_find_array(arrays, "/hash");
     if (!listed || !hash || hash->type != TB_HASH_CELLS || hash->width != 1 ||
         !tb_find_array(arrays, "/variant") || !tb_find_array(arrays, "/body"))

@@ -29,7 +29,8 @@ def diff(*arguments, status=1):
 
 def test_variants_are_matched_by_their_values_and_compression_changes_nothing():
     pair("--set", "record.compress=true",
-         scene=SCENE.replace("e: [0.3, 0.5, 0.7], height: [1, 1.25]", "height: [1.25, 1], e: [0.7, 0.3, 0.5]"))
+         scene=SCENE.replace("e: [0.3, 0.5, 0.7], height: [1, 1.25]",
+                             "height: [1.25, 1], e: [0.7, 0.3, 0.5]"))
     found = diff(status=0)
     assert found["same"] and found["variants"]["matched"] == 6 and "record.compress" in found["scene"]
 
@@ -51,8 +52,8 @@ def test_one_edited_sample_is_located_and_tolerances_let_it_pass():
     diff("--atol", "5e-7")
 
 
-@pytest.mark.parametrize("path, place", [("metrics/last", 2), ("energy/kinetic", (2, 9)), ("impacts/impulse", 3),
-                                         ("final/rotation", (2, 1, 0))])
+@pytest.mark.parametrize("path, place", [("metrics/last", 2), ("energy/kinetic", (2, 9)),
+                                         ("impacts/impulse", 3), ("final/rotation", (2, 1, 0))])
 def test_a_nan_in_any_dataset_is_past_every_tolerance(path, place):
     pair()
     with h5py.File("b.h5", "r+") as results:
@@ -85,10 +86,11 @@ def test_a_lost_bounce_is_named_and_the_divergence_is_at_the_landing():
 
 
 def test_bodies_are_matched_by_name():
-    pair(scene=SCENE.replace("  ball:", "  added: {shape: {type: sphere, radius: 1}, position: [9, 99, 0]}\n  ball:"))
+    added = "  added: {shape: {type: sphere, radius: 1}, position: [9, 99, 0]}\n"
+    pair(scene=SCENE.replace("  ball:", added + "  ball:"))
     found = diff()
     assert "body 'added' is only in B" in found["datasets"] and not found["rows"]
-    assert not [path for path in found["quantities"] if path.startswith(("/trajectory", "/impacts", "/final"))]
+    assert not any(path.startswith(("/trajectory", "/impacts", "/final")) for path in found["quantities"])
 
 
 def test_what_only_one_file_recorded_is_a_difference():

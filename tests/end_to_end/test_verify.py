@@ -52,7 +52,8 @@ def test_what_does_not_change_the_meaning_does_not_change_the_digest():
     write("e\n0.3\n0.5\n", "e.csv")
     accept(SCENE.replace("sweep: {e: [0.3, 0.5, 0.7]}", "sweep: [{table: e.csv}]"))
     text = Path("scene.yaml").read_text()
-    text = text.replace("mass: 2, position: [0, height + 0.1, 0]", "position: [0.0, height+0.1, 0], mass: 2 kg")
+    text = text.replace("mass: 2, position: [0, height + 0.1, 0]",
+                        "position: [0.0, height+0.1, 0], mass: 2 kg")
     write("# a comment\ndescription: other\nrecord: false\n" + text)
     Path("e.csv").write_bytes(b"e\r\n0.30\r\n.5\r\n")
     BASELINE.write_bytes(BASELINE.read_bytes().replace(b"\n", b"\r\n"))
@@ -115,8 +116,8 @@ def test_a_false_expectation_fails_and_keeps_the_baseline():
     assert BASELINE.read_text() == before
 
 
-@pytest.mark.parametrize("damage", [lambda text: text[:len(text) // 2], lambda text: text[:-4], lambda text: "",
-                                    lambda text: re.sub(r"variant 1 .*\n", "", text),
+@pytest.mark.parametrize("damage", [lambda text: text[:len(text) // 2], lambda text: text[:-4],
+                                    lambda text: "", lambda text: re.sub(r"variant 1 .*\n", "", text),
                                     lambda text: text.replace("variant 1", "<<<<<<< HEAD\nvariant 1")])
 def test_a_damaged_baseline_is_bad_input_and_can_be_rewritten(damage):
     accept()
@@ -130,7 +131,8 @@ def test_a_damaged_baseline_is_bad_input_and_can_be_rewritten(damage):
 def test_outputs_never_replace_other_files():
     accept()
     write("mine", "notes.txt")
-    for arguments in [("--junit", "scene.yaml"), ("--junit", BASELINE), ("--update", "--baseline", "notes.txt")]:
+    for arguments in [("--junit", "scene.yaml"), ("--junit", BASELINE),
+                      ("--update", "--baseline", "notes.txt")]:
         verify(*arguments, status=2)
     verify()
     assert Path("notes.txt").read_text() == "mine"
