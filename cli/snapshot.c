@@ -138,6 +138,31 @@ static void print_contacts(printer *p) {
     end_section(p);
 }
 
+static void print_joints(printer *p) {
+    static const char *const TYPES[] = {[TB_FIXED_JOINT] = "fixed",
+                                        [TB_POINT_JOINT] = "point",
+                                        [TB_HINGE] = "hinge",
+                                        [TB_SLIDER] = "slider",
+                                        [TB_DISTANCE_JOINT] = "distance"};
+    begin_section(p, "joints");
+    for (int i = 0; i < p->scene->extent.joints; i++) {
+        const tb_joint_state *state = tb_read_joint(p->batch, 0, i);
+        if (!state)
+            continue;
+        tb_joint_type type = p->world->model->joints.items[i].type;
+        begin_item(p, WORDS("name", "type", "state"),
+                   WORDS(p->scene->joint_names[i], TYPES[type], state->broken ? "broken" : "intact"));
+        if (type != TB_FIXED_JOINT && type != TB_POINT_JOINT) {
+            print_number(p, "position", state->position, type == TB_HINGE ? "rad" : "m");
+            print_number(p, "speed", state->speed, type == TB_HINGE ? "rad/s" : "m/s");
+        }
+        print_number(p, "force", state->force, "N");
+        print_number(p, "torque", state->torque, "N*m");
+        print_number(p, "error", state->error, "m");
+    }
+    end_section(p);
+}
+
 static void print_impacts(printer *p) {
     begin_section(p, "impacts");
     for (int i = 0; i < p->world->log.impacts.count; i++) {
@@ -204,6 +229,7 @@ void tb_print_snapshot(const tb_playback *playback, long variant, bool json) {
     print_heading(&p, variant, playback->end);
     print_bodies(&p);
     print_contacts(&p);
+    print_joints(&p);
     print_impacts(&p);
     print_events(&p, playback);
     print_ledger(&p);

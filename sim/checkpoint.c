@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-#ifndef TB_BATCH_LISTS
-#define TB_BATCH_LISTS(X) X(contacts) X(free_contacts) X(overlaps) X(movers)
-#define TB_WORLD_LISTS(X) X(pairs) X(sweep_order) X(log.impacts) X(log.events)
-#endif
-
 // Without bytes, it only measures.
 typedef struct {
     unsigned char *bytes;
@@ -73,6 +68,7 @@ static void take_batch(cursor *c, tb_batch *owner) {
     owner->scratch = kept.scratch;
     owner->scratch.round = round;
     owner->worlds = kept.worlds;
+    owner->rigging = kept.rigging; // it follows from the models
     TB_BODY_ARRAYS(TAKE_BODIES)
     TB_SHAPE_ARRAYS(TAKE_SHAPES)
     TB_BATCH_LISTS(TAKE_LIST)

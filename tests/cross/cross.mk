@@ -7,12 +7,11 @@ TAPE_SOURCES := $(call sources,tests/cross)
 TAPE_OBJECTS := $(call objects,$(TAPE_SOURCES))
 TAPE_DIVERSIONS = $(shell sed -n 's/.*DIVERTED(\([a-z_A-Z0-9]*\));/-Wl,--wrap=\1/p' $(TAPE_SOURCES))
 
-.SECONDEXPANSION:
-$(BUILD)/to_tape: $$(CLI_OBJECTS) $$(LIBRARY_OBJECTS) $(TAPE_OBJECTS)
+$(BUILD)/to_tape: $(CLI_OBJECTS) $(LIBRARY_OBJECTS) $(TAPE_OBJECTS)
 	@echo "link $@"
 	@$(LINK) -o $@ $^ $(TAPE_DIVERSIONS) $(LDLIBS)
 
-$(BUILD)/from_tape: $$(CLI_OBJECTS) $$(LIBRARY_OBJECTS) $(TAPE_OBJECTS)
+$(BUILD)/from_tape: $(CLI_OBJECTS) $(LIBRARY_OBJECTS) $(TAPE_OBJECTS)
 	@echo "link $@"
 	@$$($(CC) -print-prog-name=nm) -u $^ | \
 	    sed -n 's/^ *U \(\(H5\|yaml_\|libdeflate_\|qh_\|ai[A-Z]\).*\)/PROVIDE(\1 = absent_library);/p' | sort -u > $@.ld

@@ -10,6 +10,7 @@ import h5py
 import numpy
 import pytest
 from conftest import DROP, run, tumble, write
+from machines import ARM
 
 SCENE = DROP + """
   other: {shape: {type: box, size: 0.2}, position: [2, 3, 0]}
@@ -129,3 +130,14 @@ def test_results_alone_are_enough_to_run_again():
     tumble("run", "a.h5", "-o", "b.h5")
     assert Path("a.h5").read_bytes() == Path("b.h5").read_bytes()
     assert not diff(status=0)["scene"]
+
+
+def test_joints_and_probes_are_compared_like_anything_else():
+    run(ARM, output="a.h5").close()
+    shutil.copy("a.h5", "b.h5")
+    with h5py.File("b.h5", "r+") as results:
+        results["joints/torque"][1, 30, 0] += 1
+        results["probes/eye/distance"][2, 5] = -1
+    found = diff()
+    assert list(found["quantities"]) == ["/joints/torque", "/probes/eye/distance"]
+    assert (found["first"]["joint"], found["first"]["time"]) == ("elbow", 0.5)

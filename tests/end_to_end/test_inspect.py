@@ -6,6 +6,7 @@ import math
 import h5py
 import pytest
 from conftest import DROP, run, tumble
+from machines import ARM
 
 SCENE = DROP + """
   crate: {shape: {type: box, size: 0.2}, mass: 3, position: [2, 0.1, 0]}
@@ -61,3 +62,12 @@ def test_a_replay_that_is_not_the_recorded_run_says_so():
     with h5py.File("out.h5", "r+") as results:
         results["hash"][0] = 1
     assert "not the run that they hold" in tumble("inspect", "out.h5").stderr
+
+
+def test_joints_are_shown_and_a_steered_motor_survives_going_back():
+    results = run(ARM, "--variants", 1)
+    states = inspect("--step", 50, "-i", orders="e\ng 50\n")
+    joint = states[0]["joints"][0]
+    assert (joint["name"], joint["type"]) == ("elbow", "hinge")
+    assert joint["position"] == results["joints/position"][0, 50, 0]
+    assert states[2] == states[0]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import DROP, engines, run, tumble, write
+from machines import ARM
 
 SCENE = DROP + """
 sweep: {e: [0.3, 0.5, 0.7]}
@@ -152,3 +153,8 @@ def test_junit_and_annotations_cover_every_scene_and_keep_text_as_text():
     assert f"::error file=a<&\"%2Cb.yaml,line={line}," in said and "0 %25 2" in said
     assert "::error file=broken.yaml,line=1," in said
     assert "::error" not in tumble("verify", odd, status=1, env={**os.environ, "GITHUB_ACTIONS": ""}).stdout
+
+
+def test_joints_and_probes_are_deterministic_and_survive_a_checkpoint():
+    accept(ARM)
+    assert "saved and restored" in verify()
