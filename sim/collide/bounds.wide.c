@@ -4,6 +4,8 @@
 
 // A manifold holds the right corners only until its body has turned by about this many radians.
 #define LASTING_TURN 0.5F
+// The points of a curved shape move over it as soon as it turns at all.
+#define LASTING_ROLL 1e-4F
 
 static void list_moving_shapes(tb_batch *batch) {
     tb_ints *shapes = &batch->scratch.collide.moving_shapes;
@@ -26,6 +28,7 @@ static void list_moving_shapes(tb_batch *batch) {
 
 static void bound(tb_batch *batch, const int *shapes) {
     int bodies[TB_LANES], displaced = 0;
+    unsigned rolling = 0;
     tb_float4 positions[TB_LANES];
     int lanes[TB_LANES];
     for (int lane = 0; lane < TB_LANES; lane++) {
@@ -35,6 +38,7 @@ static void bound(tb_batch *batch, const int *shapes) {
                                       geometry->thickness < INFINITY ? geometry->thickness : 0};
         bodies[lane] = geometry->body;
         displaced |= geometry->displaced;
+        rolling |= (unsigned)geometry->rolls << lane;
         lanes[lane] = lane;
     }
     tw_pose pose = tw_load_pose(batch, bodies);
@@ -61,7 +65,8 @@ static void bound(tb_batch *batch, const int *shapes) {
     TW_SCATTER(batch->bounds, shapes, low, (tw_quad){tw_subtract(center, extent), reach});
     TW_SCATTER(batch->bounds, shapes, high, (tw_quad){tw_add(center, extent), speed});
 
-    for (unsigned fast = tw_bits((spin * horizon > LASTING_TURN) & (place.w > 0)); fast;)
+    rolling &= tw_bits(spin * horizon > LASTING_ROLL);
+    for (unsigned fast = tw_bits((spin * horizon > LASTING_TURN) & (place.w > 0)) | rolling; fast;)
         batch->worlds[batch->links[bodies[tw_next_lane(&fast)]].world].whirling = batch->some_whirling = true;
 }
 

@@ -1,9 +1,11 @@
 #include "sim/collide/contacts.h"
 
 #include "sim/base/wide_math.h"
+#include "sim/collide/general.h"
 #include "sim/solve/surface.h"
 
-static int make_contact(tb_batch *batch, int world_index, int first, int second) {
+int tb_make_contact(tb_batch *batch, int world_index, tb_pair_key key) {
+    int first = (int)(key >> 32), second = (int)(uint32_t)key;
     const tb_world *world = &batch->worlds[world_index];
     int shape_a = world_index * batch->shape_stride + first,
         shape_b = world_index * batch->shape_stride + second;
@@ -40,19 +42,19 @@ static int make_contact(tb_batch *batch, int world_index, int first, int second)
 void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
     tb_world *world = &batch->worlds[world_index];
     tb_pairs old = world->pairs, merged = batch->scratch.collide.merged;
-    TB_RESERVE(merged, keys->count);
+    TB_RESERVE(merged, (long)keys->count + old.count);
     merged.count = 0;
     int next = 0;
     for (int i = 0; i < keys->count; i++) {
         tb_pair_key key = keys->items[i];
         for (; next < old.count && old.items[next].key < key; next++)
             TB_PUSH(batch->free_contacts, old.items[next].contact);
-        int first = (int)(key >> 32), second = (int)(uint32_t)key;
-        if (next < old.count && old.items[next].key == key)
+        int before = merged.count;
+        while (next < old.count && old.items[next].key == key)
             merged.items[merged.count++] = old.items[next++];
-        else if (tb_can_collide(world->model, first, second))
+        if (merged.count == before && tb_can_collide(world->model, (int)(key >> 32), (int)(uint32_t)key))
             merged.items[merged.count++] =
-                (tb_pair){.key = key, .contact = make_contact(batch, world_index, first, second)};
+                (tb_pair){.key = key, .contact = tb_make_contact(batch, world_index, key)};
     }
     for (; next < old.count; next++)
         TB_PUSH(batch->free_contacts, old.items[next].contact);
@@ -61,7 +63,11 @@ void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
 }
 
 static void queue(tb_batch *batch, int index, float horizon) {
-    const tb_contact *contact = &batch->contacts.items[index];
+    tb_contact *contact = &batch->contacts.items[index];
+    if (!tb_has_kernel(batch, contact)) {
+        tb_defer_contact(batch, contact);
+        return;
+    }
     const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
     tb_vec3 span = tb_subtract(batch->position[b->body], batch->position[a->body]);
     if (a->type == TB_PLANE &&
@@ -78,7 +84,7 @@ static void queue(tb_batch *batch, int index, float horizon) {
 void tb_queue_contacts(tb_batch *batch) {
     for (int i = 0; i < batch->scratch.stale_worlds.count; i++) {
         const tb_world *world = &batch->worlds[batch->scratch.stale_worlds.items[i]];
-        float horizon = world->substep * (float)(world->whirling ? 1 : batch->substeps - batch->substep);
+        float horizon = tb_contact_horizon(batch, world);
         for (int k = 0; k < world->pairs.count; k++) {
             int contact = world->pairs.items[k].contact;
             if (!world->sleepers || tb_contact_can_change(batch, &batch->contacts.items[contact]))

@@ -8,7 +8,21 @@
 void tb_set_pairs(tb_batch *batch, int world, const tb_pair_keys *keys);
 
 // Fills scratch.collide.queues, by the types of a and b, with the stale worlds' contacts that can change.
+// Those that have no kernel are left for general.h.
 void tb_queue_contacts(tb_batch *batch);
+
+// A contact without points for two of a world's shapes. Returns its index.
+int tb_make_contact(tb_batch *batch, int world, tb_pair_key key);
+
+// Seconds for which contacts that are made now must last.
+static inline float tb_contact_horizon(const tb_batch *batch, const tb_world *world) {
+    return world->substep * (float)(world->whirling ? 1 : batch->substeps - batch->substep);
+}
+
+static inline bool tb_has_kernel(const tb_batch *batch, const tb_contact *contact) {
+    return batch->geometry[contact->shape_a].type < TB_CYLINDER &&
+           batch->geometry[contact->shape_b].type < TB_CYLINDER;
+}
 
 // The impulse on b in the contact's latest substep, in world axes.
 tb_vec3 tb_substep_impulse(const tb_contact *contact);

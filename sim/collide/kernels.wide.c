@@ -1,7 +1,7 @@
 #include "sim/collide/kernels.h"
 
 tb_collision_kernel *tb_kernel_for(tb_shape_type a, tb_shape_type b) {
-    static tb_collision_kernel *const KERNELS[TB_SHAPE_TYPES][TB_SHAPE_TYPES] = {
+    static tb_collision_kernel *const KERNELS[TB_KERNEL_TYPES][TB_KERNEL_TYPES] = {
         [TB_PLANE][TB_BOX] = tb_plane_box,
         [TB_PLANE][TB_CAPSULE] = tb_plane_capsule,
         [TB_PLANE][TB_SPHERE] = tb_plane_sphere,

@@ -5,7 +5,9 @@
 // hit its true normal, and lets a near miss pass.
 #include "sim/collide/collide.h"
 #include "sim/collide/contacts.h"
+#include "sim/collide/general.h"
 #include "sim/collide/kernels.h"
+#include "sim/collide/seams.h"
 
 enum { MAX_LOOKS_AHEAD = 6 };
 
@@ -23,6 +25,7 @@ typedef struct {
 typedef struct {
     int jobs[TB_LANES], contacts[TB_LANES];
     tw_mask grounded;
+    tw_shape shape_a;
     side a, b;
     bool has_motions;
     tw_vec3 span;         // between the bodies' positions
@@ -97,6 +100,7 @@ static void collide(const tb_batch *batch, pairs *p, tb_collision_kernel *kernel
     tw_pair pair;
     place_shape(batch, &p->a, flipped ? &pair.b : &pair.a);
     place_shape(batch, &p->b, flipped ? &pair.a : &pair.b);
+    p->shape_a = flipped ? pair.b : pair.a;
     tw_vec3 offset = tw_add(p->span, tw_subtract(tw_add(p->b.pose.shift, p->b.shape_offset),
                                                  tw_add(p->a.pose.shift, p->a.shape_offset)));
     pair.offset = flipped ? tw_negate(offset) : offset;
@@ -240,6 +244,46 @@ static void store_contacts(tb_batch *batch, const pairs *p) {
             contacts[p->contacts[lane]].points[i] = (tb_contact_point){.absence = TB_NO_POINT};
 }
 
+// A manifold whose nearest points all lie along one edge of an immovable box may be in a seam.
+static void defer_edge_contacts(tb_batch *batch, const pairs *p) {
+    const tw_manifold *manifold = &p->manifold;
+    unsigned immovable = 0;
+    for (int lane = 0; lane < TB_LANES; lane++)
+        immovable |= (unsigned)(batch->links[p->a.bodies[lane]].activity <= TB_DRIVEN) << lane;
+    if (!immovable)
+        return;
+    tw_float tolerance = TW_GATHER(batch->contacts.items, p->contacts, span).w,
+             nearest = tw_splat(TB_NO_POINT);
+    tw_quad radii = TW_GATHER(batch->contacts.items, p->contacts, radius_a);
+    for (int i = 0; i < manifold->count; i++)
+        nearest = tw_min(nearest, manifold->points[i].gap);
+    tw_vec3 offset = tw_subtract(between_centers(p), p->a.shape_offset);
+    tw_vec3 low = {tw_splat(TB_NO_POINT), tw_splat(TB_NO_POINT), tw_splat(TB_NO_POINT)},
+            high = tw_negate(low);
+    for (int i = 0; i < manifold->count; i++) {
+        const tw_manifold_point *point = &manifold->points[i];
+        tw_mask near = point->gap <= nearest + tolerance;
+        tw_vec3 at = tw_unapply(p->shape_a.axes, tw_add_scaled(tw_add(point->on_b, offset), manifold->normal,
+                                                               -(point->gap + (radii.v.x + radii.v.y))));
+        low = tw_select3(near, (tw_vec3){tw_min(low.x, at.x), tw_min(low.y, at.y), tw_min(low.z, at.z)}, low);
+        high = tw_select3(near, (tw_vec3){tw_max(high.x, at.x), tw_max(high.y, at.y), tw_max(high.z, at.z)},
+                          high);
+    }
+    tw_float width = TB_SEAM_WIDTH * tolerance;
+    tw_vec3 inner = tw_subtract(p->shape_a.half, (tw_vec3){width, width, width});
+    tw_mask x = tw_max(low.x, -high.x) > inner.x, y = tw_max(low.y, -high.y) > inner.y,
+            z = tw_max(low.z, -high.z) > inner.z;
+    unsigned on_edge = tw_bits(((x & y) | (y & z) | (x & z)) & (nearest < TB_NO_POINT));
+    while (immovable) {
+        int lane = tw_next_lane(&immovable);
+        tb_contact *contact = &batch->contacts.items[p->contacts[lane]];
+        if (on_edge >> lane & 1)
+            tb_defer_contact(batch, contact);
+        else
+            tb_settle_contact(contact);
+    }
+}
+
 static void run_queue(tb_batch *batch, tb_jobs *queue, tb_shape_type a, tb_shape_type b) {
     tb_collision_kernel *kernel = a <= b ? tb_kernel_for(a, b) : tb_kernel_for(b, a);
     tb_jobs *swept = &batch->scratch.collide.swept;
@@ -252,6 +296,8 @@ static void run_queue(tb_batch *batch, tb_jobs *queue, tb_shape_type a, tb_shape
                 look_ahead(batch, &p, queue,
                            look < MAX_LOOKS_AHEAD ? tw_used_lanes(queue->count - first) : 0);
             store_contacts(batch, &p);
+            if (a == TB_BOX)
+                defer_edge_contacts(batch, &p);
         }
         if (swept->count)
             memcpy(queue->items, swept->items, sizeof(tb_job) * (size_t)swept->count);
@@ -262,7 +308,8 @@ static void run_queue(tb_batch *batch, tb_jobs *queue, tb_shape_type a, tb_shape
 
 void tb_make_manifolds(tb_batch *batch) {
     tb_queue_contacts(batch);
-    for (tb_shape_type a = 0; a < TB_SHAPE_TYPES; a++)
-        for (tb_shape_type b = 0; b < TB_SHAPE_TYPES; b++)
+    for (int a = 0; a < TB_KERNEL_TYPES; a++)
+        for (int b = 0; b < TB_KERNEL_TYPES; b++)
             run_queue(batch, &batch->scratch.collide.queues[a][b], a, b);
+    tb_make_general_contacts(batch);
 }

@@ -31,7 +31,7 @@ tb_vec3 tb_perpendicular(tb_vec3 a) {
                                                                                  : 2)));
 }
 
-static int farthest(const tb_vec3 *points, int count, tb_vec3 direction) {
+int tb_farthest(const tb_vec3 *points, int count, tb_vec3 direction) {
     int best = 0;
     double most = -INFINITY;
     for (int i = 0; i < count; i++) {
@@ -56,10 +56,10 @@ static tb_vec3 own_support(const tb_piece *piece, tb_vec3 d) {
     const tb_shape *shape = piece->shape;
     tb_vec3 half = shape->half;
     if (piece->triangle >= 0)
-        return piece->corners[farthest(piece->corners, 3, d)];
+        return piece->corners[tb_farthest(piece->corners, 3, d)];
     if (shape->type == TB_HULL)
-        return tb_shape_vertex(
-            shape, farthest(shape->mesh->vertices, shape->mesh->vertex_count, tb_multiply(d, shape->scale)));
+        return tb_shape_vertex(shape, tb_farthest(shape->mesh->vertices, shape->mesh->vertex_count,
+                                                  tb_multiply(d, shape->scale)));
     if (shape->type >= TB_CYLINDER && shape->type <= TB_ELLIPSOID)
         return round_support(shape, d);
     return (tb_vec3){d.x < 0 ? -half.x : half.x, d.y < 0 ? -half.y : half.y, d.z < 0 ? -half.z : half.z};

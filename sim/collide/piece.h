@@ -10,6 +10,7 @@ typedef struct {
     int triangle;
     tb_vec3 corners[3]; // of that triangle, in the shape's own frame
 } tb_piece;
+typedef TB_ARRAY(tb_piece) tb_pieces;
 
 void tb_place_piece(tb_piece *piece, tb_transform place);
 tb_piece tb_piece_of(const tb_shape *shape, tb_transform place);
@@ -40,6 +41,9 @@ static inline tb_vec3 tb_piece_point(const tb_piece *piece, tb_vec3 local) {
 
 // A unit vector at right angles to one that is not zero.
 tb_vec3 tb_perpendicular(tb_vec3 a);
+
+// The index of the first point that lies farthest in a direction.
+int tb_farthest(const tb_vec3 *points, int count, tb_vec3 direction);
 
 // The point of the core that lies farthest in a direction.
 tb_vec3 tb_support(const tb_piece *piece, tb_vec3 direction);

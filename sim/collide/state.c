@@ -2,12 +2,15 @@
 #include "sim/collide/fixed_bounds.h"
 
 void tb_collide_scratch_free(tb_collide_scratch *scratch) {
-    void *arrays[] = {scratch->moving_shapes.items, scratch->driven_shapes.items, scratch->keys.items,
-                      scratch->merged.items,        scratch->swept.items,         scratch->columns.items};
+    void *arrays[] = {
+        scratch->moving_shapes.items,    scratch->driven_shapes.items, scratch->keys.items,
+        scratch->merged.items,           scratch->swept.items,         scratch->columns.items,
+        scratch->deferring.items,        scratch->links.items,         scratch->neighbours.items,
+        scratch->neighbour_pieces.items, scratch->touches.items,       scratch->touch_points.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
-    for (int a = 0; a < TB_SHAPE_TYPES; a++)
-        for (int b = 0; b < TB_SHAPE_TYPES; b++)
+    for (int a = 0; a < TB_KERNEL_TYPES; a++)
+        for (int b = 0; b < TB_KERNEL_TYPES; b++)
             free(scratch->queues[a][b].items);
 }
 
@@ -16,13 +19,21 @@ void tb_clear_shapes(tb_batch *batch, int world) {
         batch->bounds[world * batch->shape_stride + i] = TB_NO_BOUNDS;
 }
 
+// How far the core reaches from the shape's origin, or a little more.
+static double core_radius(const tb_shape *shape) {
+    tb_vec3 half = shape->half;
+    if (shape->type >= TB_CYLINDER && shape->type <= TB_ELLIPSOID)
+        half = (tb_vec3){tb_max(half.x, half.z), half.y, 0};
+    return tb_length(half);
+}
+
 double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *body, int index) {
     double extent = 0;
     for (int i = 0; i < body->shape_count; i++) {
         const tb_shape *shape = &model->shapes.items[body->first_shape + i];
         int slot = batch->links[index].first_shape + i;
         tb_transform place = tb_relative(body->principal, shape->place);
-        double lever = tb_length(place.position) + tb_length(shape->half);
+        double lever = tb_length(place.position) + core_radius(shape);
         batch->geometry[slot] = (tb_geometry){
             .half = tb_to_float3(shape->half),
             .radius = (float)shape->radius,
@@ -32,6 +43,7 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
             .thickness = (float)tb_shape_thickness(shape),
             .type = shape->type,
             .body = index,
+            .rolls = shape->type >= TB_CYLINDER && shape->type <= TB_ELLIPSOID,
             .discrete = body->type == TB_DYNAMIC && !body->continuous,
             .displaced = tb_length(place.position) > 0 || place.rotation.x != 0 || place.rotation.y != 0 ||
                          place.rotation.z != 0 || place.rotation.w != 1,

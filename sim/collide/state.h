@@ -2,6 +2,7 @@
 #ifndef TB_SIM_COLLIDE_STATE_H
 #define TB_SIM_COLLIDE_STATE_H
 
+#include "sim/collide/piece.h"
 #include "sim/model.h"
 
 #include <stdint.h>
@@ -18,6 +19,7 @@ typedef struct {
     tb_shape_type type;
     int body;
     bool displaced; // whether the position or rotation is anything but the identity
+    bool rolls;     // it is curved, and no ball fixed in it stands for its surface for long
     bool discrete;  // its contacts do not look ahead
 } tb_geometry;
 
@@ -40,7 +42,8 @@ typedef struct {
     X(tb_vec3, plane_normal) /* in the world, for fixed planes */
 
 // Two shapes of one world, by their indices in the model, the lower in the high half. Pairs are kept in
-// the order of their keys, which is what fixes the order of everything done to contacts.
+// the order of their keys, which is what fixes the order of everything done to contacts. Two shapes that
+// touch in several directions have a run of pairs with one key.
 typedef uint64_t tb_pair_key;
 typedef TB_ARRAY(tb_pair_key) tb_pair_keys;
 
@@ -65,11 +68,36 @@ typedef struct {
 } tb_job;
 typedef TB_ARRAY(tb_job) tb_jobs;
 
+// A direction in which two shapes touch, or soon may.
+typedef struct {
+    tb_vec3 normal;
+    double gap;
+} tb_touch;
+
+// In the body's principal frame, or for the ground as the solver sees it.
+typedef struct {
+    tb_vec3 at, outward;
+    double radius; // m, of the ball that it can roll as
+} tb_surface_point;
+
+typedef struct {
+    tb_surface_point a, b;
+    double gap; // at the time at which it was found
+    int touch;
+    bool follows_a;
+} tb_touch_point;
+
 typedef struct {
     tb_ints moving_shapes, driven_shapes;
     tb_pair_keys keys;
     tb_pairs merged;
-    tb_jobs queues[TB_SHAPE_TYPES][TB_SHAPE_TYPES], swept;
+    tb_jobs queues[TB_KERNEL_TYPES][TB_KERNEL_TYPES], swept;
+    TB_ARRAY(bool) deferring; // for each world, whether it has contacts for general.h
+    bool any_deferred;
+    tb_ints links, neighbours;
+    tb_pieces neighbour_pieces;
+    TB_ARRAY(tb_touch) touches;
+    TB_ARRAY(tb_touch_point) touch_points;
     TB_ARRAY(float) columns;
 } tb_collide_scratch;
 

@@ -18,6 +18,7 @@ typedef enum {
     TB_MESH,
     TB_SHAPE_TYPES
 } tb_shape_type;
+enum { TB_KERNEL_TYPES = TB_CYLINDER };
 
 // Every solid is a core grown by a radius, and the core just fits a box around the shape's origin. A sphere's
 // core is a point, a capsule's a segment along y, and a torus's a circle around y. A cylinder lies along y,

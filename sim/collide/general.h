@@ -1,0 +1,18 @@
+// The contacts of the pairs that the wide kernels leave: those of shapes that have no kernel, and those at
+// the edge of a box that may be a seam. Such a pair has one contact for each direction in which it touches.
+#ifndef TB_SIM_COLLIDE_GENERAL_H
+#define TB_SIM_COLLIDE_GENERAL_H
+
+#include "sim/batch.h"
+
+// Marks a contact for the next call of tb_make_general_contacts.
+void tb_defer_contact(tb_batch *batch, tb_contact *contact);
+
+// Takes the mark back.
+static inline void tb_settle_contact(tb_contact *contact) {
+    contact->notes[0] = 0;
+}
+
+void tb_make_general_contacts(tb_batch *batch);
+
+#endif

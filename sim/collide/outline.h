@@ -1,0 +1,21 @@
+// The flat feature of a piece's core that faces some way: a polygon, a segment or a point.
+#ifndef TB_SIM_COLLIDE_OUTLINE_H
+#define TB_SIM_COLLIDE_OUTLINE_H
+
+#include "sim/collide/piece.h"
+
+enum { TB_MOST_OUTLINE = 32 };
+
+typedef struct {
+    tb_vec3 corners[TB_MOST_OUTLINE]; // in order, either way round; all are points of the core
+    int count;
+    tb_vec3 normal; // of a polygon; never nearly across the direction
+} tb_outline;
+
+// The direction is a unit vector. A plane has no outline.
+void tb_find_outline(const tb_piece *piece, tb_vec3 direction, tb_outline *outline);
+
+// The face whose normal is nearest to the direction; -1 if the piece has none.
+int tb_nearest_face(const tb_piece *piece, tb_vec3 direction);
+
+#endif

@@ -1,0 +1,211 @@
+#include "sim/collide/patch.h"
+
+// An overlap of this many tolerances is shallow: any normal that fits the two surfaces will serve for it.
+enum { SHALLOW = 20 };
+
+typedef struct {
+    tb_patch *patch;
+    double radius_a, radius_b, margin, slack;
+} clipping;
+
+// `point` is on the core of a or of b, and the other core is `apart` from it along the normal.
+static void add_spot(const clipping *c, tb_vec3 point, bool is_on_a, double apart, bool follows_a) {
+    tb_patch *patch = c->patch;
+    double gap = apart - c->radius_a - c->radius_b;
+    if (!(gap <= c->margin))
+        return;
+    patch->spots[patch->count++] =
+        (tb_spot){tb_add_scaled(point, patch->normal, (is_on_a ? apart : 0) - c->radius_b), gap, follows_a};
+    patch->gap = tb_min(gap, patch->gap);
+}
+
+static void add_over_polygon(const clipping *c, tb_vec3 point, bool is_on_a, const tb_outline *polygon,
+                             bool follows_a) {
+    double height = tb_dot(polygon->normal, tb_subtract(point, polygon->corners[0])) /
+                    tb_dot(polygon->normal, c->patch->normal);
+    add_spot(c, point, is_on_a, is_on_a ? -height : height, follows_a);
+}
+
+// The walls of a polygon's prism along the normal.
+typedef struct {
+    tb_vec3 outward[TB_MOST_OUTLINE];
+    double level[TB_MOST_OUTLINE];
+    int count;
+} prism;
+
+static void make_prism(const clipping *c, const tb_outline *polygon, prism *walls) {
+    const tb_vec3 *corners = polygon->corners;
+    tb_vec3 middle = {0};
+    for (int i = 0; i < polygon->count; i++)
+        middle = tb_add_scaled(middle, corners[i], 1.0 / polygon->count);
+    walls->count = polygon->count;
+    for (int i = 0; i < polygon->count; i++) {
+        tb_vec3 out = tb_cross(tb_subtract(corners[(i + 1) % polygon->count], corners[i]), c->patch->normal);
+        walls->outward[i] = tb_dot(out, tb_subtract(corners[i], middle)) < 0 ? tb_negate(out) : out;
+        walls->level[i] = tb_dot(walls->outward[i], corners[i]) + c->slack * tb_length(out);
+    }
+}
+
+// Finds the shares of the way between which a segment is inside. Returns false if it is nowhere.
+static bool clip_segment(const prism *walls, tb_vec3 from, tb_vec3 to, double *enter, double *leave) {
+    *enter = 0;
+    *leave = 1;
+    for (int i = 0; i < walls->count; i++) {
+        double start = tb_dot(walls->outward[i], from) - walls->level[i],
+               end = tb_dot(walls->outward[i], to) - walls->level[i];
+        if (start > 0 && end > 0)
+            return false;
+        if (start > 0)
+            *enter = tb_max(*enter, start / (start - end));
+        else if (end > 0)
+            *leave = tb_min(*leave, start / (start - end));
+    }
+    return *enter <= *leave;
+}
+
+static void clip_edges(const clipping *c, const tb_outline *edges, bool are_on_a, const tb_outline *polygon) {
+    prism walls;
+    make_prism(c, polygon, &walls);
+    for (int i = 0; i < (edges->count > 2 ? edges->count : 1); i++) {
+        tb_vec3 from = edges->corners[i], to = edges->corners[(i + 1) % edges->count];
+        double enter = 0, leave = 0;
+        if (!clip_segment(&walls, from, to, &enter, &leave))
+            continue;
+        add_over_polygon(c, tb_lerp(from, to, enter), are_on_a, polygon, are_on_a);
+        if (leave < 1 || edges->count == 2)
+            add_over_polygon(c, tb_lerp(from, to, leave), are_on_a, polygon, are_on_a);
+    }
+}
+
+static void add_inner_corners(const clipping *c, const tb_outline *a, const tb_outline *b) {
+    prism walls;
+    make_prism(c, b, &walls);
+    for (int i = 0; i < a->count; i++) {
+        double enter = 0, leave = 0;
+        if (clip_segment(&walls, a->corners[i], a->corners[i], &enter, &leave))
+            add_over_polygon(c, a->corners[i], true, b, true);
+    }
+}
+
+// The ends of the stretch over which two segments lie along each other.
+static void clip_side_by_side(const clipping *c, const tb_outline *a, const tb_outline *b) {
+    tb_vec3 normal = c->patch->normal, run = tb_subtract(a->corners[1], a->corners[0]);
+    tb_vec3 flat = tb_add_scaled(run, normal, -tb_dot(run, normal));
+    double square = tb_dot(flat, flat), ends[2];
+    for (int i = 0; i < 2; i++)
+        ends[i] = tb_dot(flat, tb_subtract(b->corners[i], a->corners[0])) / square;
+    if (!(fabs(ends[1] - ends[0]) > 1e-9) || tb_max(ends[0], ends[1]) < 0 || tb_min(ends[0], ends[1]) > 1)
+        return;
+    for (int i = 0; i < 2; i++) {
+        double along = tb_clamp(ends[i], 0, 1);
+        tb_vec3 on_b = tb_lerp(b->corners[0], b->corners[1], (along - ends[0]) / (ends[1] - ends[0]));
+        tb_vec3 between = tb_subtract(on_b, tb_add_scaled(a->corners[0], run, along));
+        if (tb_length(tb_cross(between, normal)) <= 200 * c->slack)
+            add_spot(c, on_b, false, tb_dot(between, normal), false);
+    }
+}
+
+static clipping start_patch(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_nearness near,
+                            tb_patch *patch) {
+    patch->normal = normal;
+    patch->gap = INFINITY;
+    patch->count = 0;
+    return (clipping){patch, a->shape->radius, b->shape->radius, near.margin, 0.1 * near.tolerance};
+}
+
+void tb_clip_patch(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_nearness near, tb_patch *patch) {
+    clipping c = start_patch(a, b, normal, near, patch);
+    tb_outline on_a, on_b;
+    tb_find_outline(a, normal, &on_a);
+    tb_find_outline(b, tb_negate(normal), &on_b);
+    for (int i = 0; i < on_b.count && on_a.count == 0; i++)
+        add_spot(&c, on_b.corners[i], false, tb_dot(normal, tb_subtract(on_b.corners[i], a->center)), false);
+    if (on_a.count > 2)
+        clip_edges(&c, &on_b, false, &on_a);
+    if (on_a.count > 2 && on_b.count > 2)
+        add_inner_corners(&c, &on_a, &on_b);
+    else if (on_a.count > 0 && on_b.count > 2)
+        clip_edges(&c, &on_a, true, &on_b);
+    else if (on_a.count == 2 && on_b.count == 2)
+        clip_side_by_side(&c, &on_a, &on_b);
+}
+
+// A face's normal is right if some point of the patch has the whole gap along it. That spares the search, and
+// keeps the normal of a resting body steady.
+static bool try_face(const tb_piece *a, const tb_piece *b, const tb_piece *owner, tb_vec3 hint,
+                     tb_nearness near, tb_patch *patch) {
+    double sign = owner == a ? 1 : -1;
+    int face = tb_nearest_face(owner, tb_scale(hint, sign));
+    if (face < 0)
+        return false;
+    tb_vec3 normal = tb_scale(tb_face_normal(owner, face), sign);
+    double gap = tb_dot(normal, hint) > 0.99 ? tb_gap_along(a, b, normal) : -INFINITY;
+    if (gap < -SHALLOW * near.tolerance)
+        return false;
+    tb_clip_patch(a, b, normal, near, patch);
+    return gap > near.margin || patch->gap <= gap + 0.01 * near.tolerance;
+}
+
+static bool is_round_cylinder(const tb_piece *piece) {
+    return piece->shape->type == TB_CYLINDER && piece->shape->half.x == piece->shape->half.z;
+}
+
+// A cylinder that is touched on its side is the capsule around it, whose core is quick to measure from.
+static bool try_sides(const tb_piece *a, const tb_piece *b, tb_nearness near, tb_parting *parting) {
+    if (!is_round_cylinder(a) && !is_round_cylinder(b))
+        return false;
+    tb_piece pieces[2] = {*a, *b};
+    tb_shape capsules[2];
+    for (int i = 0; i < 2; i++)
+        if (is_round_cylinder(&pieces[i])) {
+            tb_vec3 half = pieces[i].shape->half;
+            capsules[i] = (tb_shape){.type = TB_CAPSULE, .half.y = half.y, .radius = half.x};
+            pieces[i].shape = &capsules[i];
+        }
+    *parting = tb_part_convex(&pieces[0], &pieces[1], near.margin);
+    if (is_round_cylinder(b))
+        parting->on_b = tb_add_scaled(parting->on_b, parting->normal, -b->shape->half.x);
+    return parting->gap > near.margin ||
+           (parting->gap >= -SHALLOW * near.tolerance &&
+            !(is_round_cylinder(a) && fabs(tb_dot(a->axes[1], parting->normal)) > 1e-6) &&
+            !(is_round_cylinder(b) && fabs(tb_dot(b->axes[1], parting->normal)) > 1e-6));
+}
+
+// Where a ball is one side, the nearest point is all there is.
+static bool part_by_ball(const tb_piece *a, const tb_piece *b, int arc, double margin, tb_parting *parting,
+                         bool *follows_a) {
+    tb_shape_type ball = a->shape->type == TB_TORUS || b->shape->type == TB_TORUS ? TB_TORUS : TB_SPHERE;
+    if (a->shape->type != ball && b->shape->type != ball)
+        return false;
+    *follows_a = b->shape->type != ball;
+    const tb_piece *round = *follows_a ? a : b, *other = *follows_a ? b : a;
+    *parting =
+        ball == TB_TORUS ? tb_part_arc(other, round, arc, margin) : tb_part_point(other, round->center);
+    if (ball == TB_SPHERE)
+        parting->gap -= round->shape->radius;
+    if (*follows_a)
+        *parting = tb_reverse_parting(*parting, other, round);
+    return true;
+}
+
+void tb_find_patch(const tb_piece *a, const tb_piece *b, int arc, tb_vec3 hint, tb_nearness near,
+                   tb_patch *patch) {
+    tb_parting parting;
+    bool follows_a = false, by_ball = part_by_ball(a, b, arc, near.margin, &parting, &follows_a);
+    if (!by_ball && a->shape->type == TB_PLANE) {
+        parting = tb_part_convex(a, b, near.margin);
+    } else if (!by_ball) {
+        if (try_face(a, b, a, hint, near, patch) || try_face(a, b, b, hint, near, patch))
+            return;
+        if (!try_sides(a, b, near, &parting))
+            parting = tb_part_convex(a, b, near.margin);
+        follows_a = a->shape->type == TB_ELLIPSOID;
+    }
+    clipping c = start_patch(a, b, parting.normal, near, patch);
+    if (!(parting.gap <= near.margin))
+        return;
+    if (!by_ball)
+        tb_clip_patch(a, b, parting.normal, near, patch);
+    if (patch->gap > parting.gap + 0.01 * near.tolerance)
+        add_spot(&c, parting.on_b, false, parting.gap + c.radius_a + c.radius_b, follows_a);
+}

@@ -1,0 +1,173 @@
+#include "sim/collide/seams.h"
+
+enum { MOST_TOUCHING = 24 };
+
+// The sine of the least lean that counts.
+#define LEAN 3e-4
+
+// The pieces that meet one point of `a`.
+typedef struct {
+    tb_search search;
+    const tb_piece *a;
+    tb_piece candidate;
+    tb_vec3 point, normal;
+    double width;
+    tb_piece pieces[MOST_TOUCHING];
+    bool covers[MOST_TOUCHING];
+    int count;
+    bool covered;
+} junction;
+
+static tb_vec3 nearest_point(const tb_piece *piece, tb_vec3 point, double *distance) {
+    tb_parting parting = tb_part_point(piece, point);
+    *distance = parting.gap;
+    return tb_add_scaled(point, parting.normal, -tb_max(parting.gap, 0));
+}
+
+// A step along a true normal of the neighbour leaves its nearest point where it was.
+static void consider(junction *j, const tb_piece *piece) {
+    if (j->count == MOST_TOUCHING || (piece->shape == j->a->shape && piece->triangle == j->a->triangle))
+        return;
+    double distance = 0;
+    tb_vec3 foot = nearest_point(piece, j->point, &distance);
+    if (distance > j->width)
+        return;
+    tb_vec3 next = nearest_point(piece, tb_add_scaled(foot, j->normal, j->width), &distance);
+    j->covered |= j->covers[j->count] = tb_length(tb_subtract(next, foot)) > LEAN * j->width;
+    j->pieces[j->count++] = *piece;
+}
+
+static void consider_triangle(tb_search *search, int triangle) {
+    junction *j = (junction *)search;
+    tb_choose_triangle(&j->candidate, triangle);
+    for (int axis = 0; axis < 3; axis++) {
+        const tb_vec3 *c = j->candidate.corners;
+        double p = tb_component(c[0], axis), q = tb_component(c[1], axis), r = tb_component(c[2], axis),
+               at = tb_component(search->center, axis);
+        if (tb_min(p, tb_min(q, r)) > at + j->width || tb_max(p, tb_max(q, r)) < at - j->width)
+            return;
+    }
+    consider(j, &j->candidate);
+}
+
+static bool is_covered(junction *j, const tb_piece *neighbours, int count, const tb_spot *spot) {
+    double distance = 0;
+    j->point = nearest_point(j->a, tb_add_scaled(spot->on_b, j->normal, -spot->gap), &distance);
+    j->count = 0;
+    j->covered = false;
+    for (const tb_piece *piece = neighbours; piece < neighbours + count; piece++) {
+        const tb_shape *shape = piece->shape;
+        tb_vec3 local = tb_into_piece(piece, tb_subtract(j->point, piece->center));
+        tb_vec3 beyond = tb_subtract(tb_absolute(local), shape->half);
+        if (shape->type != TB_PLANE &&
+            tb_max(beyond.x, tb_max(beyond.y, beyond.z)) > shape->radius + j->width)
+            continue;
+        if (shape->type == TB_MESH) {
+            j->candidate = *piece;
+            j->search = (tb_search){.center = local, .range = j->width, .visit = consider_triangle};
+            tb_search_mesh(shape->mesh, shape->scale, &j->search);
+        } else if (tb_face_count(piece) > 0) {
+            consider(j, piece);
+        }
+    }
+    return j->covered;
+}
+
+static bool rises_above(const tb_piece *piece, tb_vec3 normal, double level) {
+    if (piece->shape->type == TB_PLANE && tb_dot(normal, piece->axes[1]) < 1 - 1e-12)
+        return true;
+    return (piece->shape->type == TB_PLANE ? tb_dot(normal, piece->center) : tb_piece_reach(piece, normal)) >
+           level;
+}
+
+typedef struct {
+    tb_vec3 normal;
+    double level; // of its plane along the normal
+    double gap;   // from that plane to b
+} surface;
+
+// The gap is minus infinity unless the face passes through the junction.
+static surface face_at(const junction *j, const tb_piece *piece, int face, const tb_piece *b) {
+    tb_vec3 normal = tb_face_normal(piece, face);
+    double level =
+        piece->shape->type == TB_PLANE ? tb_dot(normal, piece->center) : tb_piece_reach(piece, normal);
+    bool near = fabs(level - tb_dot(normal, j->point)) <= j->width;
+    return (surface){normal, level, near ? -tb_piece_reach(b, tb_negate(normal)) - level : -INFINITY};
+}
+
+// The face that b comes along: of those that b is not far behind, the one with the fewest neighbours above
+// it.
+static surface outer_surface(const junction *j, const tb_piece *b, double least_gap, double tolerance) {
+    surface best = {.gap = -INFINITY};
+    int fewest = MOST_TOUCHING + 1;
+    for (int i = 0; i < j->count; i++)
+        for (int face = 0; j->covers[i] && face < tb_face_count(&j->pieces[i]); face++) {
+            surface tried = face_at(j, &j->pieces[i], face, b);
+            if (!(tried.gap >= least_gap))
+                continue;
+            int above = 0;
+            for (int k = 0; k < j->count; k++)
+                above += rises_above(&j->pieces[k], tried.normal, tried.level + tolerance);
+            if (above < fewest || (above == fewest && tried.gap > best.gap)) {
+                fewest = above;
+                best = tried;
+            }
+        }
+    return best;
+}
+
+// Where `a` rises out of the outer surface, the best of its own faces that show.
+static surface rising_face(const junction *j, const tb_piece *b, surface outer, double tolerance) {
+    surface best = {.gap = -INFINITY};
+    for (int face = 0; face < tb_face_count(j->a); face++) {
+        surface tried = face_at(j, j->a, face, b);
+        if (tried.gap <= best.gap)
+            continue;
+        tb_outline outline;
+        tb_find_outline(j->a, tried.normal, &outline);
+        tb_vec3 top = outline.corners[tb_farthest(outline.corners, outline.count, outer.normal)];
+        if (tb_dot(top, outer.normal) + j->a->shape->radius > outer.level + tolerance)
+            best = tried;
+    }
+    return best;
+}
+
+// A b that touches the seam without being over `a` yet rests on the surface's plane.
+static void lay_on(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_nearness near, tb_patch *patch) {
+    bool touching = patch->gap <= near.tolerance;
+    double gap = tb_gap_along(a, b, normal);
+    tb_clip_patch(a, b, normal, near, patch);
+    for (int i = 0; i < patch->count; i++)
+        patch->spots[i].follows_a = false;
+    if (touching && patch->count == 0) {
+        tb_vec3 lowest = tb_add_scaled(tb_support(b, tb_negate(normal)), normal, -b->shape->radius);
+        patch->spots[patch->count++] = (tb_spot){lowest, gap, false};
+        patch->gap = gap;
+    }
+}
+
+void tb_smooth_seam(const tb_piece *a, const tb_piece *b, const tb_piece *neighbours, int count,
+                    tb_nearness near, tb_patch *patch) {
+    if (a->shape->type == TB_PLANE || tb_face_count(a) == 0 || patch->count == 0)
+        return;
+    junction j;
+    j.a = a;
+    j.normal = patch->normal;
+    j.width = TB_SEAM_WIDTH * near.tolerance;
+    j.count = 0;
+    for (int i = 0; i < patch->count; i++)
+        if (patch->spots[i].gap <= patch->gap + near.tolerance &&
+            !is_covered(&j, neighbours, count, &patch->spots[i]))
+            return;
+    surface outer = outer_surface(&j, b, tb_min(patch->gap, 0) - 10 * j.width, near.tolerance);
+    if (outer.gap == -INFINITY)
+        return;
+    if (!rises_above(a, outer.normal, outer.level + near.tolerance)) {
+        lay_on(a, b, outer.normal, near, patch);
+        return;
+    }
+    surface own = rising_face(&j, b, outer, near.tolerance);
+    if (own.gap >= patch->gap - (near.tolerance + 2 * tb_max(-outer.gap, 0)) &&
+        tb_dot(own.normal, patch->normal) < 1 - 1e-12)
+        lay_on(a, b, own.normal, near, patch);
+}

@@ -1,0 +1,19 @@
+// Seams: the edges and faces of a piece that its neighbours cover.
+//
+// A resting body lies slightly within the floor, so it would strike the side of the next tile or the edge of
+// the next triangle. Such a normal leans over a neighbour, which no normal of the floor as a whole does. The
+// test is geometric, so it serves triangles that share no vertices, and tiles that are separate bodies.
+#ifndef TB_SIM_COLLIDE_SEAMS_H
+#define TB_SIM_COLLIDE_SEAMS_H
+
+#include "sim/collide/patch.h"
+
+// The tolerances within which a neighbour meets a point.
+#define TB_SEAM_WIDTH 30.0F
+
+// If the patch lies in a seam between `a` and the `neighbours`, makes it again with the normal of their joint
+// surface. The neighbours are whole shapes, and may include a's own.
+void tb_smooth_seam(const tb_piece *a, const tb_piece *b, const tb_piece *neighbours, int count,
+                    tb_nearness near, tb_patch *patch);
+
+#endif
