@@ -19,18 +19,18 @@ static bool nearest_on_core(const tb_shape *shape, tb_vec3 p, tb_vec3 *nearest) 
                : shape->type == TB_TORUS || (shape->type > TB_PLANE && shape->type <= TB_SPHERE);
 }
 
-tb_parting tb_part_point(const tb_piece *a, tb_vec3 point) {
-    tb_vec3 local = tb_into_piece(a, tb_subtract(point, a->center)), nearest;
+tb_parting tb_part_point(const tb_collider *a, tb_vec3 point) {
+    tb_vec3 local = tb_into_collider(a, tb_subtract(point, a->center)), nearest;
     if (nearest_on_core(a->shape, local, &nearest)) {
         tb_vec3 away = tb_subtract(local, nearest);
         double distance = tb_length(away);
-        if (distance > 1e-10 * tb_piece_size(a))
-            return (tb_parting){tb_out_of_piece(a, tb_scale(away, 1 / distance)), distance - a->shape->radius,
-                                point};
+        if (distance > 1e-10 * tb_collider_size(a))
+            return (tb_parting){tb_out_of_collider(a, tb_scale(away, 1 / distance)),
+                                distance - a->shape->radius, point};
         if (a->shape->type == TB_TORUS)
             return (tb_parting){a->axes[1], -a->shape->radius, point};
     }
-    tb_piece b = tb_point_piece(point);
+    tb_collider b = tb_point_collider(point);
     return tb_part_convex(a, &b, INFINITY);
 }
 
@@ -40,20 +40,20 @@ typedef struct {
     double slope; // of the gap along the circle
 } ball;
 
-static ball ball_at(const tb_piece *a, const tb_piece *torus, int arc, double along) {
+static ball ball_at(const tb_collider *a, const tb_collider *torus, int arc, double along) {
     static const double DIAGONAL = 0.70710678118654752440;
     const double cosines[TB_ARCS] = {1, DIAGONAL, 0, -DIAGONAL, -1, -DIAGONAL, 0, DIAGONAL};
     double c = cosines[arc], s = cosines[(arc + 6) % TB_ARCS], shrink = 1 / sqrt(1 + along * along);
     tb_vec3 out = {(c - s * along) * shrink, 0, (s + c * along) * shrink};
-    tb_parting parting = tb_part_point(a, tb_piece_point(torus, tb_scale(out, torus->shape->half.x)));
+    tb_parting parting = tb_part_point(a, tb_collider_point(torus, tb_scale(out, torus->shape->half.x)));
     parting.gap -= torus->shape->radius;
     return (ball){parting, along,
-                  tb_dot(parting.normal, tb_out_of_piece(torus, (tb_vec3){-out.z, 0, out.x}))};
+                  tb_dot(parting.normal, tb_out_of_collider(torus, (tb_vec3){-out.z, 0, out.x}))};
 }
 
 // Where the gap is level the middle is kept, so that a torus lying flat has steady points. Elsewhere the
 // slope's zero is found by false position, with every third step a halving for the sake of kinks.
-tb_parting tb_part_arc(const tb_piece *a, const tb_piece *torus, int arc, double enough) {
+tb_parting tb_part_arc(const tb_collider *a, const tb_collider *torus, int arc, double enough) {
     static const double END = 0.41421356237309504880, LEVEL = 1e-5;
     ball near = ball_at(a, torus, arc, 0), best = near;
     if (near.parting.gap - END * torus->shape->half.x > enough)

@@ -19,9 +19,11 @@ static inline float tb_contact_horizon(const tb_batch *batch, const tb_world *wo
     return world->substep * (float)(world->whirling ? 1 : batch->substeps - batch->substep);
 }
 
+// The kernel for two boxes knows nothing of rounded corners.
 static inline bool tb_has_kernel(const tb_batch *batch, const tb_contact *contact) {
-    return batch->geometry[contact->shape_a].type < TB_CYLINDER &&
-           batch->geometry[contact->shape_b].type < TB_CYLINDER;
+    const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
+    return a->type < TB_CYLINDER && b->type < TB_CYLINDER &&
+           (a->type != TB_BOX || b->type != TB_BOX || a->radius + b->radius == 0);
 }
 
 // The impulse on b in the contact's latest substep, in world axes.

@@ -3,44 +3,45 @@
 #include "sim/collide/box_gap.h"
 #include "sim/collide/parting.h"
 
-// The piece of a shape, measured from `origin` so that its digits are not spent on a far position.
-static tb_piece placed(const tb_shape *shape, tb_transform frame, tb_vec3 origin) {
+// The collider of a shape, measured from `origin` so that its digits are not spent on a far position.
+static tb_collider placed(const tb_shape *shape, tb_transform frame, tb_vec3 origin) {
     frame.position = tb_subtract(frame.position, origin);
-    return tb_piece_of(shape, tb_attach(frame, shape->place));
+    return tb_collider_of(shape, tb_attach(frame, shape->place));
 }
 
-static bool is_whole_mesh(const tb_piece *piece) {
-    return piece->shape->type == TB_MESH && piece->triangle < 0;
+static bool is_whole_mesh(const tb_collider *collider) {
+    return collider->shape->type == TB_MESH && collider->triangle < 0;
 }
 
-static double reach_of(const tb_piece *piece, tb_vec3 direction) {
-    if (!is_whole_mesh(piece))
-        return tb_piece_reach(piece, direction);
-    const tb_mesh *mesh = piece->shape->mesh;
-    tb_vec3 local = tb_into_piece(piece, direction);
+static double reach_of(const tb_collider *collider, tb_vec3 direction) {
+    if (!is_whole_mesh(collider))
+        return tb_collider_reach(collider, direction);
+    const tb_mesh *mesh = collider->shape->mesh;
+    tb_vec3 local = tb_into_collider(collider, direction);
     double most = -INFINITY;
     for (int i = 0; i < 3 * mesh->triangle_count; i++)
-        most = tb_max(most, tb_dot(local, tb_shape_vertex(piece->shape, mesh->triangles[i / 3].at[i % 3])));
-    return most + tb_dot(direction, piece->center);
+        most =
+            tb_max(most, tb_dot(local, tb_shape_vertex(collider->shape, mesh->triangles[i / 3].at[i % 3])));
+    return most + tb_dot(direction, collider->center);
 }
 
 double tb_shape_reach(const tb_shape *shape, tb_transform frame, tb_vec3 direction) {
-    tb_piece piece = placed(shape, frame, (tb_vec3){0, 0, 0});
-    if (shape->type == TB_PLANE && tb_length(tb_subtract(direction, piece.axes[1])) > 1e-6)
+    tb_collider collider = placed(shape, frame, (tb_vec3){0, 0, 0});
+    if (shape->type == TB_PLANE && tb_length(tb_subtract(direction, collider.axes[1])) > 1e-6)
         return INFINITY;
-    return reach_of(&piece, direction);
+    return reach_of(&collider, direction);
 }
 
-// A search of a mesh for the least of some measure between its triangles and another piece.
+// A search of a mesh for the least of some measure between its triangles and another collider.
 typedef struct {
     tb_search search;
-    tb_piece triangle;
-    const tb_piece *other;
-    tb_vec3 travel; // of the other piece
+    tb_collider triangle;
+    const tb_collider *other;
+    tb_vec3 travel; // of the other collider
     double least;
 } query;
 
-static double gap_between(const tb_piece *a, const tb_piece *b, double enough);
+static double gap_between(const tb_collider *a, const tb_collider *b, double enough);
 
 static void measure_triangle(tb_search *search, int triangle) {
     query *q = (query *)search;
@@ -49,7 +50,7 @@ static void measure_triangle(tb_search *search, int triangle) {
     search->range = tb_clamp(q->least, 0, search->range);
 }
 
-static double gap_between(const tb_piece *a, const tb_piece *b, double enough) {
+static double gap_between(const tb_collider *a, const tb_collider *b, double enough) {
     if (a->shape->type == TB_PLANE)
         return -reach_of(b, tb_negate(a->axes[1])) - tb_dot(a->axes[1], a->center);
     if (is_whole_mesh(a)) {
@@ -78,11 +79,12 @@ double tb_shape_gap(const tb_shape *a, tb_transform frame_a, const tb_shape *b, 
         return tb_shape_gap(b, frame_b, a, frame_a, enough);
     if (b->type <= TB_SPHERE)
         return tb_box_gap(a, tb_attach(frame_a, a->place), b, tb_attach(frame_b, b->place), enough);
-    tb_piece piece_a = placed(a, frame_a, frame_a.position), piece_b = placed(b, frame_b, frame_a.position);
-    return gap_between(&piece_a, &piece_b, enough);
+    tb_collider collider_a = placed(a, frame_a, frame_a.position),
+                collider_b = placed(b, frame_b, frame_a.position);
+    return gap_between(&collider_a, &collider_b, enough);
 }
 
-static double first_touch(const tb_piece *a, tb_vec3 travel, const tb_piece *b);
+static double first_touch(const tb_collider *a, tb_vec3 travel, const tb_collider *b);
 
 static void sweep_triangle(tb_search *search, int triangle) {
     query *q = (query *)search;
@@ -91,12 +93,12 @@ static void sweep_triangle(tb_search *search, int triangle) {
     search->range = tb_min(q->least, search->range);
 }
 
-// Each advance closes the gap along the normal, and so cannot pass a convex piece. Within the outline of a
+// Each advance closes the gap along the normal, and so cannot pass a convex collider. Within the outline of a
 // torus, only the gap itself is a safe advance.
-static double advance_to_touch(const tb_piece *a, tb_vec3 travel, const tb_piece *b) {
+static double advance_to_touch(const tb_collider *a, tb_vec3 travel, const tb_collider *b) {
     enum { MOST_ADVANCES = 64, MOST_CREEPS = 20000 };
-    double share = 0, length = tb_length(travel), near = 1e-9 * (tb_piece_size(a) + tb_piece_size(b));
-    tb_piece moved = *a;
+    double share = 0, length = tb_length(travel), near = 1e-9 * (tb_collider_size(a) + tb_collider_size(b));
+    tb_collider moved = *a;
     for (int i = 0; i < MOST_ADVANCES; i++) {
         tb_parting parting = tb_part_convex(b, &moved, INFINITY);
         double closing = -tb_dot(parting.normal, travel);
@@ -118,7 +120,7 @@ static double advance_to_touch(const tb_piece *a, tb_vec3 travel, const tb_piece
     return INFINITY;
 }
 
-static double first_touch(const tb_piece *a, tb_vec3 travel, const tb_piece *b) {
+static double first_touch(const tb_collider *a, tb_vec3 travel, const tb_collider *b) {
     if (b->shape->type == TB_PLANE) {
         double gap = gap_between(b, a, INFINITY), closing = -tb_dot(b->axes[1], travel);
         return gap <= 0 ? 0 : gap <= closing ? gap / closing : INFINITY;
@@ -127,11 +129,12 @@ static double first_touch(const tb_piece *a, tb_vec3 travel, const tb_piece *b) 
         return first_touch(b, tb_negate(travel), a);
     if (!is_whole_mesh(b))
         return advance_to_touch(a, travel, b);
-    query q = {{.travel = tb_into_piece(b, travel), .range = tb_length(travel) > 0, .visit = sweep_triangle},
-               *b,
-               a,
-               travel,
-               INFINITY};
+    query q = {
+        {.travel = tb_into_collider(b, travel), .range = tb_length(travel) > 0, .visit = sweep_triangle},
+        *b,
+        a,
+        travel,
+        INFINITY};
     tb_aim_search(&q.search, b, a);
     tb_search_mesh(b->shape->mesh, b->shape->scale, &q.search);
     return q.least;
@@ -141,14 +144,15 @@ double tb_shape_sweep(const tb_shape *a, tb_transform frame_a, tb_vec3 travel, c
                       tb_transform frame_b) {
     if (a->type == TB_PLANE && b->type == TB_PLANE)
         return INFINITY;
-    tb_piece piece_a = placed(a, frame_a, frame_a.position), piece_b = placed(b, frame_b, frame_a.position);
-    return first_touch(&piece_a, travel, &piece_b);
+    tb_collider collider_a = placed(a, frame_a, frame_a.position),
+                collider_b = placed(b, frame_b, frame_a.position);
+    return first_touch(&collider_a, travel, &collider_b);
 }
 
 // Counts the triangles that a line along x crosses, before and after its middle.
 typedef struct {
     tb_search search;
-    tb_piece triangle;
+    tb_collider triangle;
     int crossings[2];
 } crossing_count;
 
@@ -177,19 +181,19 @@ bool tb_shape_contains(const tb_shape *shape, tb_transform frame, tb_vec3 point)
         return false;
     if (shape->type <= TB_SPHERE)
         return true;
-    tb_piece piece = tb_piece_of(shape, (tb_transform){.rotation = TB_NO_ROTATION});
+    tb_collider collider = tb_collider_of(shape, (tb_transform){.rotation = TB_NO_ROTATION});
     if (shape->type == TB_MESH) {
         crossing_count count = {
-            {.center = local, .half.x = 2 * shape->half.x, .visit = count_crossing}, piece, {0}};
+            {.center = local, .half.x = 2 * shape->half.x, .visit = count_crossing}, collider, {0}};
         tb_search_mesh(shape->mesh, shape->scale, &count.search);
         return count.crossings[0] % 2 && count.crossings[1] % 2;
     }
     if (shape->type == TB_TORUS)
-        return tb_part_point(&piece, local).gap <= 0;
+        return tb_part_point(&collider, local).gap <= 0;
     if (shape->type == TB_HULL) {
         const tb_mesh *hull = shape->mesh;
         for (int i = 0; i < hull->face_count; i++)
-            if (tb_dot(tb_face_normal(&piece, i),
+            if (tb_dot(tb_face_normal(&collider, i),
                        tb_subtract(local, tb_shape_vertex(shape, hull->corners[hull->faces[i].first]))) > 0)
                 return false;
         return true;

@@ -1,6 +1,7 @@
 #include "sim/collide/general.h"
 
 #include "sim/base/wide_math.h"
+#include "sim/collide/collider.h"
 #include "sim/collide/contacts.h"
 #include "sim/collide/meeting.h"
 

@@ -9,7 +9,7 @@ enum { MAX_LOOKS_AHEAD = 6 };
 
 typedef struct {
     tb_shape deformed; // a copy at the present time, of a mesh that deforms
-    tb_piece piece;
+    tb_collider collider;
     tb_transform place;     // of the shape in the body's principal frame
     tb_transform now, then; // of that frame: at present, and at the time being looked at
     tb_vec3 velocity, spin, acceleration;
@@ -47,9 +47,9 @@ static void load_side(const tb_batch *batch, const tb_contact *contact, int shap
     }
     s->place = place_in_body(batch, shape);
     s->now = s->then = body_frame(batch, body, batch->position[contact->body_b]);
-    s->piece = tb_piece_of(own, tb_attach(s->now, s->place));
+    s->collider = tb_collider_of(own, tb_attach(s->now, s->place));
     if (own->type == TB_PLANE && contact->body_a == batch->ground)
-        s->piece.axes[1] = batch->plane_normal[shape];
+        s->collider.axes[1] = batch->plane_normal[shape];
     s->velocity = tb_to_vec3(batch->motion[body].velocity);
     s->spin = tb_to_vec3(batch->motion[body].spin);
     // As tw_load_forecast.
@@ -66,7 +66,7 @@ static void advance(side *s, double time) {
     s->then.rotation = spin * time > 0
                            ? tb_compose(tb_axis_angle(tb_normalize(s->spin), spin * time), s->now.rotation)
                            : s->now.rotation;
-    tb_place_piece(&s->piece, tb_attach(s->then, s->place));
+    tb_place_collider(&s->collider, tb_attach(s->then, s->place));
 }
 
 static void look_at(meeting *m, double time) {
@@ -105,31 +105,31 @@ static double time_to_touch(const meeting *m, tb_patch *patch) {
 
 static void smooth(const meeting *m, tb_patch *patch) {
     tb_batch *batch = m->batch;
-    tb_pieces *pieces = &batch->scratch.collide.neighbour_pieces;
-    if (m->neighbours->count == 0 || (m->neighbours->count == 1 && m->a.piece.triangle < 0))
+    tb_colliders *colliders = &batch->scratch.collide.neighbour_colliders;
+    if (m->neighbours->count == 0 || (m->neighbours->count == 1 && m->a.collider.triangle < 0))
         return;
     bool grounded = m->contact->body_a == batch->ground;
-    for (int i = grounded ? pieces->count : 0; i < m->neighbours->count; i++) {
+    for (int i = grounded ? colliders->count : 0; i < m->neighbours->count; i++) {
         int shape = m->neighbours->items[i];
         tb_transform frame =
             grounded ? body_frame(batch, batch->geometry[shape].body, batch->position[m->contact->body_b])
                      : m->a.then;
-        TB_RESIZE(*pieces, i + 1);
-        pieces->items[i] =
-            tb_piece_of(shape == m->contact->shape_a ? m->a.piece.shape : tb_model_shape(batch, shape),
-                        tb_attach(frame, place_in_body(batch, shape)));
+        TB_RESIZE(*colliders, i + 1);
+        colliders->items[i] =
+            tb_collider_of(shape == m->contact->shape_a ? m->a.collider.shape : tb_model_shape(batch, shape),
+                           tb_attach(frame, place_in_body(batch, shape)));
     }
-    tb_smooth_seam(&m->a.piece, &m->b.piece, pieces->items, pieces->count, m->near, patch);
+    tb_smooth_seam(&m->a.collider, &m->b.collider, colliders->items, colliders->count, m->near, patch);
 }
 
 // The radius of the ball that a point of a shape can roll as. For a solid of revolution that ball is centred
 // on the axis, so that turning about the axis leaves it in place.
-static double rolling_radius(const tb_piece *piece, tb_vec3 point, tb_vec3 outward) {
-    const tb_shape *shape = piece->shape;
+static double rolling_radius(const tb_collider *collider, tb_vec3 point, tb_vec3 outward) {
+    const tb_shape *shape = collider->shape;
     if (shape->type < TB_CYLINDER || shape->type > TB_ELLIPSOID || shape->half.x != shape->half.z)
         return shape->radius;
-    tb_vec3 radial = tb_subtract(point, piece->center);
-    radial = tb_add_scaled(radial, piece->axes[1], -tb_dot(radial, piece->axes[1]));
+    tb_vec3 radial = tb_subtract(point, collider->center);
+    radial = tb_add_scaled(radial, collider->axes[1], -tb_dot(radial, collider->axes[1]));
     double length = tb_length(radial), along = tb_dot(radial, outward);
     return along > 0.7 * length ? length * length / along : shape->radius;
 }
@@ -138,23 +138,23 @@ static double rolling_radius(const tb_piece *piece, tb_vec3 point, tb_vec3 outwa
 // A deforming one is set as far ahead as that push lags behind it.
 static double lead_of(const meeting *m, tb_vec3 point, tb_vec3 normal) {
     const double lag = 1 + 40 / TB_PI; // substeps
-    const tb_piece *piece = &m->a.piece;
-    if (!(piece->shape->frame_rate > 0))
+    const tb_collider *collider = &m->a.collider;
+    if (!(collider->shape->frame_rate > 0))
         return 0;
-    tb_shape later = *piece->shape;
-    tb_piece moved = *piece;
+    tb_shape later = *collider->shape;
+    tb_collider moved = *collider;
     later.time += m->contact->substep;
     moved.shape = &later;
-    tb_choose_triangle(&moved, piece->triangle);
-    tb_vec3 local = tb_into_piece(piece, tb_subtract(point, piece->center)), shift = {0};
+    tb_choose_triangle(&moved, collider->triangle);
+    tb_vec3 local = tb_into_collider(collider, tb_subtract(point, collider->center)), shift = {0};
     double total = 0;
     for (int i = 0; i < 3; i++) {
-        double weight = tb_length(tb_cross(tb_subtract(piece->corners[(i + 1) % 3], local),
-                                           tb_subtract(piece->corners[(i + 2) % 3], local)));
-        shift = tb_add_scaled(shift, tb_subtract(moved.corners[i], piece->corners[i]), weight);
+        double weight = tb_length(tb_cross(tb_subtract(collider->corners[(i + 1) % 3], local),
+                                           tb_subtract(collider->corners[(i + 2) % 3], local)));
+        shift = tb_add_scaled(shift, tb_subtract(moved.corners[i], collider->corners[i]), weight);
         total += weight;
     }
-    return total > 0 ? lag * tb_max(tb_dot(tb_out_of_piece(piece, shift), normal) / total, 0) : 0;
+    return total > 0 ? lag * tb_max(tb_dot(tb_out_of_collider(collider, shift), normal) / total, 0) : 0;
 }
 
 static int touch_for(tb_collide_scratch *scratch, const tb_patch *patch) {
@@ -181,27 +181,27 @@ static void record(const meeting *m, const tb_patch *patch) {
             .touch = touch,
             .follows_a = spot->follows_a,
             .gap = tb_dot(normal, tb_subtract(spot->on_b, on_a)),
-            .a = {on_a, normal, m->a.piece.shape->radius},
+            .a = {on_a, normal, m->a.collider.shape->radius},
             .b = {tb_to_local(m->b.then, spot->on_b), tb_unrotate(m->b.then.rotation, tb_negate(normal)),
-                  rolling_radius(&m->b.piece, spot->on_b, tb_negate(normal))},
+                  rolling_radius(&m->b.collider, spot->on_b, tb_negate(normal))},
         };
         if (!grounded)
             point.a =
                 (tb_surface_point){tb_to_local(m->a.then, on_a), tb_unrotate(m->a.then.rotation, normal),
-                                   rolling_radius(&m->a.piece, on_a, normal)};
+                                   rolling_radius(&m->a.collider, on_a, normal)};
         TB_PUSH(scratch->touch_points, point);
     }
 }
 
-static void meet_pieces(meeting *m) {
-    bool torus = m->a.piece.shape->type == TB_TORUS || m->b.piece.shape->type == TB_TORUS;
+static void meet_colliders(meeting *m) {
+    bool torus = m->a.collider.shape->type == TB_TORUS || m->b.collider.shape->type == TB_TORUS;
     tb_vec3 hint = m->contact->point_count ? tb_to_vec3(m->contact->normal) : (tb_vec3){0, 0, 0};
     for (int arc = 0; arc < (torus ? TB_ARCS : 1); arc++) {
         tb_patch patch;
         double time = m->start;
         for (int look = 0; look == 0 || (look <= MAX_LOOKS_AHEAD && time <= m->horizon); look++) {
             look_at(m, time);
-            tb_find_patch(&m->a.piece, &m->b.piece, arc, hint, m->near, &patch);
+            tb_find_patch(&m->a.collider, &m->b.collider, arc, hint, m->near, &patch);
             time += patch.gap > 0.1 * m->near.tolerance ? time_to_touch(m, &patch) : INFINITY;
         }
         smooth(m, &patch);
@@ -212,21 +212,21 @@ static void meet_pieces(meeting *m) {
 
 static void meet_triangle(tb_search *search, int triangle) {
     meeting *m = (meeting *)search;
-    tb_choose_triangle(&m->a.piece, triangle);
-    meet_pieces(m);
+    tb_choose_triangle(&m->a.collider, triangle);
+    meet_colliders(m);
 }
 
 // A body keeps to its course within about its thickness, or else its contacts are made again.
 static void meet_mesh(meeting *m, double thickness) {
-    const tb_shape *shape = m->a.piece.shape;
+    const tb_shape *shape = m->a.collider.shape;
     const tb_bounds *bounds = &m->batch->bounds[m->contact->shape_b];
     double lasting = m->contact->substep * (double)(m->batch->substeps - m->batch->substep);
     double speed = tb_length(m->b.velocity), straying = m->near.margin - speed * lasting + 2 * thickness;
     look_at(m, m->start);
     m->search = (tb_search){.range = m->near.margin, .visit = meet_triangle};
-    tb_aim_search(&m->search, &m->a.piece, &m->b.piece);
+    tb_aim_search(&m->search, &m->a.collider, &m->b.collider);
     if (straying < m->near.margin && speed <= bounds->speed * 1.001) {
-        m->search.travel = tb_into_piece(&m->a.piece, tb_scale(m->b.velocity, lasting));
+        m->search.travel = tb_into_collider(&m->a.collider, tb_scale(m->b.velocity, lasting));
         m->search.half = tb_add(m->search.half, (tb_vec3){straying, straying, straying});
         m->search.range = 1;
     }
@@ -236,7 +236,7 @@ static void meet_mesh(meeting *m, double thickness) {
 void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, double horizon, const tb_ints *neighbours) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
     const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
-    scratch->touches.count = scratch->touch_points.count = scratch->neighbour_pieces.count = 0;
+    scratch->touches.count = scratch->touch_points.count = scratch->neighbour_colliders.count = 0;
     meeting m;
     m.batch = batch;
     m.contact = contact;
@@ -252,5 +252,5 @@ void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, double horizon, 
     if (a->type == TB_MESH)
         meet_mesh(&m, b->thickness);
     else
-        meet_pieces(&m);
+        meet_colliders(&m);
 }

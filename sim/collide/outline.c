@@ -1,26 +1,26 @@
 #include "sim/collide/outline.h"
 
-int tb_nearest_face(const tb_piece *piece, tb_vec3 direction) {
+int tb_nearest_face(const tb_collider *collider, tb_vec3 direction) {
     int best = -1;
     double most = -INFINITY;
-    if (piece->shape->type == TB_BOX) {
-        tb_vec3 d = tb_into_piece(piece, direction), size = tb_absolute(d);
+    if (collider->shape->type == TB_BOX) {
+        tb_vec3 d = tb_into_collider(collider, direction), size = tb_absolute(d);
         int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
         return 2 * axis + (tb_component(d, axis) > 0);
     }
-    for (int face = 0; face < tb_face_count(piece); face++) {
-        double along = tb_dot(tb_face_normal(piece, face), direction);
+    for (int face = 0; face < tb_face_count(collider); face++) {
+        double along = tb_dot(tb_face_normal(collider, face), direction);
         best = along > most ? face : best;
         most = tb_max(along, most);
     }
     return best;
 }
 
-static void add(tb_outline *outline, const tb_piece *piece, tb_vec3 local) {
-    outline->corners[outline->count++] = tb_piece_point(piece, local);
+static void add(tb_outline *outline, const tb_collider *collider, tb_vec3 local) {
+    outline->corners[outline->count++] = tb_collider_point(collider, local);
 }
 
-static void box_outline(const tb_piece *box, tb_vec3 direction, tb_outline *outline) {
+static void box_outline(const tb_collider *box, tb_vec3 direction, tb_outline *outline) {
     int face = tb_nearest_face(box, direction), axis = face / 2;
     tb_vec3 middle = tb_scale(tb_axis(axis), face % 2 ? 1 : -1);
     outline->normal = box->axes[axis];
@@ -32,24 +32,24 @@ static void box_outline(const tb_piece *box, tb_vec3 direction, tb_outline *outl
 }
 
 // A flat end is a polygon that is fixed in the body, so that the points of a standing cylinder stay put.
-static void round_outline(const tb_piece *piece, tb_vec3 direction, tb_outline *outline) {
+static void round_outline(const tb_collider *collider, tb_vec3 direction, tb_outline *outline) {
     static const double COSINES[] = {1, 0.92387953251128675613, 0.70710678118654752440,
                                      0.38268343236508977173, 0};
-    tb_vec3 half = piece->shape->half, d = tb_into_piece(piece, direction);
-    bool cone = piece->shape->type == TB_CONE;
+    tb_vec3 half = collider->shape->half, d = tb_into_collider(collider, direction);
+    bool cone = collider->shape->type == TB_CONE;
     double x = d.x * half.x, z = d.z * half.z, out = sqrt(x * x + z * z);
     if (cone ? d.y < -COSINES[2] : fabs(d.y) > COSINES[2]) {
-        outline->normal = piece->axes[1];
+        outline->normal = collider->axes[1];
         for (int i = 0; i < 16; i++) {
             double c = COSINES[i % 4], s = COSINES[4 - i % 4], sign = i < 8 ? 1 : -1;
             tb_vec3 unit = {sign * (i / 4 % 2 ? -s : c), d.y < 0 ? -1 : 1, sign * (i / 4 % 2 ? c : s)};
-            add(outline, piece, tb_multiply(half, unit));
+            add(outline, collider, tb_multiply(half, unit));
         }
         return;
     }
     tb_vec3 rim = {out > 0 ? half.x * x / out : half.x, -half.y, out > 0 ? half.z * z / out : 0};
-    add(outline, piece, rim);
-    add(outline, piece, cone ? (tb_vec3){0, half.y, 0} : (tb_vec3){rim.x, half.y, rim.z});
+    add(outline, collider, rim);
+    add(outline, collider, cone ? (tb_vec3){0, half.y, 0} : (tb_vec3){rim.x, half.y, rim.z});
 }
 
 // How steeply the edge from the farthest corner falls away from the direction.
@@ -59,10 +59,10 @@ static double fall(tb_vec3 from, tb_vec3 to, tb_vec3 direction) {
 }
 
 // Of the faces on the most level edge from the farthest vertex, the one that faces the direction best.
-static void hull_outline(const tb_piece *piece, tb_vec3 direction, tb_outline *outline) {
-    const tb_shape *shape = piece->shape;
+static void hull_outline(const tb_collider *collider, tb_vec3 direction, tb_outline *outline) {
+    const tb_shape *shape = collider->shape;
     const tb_mesh *hull = shape->mesh;
-    tb_vec3 d = tb_into_piece(piece, direction);
+    tb_vec3 d = tb_into_collider(collider, direction);
     int top = tb_farthest(hull->vertices, hull->vertex_count, tb_multiply(d, shape->scale)), best = 0,
         start = 0;
     tb_vec3 peak = tb_shape_vertex(shape, top);
@@ -74,7 +74,7 @@ static void hull_outline(const tb_piece *piece, tb_vec3 direction, tb_outline *o
                 continue;
             double slope = tb_min(fall(peak, tb_shape_vertex(shape, at[(k + 1) % count]), d),
                                   fall(peak, tb_shape_vertex(shape, at[(k + count - 1) % count]), d));
-            double facing = tb_dot(tb_face_normal(piece, f), direction);
+            double facing = tb_dot(tb_face_normal(collider, f), direction);
             if (slope < least || (slope == least && facing > most)) {
                 least = slope;
                 most = facing;
@@ -85,10 +85,10 @@ static void hull_outline(const tb_piece *piece, tb_vec3 direction, tb_outline *o
     }
     int count = hull->faces[best].count, kept = count < TB_MOST_OUTLINE ? count : TB_MOST_OUTLINE;
     for (long i = 0; i < kept; i++)
-        add(outline, piece,
+        add(outline, collider,
             tb_shape_vertex(shape,
                             hull->corners[hull->faces[best].first + (start + i * count / kept) % count]));
-    outline->normal = tb_face_normal(piece, best);
+    outline->normal = tb_face_normal(collider, best);
 }
 
 // A polygon that is seen edge on leaves its most level leading edge.
@@ -101,32 +101,32 @@ static void keep_leading_edge(tb_outline *outline, tb_vec3 direction) {
     outline->count = 2;
 }
 
-void tb_find_outline(const tb_piece *piece, tb_vec3 direction, tb_outline *outline) {
+void tb_find_outline(const tb_collider *collider, tb_vec3 direction, tb_outline *outline) {
     outline->count = 0;
-    switch (piece->shape->type) {
+    switch (collider->shape->type) {
     case TB_PLANE:
         break;
     case TB_BOX:
-        box_outline(piece, direction, outline);
+        box_outline(collider, direction, outline);
         break;
     case TB_CAPSULE:
-        add(outline, piece, piece->shape->half);
-        add(outline, piece, tb_negate(piece->shape->half));
+        add(outline, collider, collider->shape->half);
+        add(outline, collider, tb_negate(collider->shape->half));
         break;
     case TB_CYLINDER:
     case TB_CONE:
-        round_outline(piece, direction, outline);
+        round_outline(collider, direction, outline);
         break;
     case TB_HULL:
-        hull_outline(piece, direction, outline);
+        hull_outline(collider, direction, outline);
         break;
     case TB_MESH:
         for (int i = 0; i < 3; i++)
-            add(outline, piece, piece->corners[i]);
-        outline->normal = tb_face_normal(piece, 0);
+            add(outline, collider, collider->corners[i]);
+        outline->normal = tb_face_normal(collider, 0);
         break;
     default:
-        outline->corners[outline->count++] = tb_support(piece, direction);
+        outline->corners[outline->count++] = tb_support(collider, direction);
     }
     if (outline->count > 2 && fabs(tb_dot(outline->normal, direction)) < 0.1)
         keep_leading_edge(outline, direction);

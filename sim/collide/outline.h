@@ -1,8 +1,8 @@
-// The flat feature of a piece's core that faces some way: a polygon, a segment or a point.
+// The flat feature of a collider's core that faces some way: a polygon, a segment or a point.
 #ifndef TB_SIM_COLLIDE_OUTLINE_H
 #define TB_SIM_COLLIDE_OUTLINE_H
 
-#include "sim/collide/piece.h"
+#include "sim/collide/collider.h"
 
 enum { TB_MOST_OUTLINE = 32 };
 
@@ -13,9 +13,9 @@ typedef struct {
 } tb_outline;
 
 // The direction is a unit vector. A plane has no outline.
-void tb_find_outline(const tb_piece *piece, tb_vec3 direction, tb_outline *outline);
+void tb_find_outline(const tb_collider *collider, tb_vec3 direction, tb_outline *outline);
 
-// The face whose normal is nearest to the direction; -1 if the piece has none.
-int tb_nearest_face(const tb_piece *piece, tb_vec3 direction);
+// The face whose normal is nearest to the direction; -1 if the collider has none.
+int tb_nearest_face(const tb_collider *collider, tb_vec3 direction);
 
 #endif

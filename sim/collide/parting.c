@@ -1,6 +1,6 @@
-// Convex pieces, through the set of differences between their cores' points. The cores' distance is that of
-// the set from the origin (Gilbert, Johnson and Keerthi, 1988). Where it holds the origin, a polytope grows
-// inside it to find the nearest way out (van den Bergen, 2001).
+// Convex colliders, through the set of differences between their cores' points. The cores' distance is that
+// of the set from the origin (Gilbert, Johnson and Keerthi, 1988). Where it holds the origin, a polytope
+// grows inside it to find the nearest way out (van den Bergen, 2001).
 #include "sim/collide/parting.h"
 
 enum { MOST_DESCENTS = 64, MOST_CORNERS = 64, MOST_FACETS = 2 * MOST_CORNERS, MOST_LIFTS = 12 };
@@ -10,7 +10,7 @@ typedef struct {
 } corner;
 
 typedef struct {
-    const tb_piece *a, *b;
+    const tb_collider *a, *b;
     tb_vec3 lift; // by which b is moved
     double size;
     corner corners[MOST_CORNERS];
@@ -223,7 +223,7 @@ static tb_parting refine(difference *d, tb_vec3 normal) {
     return best;
 }
 
-tb_parting tb_part_convex(const tb_piece *a, const tb_piece *b, double enough) {
+tb_parting tb_part_convex(const tb_collider *a, const tb_collider *b, double enough) {
     double radii = a->shape->radius + b->shape->radius;
     tb_parting parting;
     if (a->shape->type == TB_PLANE) {
@@ -234,14 +234,14 @@ tb_parting tb_part_convex(const tb_piece *a, const tb_piece *b, double enough) {
     d.a = a;
     d.b = b;
     d.lift = (tb_vec3){0, 0, 0};
-    d.size = tb_piece_size(a) + tb_piece_size(b);
+    d.size = tb_collider_size(a) + tb_collider_size(b);
     if (!find_nearest(&d, tb_subtract(b->center, a->center), tb_max(enough + radii, 0), &parting))
         parting = refine(&d, find_way_out(&d));
     parting.gap -= radii;
     return parting;
 }
 
-tb_parting tb_reverse_parting(tb_parting parting, const tb_piece *a, const tb_piece *b) {
+tb_parting tb_reverse_parting(tb_parting parting, const tb_collider *a, const tb_collider *b) {
     double between_cores = parting.gap + a->shape->radius + b->shape->radius;
     return (tb_parting){tb_negate(parting.normal), parting.gap,
                         tb_add_scaled(parting.on_b, parting.normal, -between_cores)};

@@ -1,8 +1,8 @@
-// The signed distance between two pieces, and the direction in which to part them.
+// The signed distance between two colliders, and the direction in which to part them.
 #ifndef TB_SIM_COLLIDE_PARTING_H
 #define TB_SIM_COLLIDE_PARTING_H
 
-#include "sim/collide/piece.h"
+#include "sim/collide/collider.h"
 
 typedef struct {
     tb_vec3 normal; // from a to b
@@ -12,18 +12,18 @@ typedef struct {
 
 // Takes a torus as if its hole were filled. Only `a` may be a plane. Where the gap is more than `enough`, the
 // result may be any lower bound above that.
-tb_parting tb_part_convex(const tb_piece *a, const tb_piece *b, double enough);
+tb_parting tb_part_convex(const tb_collider *a, const tb_collider *b, double enough);
 
-// The same from a piece to a point, with a torus's hole open.
-tb_parting tb_part_point(const tb_piece *a, tb_vec3 point);
+// The same from a collider to a point, with a torus's hole open.
+tb_parting tb_part_point(const tb_collider *a, tb_vec3 point);
 
 // A torus is a ball that runs around a circle. Each of these arcs has its own nearest ball.
 enum { TB_ARCS = 8 };
 
 // From `a` to one arc of a torus. The gap is infinite where it is surely more than `enough`.
-tb_parting tb_part_arc(const tb_piece *a, const tb_piece *torus, int arc, double enough);
+tb_parting tb_part_arc(const tb_collider *a, const tb_collider *torus, int arc, double enough);
 
 // The same parting, from b to a.
-tb_parting tb_reverse_parting(tb_parting parting, const tb_piece *a, const tb_piece *b);
+tb_parting tb_reverse_parting(tb_parting parting, const tb_collider *a, const tb_collider *b);
 
 #endif

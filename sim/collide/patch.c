@@ -105,7 +105,7 @@ static void clip_side_by_side(const clipping *c, const tb_outline *a, const tb_o
     }
 }
 
-static clipping start_patch(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_nearness near,
+static clipping start_patch(const tb_collider *a, const tb_collider *b, tb_vec3 normal, tb_nearness near,
                             tb_patch *patch) {
     patch->normal = normal;
     patch->gap = INFINITY;
@@ -113,7 +113,8 @@ static clipping start_patch(const tb_piece *a, const tb_piece *b, tb_vec3 normal
     return (clipping){patch, a->shape->radius, b->shape->radius, near.margin, 0.1 * near.tolerance};
 }
 
-void tb_clip_patch(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_nearness near, tb_patch *patch) {
+void tb_clip_patch(const tb_collider *a, const tb_collider *b, tb_vec3 normal, tb_nearness near,
+                   tb_patch *patch) {
     clipping c = start_patch(a, b, normal, near, patch);
     tb_outline on_a, on_b;
     tb_find_outline(a, normal, &on_a);
@@ -132,7 +133,7 @@ void tb_clip_patch(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_near
 
 // A face's normal is right if some point of the patch has the whole gap along it. That spares the search, and
 // keeps the normal of a resting body steady.
-static bool try_face(const tb_piece *a, const tb_piece *b, const tb_piece *owner, tb_vec3 hint,
+static bool try_face(const tb_collider *a, const tb_collider *b, const tb_collider *owner, tb_vec3 hint,
                      tb_nearness near, tb_patch *patch) {
     double sign = owner == a ? 1 : -1;
     int face = tb_nearest_face(owner, tb_scale(hint, sign));
@@ -146,23 +147,23 @@ static bool try_face(const tb_piece *a, const tb_piece *b, const tb_piece *owner
     return gap > near.margin || patch->gap <= gap + 0.01 * near.tolerance;
 }
 
-static bool is_round_cylinder(const tb_piece *piece) {
-    return piece->shape->type == TB_CYLINDER && piece->shape->half.x == piece->shape->half.z;
+static bool is_round_cylinder(const tb_collider *collider) {
+    return collider->shape->type == TB_CYLINDER && collider->shape->half.x == collider->shape->half.z;
 }
 
 // A cylinder that is touched on its side is the capsule around it, whose core is quick to measure from.
-static bool try_sides(const tb_piece *a, const tb_piece *b, tb_nearness near, tb_parting *parting) {
+static bool try_sides(const tb_collider *a, const tb_collider *b, tb_nearness near, tb_parting *parting) {
     if (!is_round_cylinder(a) && !is_round_cylinder(b))
         return false;
-    tb_piece pieces[2] = {*a, *b};
+    tb_collider colliders[2] = {*a, *b};
     tb_shape capsules[2];
     for (int i = 0; i < 2; i++)
-        if (is_round_cylinder(&pieces[i])) {
-            tb_vec3 half = pieces[i].shape->half;
+        if (is_round_cylinder(&colliders[i])) {
+            tb_vec3 half = colliders[i].shape->half;
             capsules[i] = (tb_shape){.type = TB_CAPSULE, .half.y = half.y, .radius = half.x};
-            pieces[i].shape = &capsules[i];
+            colliders[i].shape = &capsules[i];
         }
-    *parting = tb_part_convex(&pieces[0], &pieces[1], near.margin);
+    *parting = tb_part_convex(&colliders[0], &colliders[1], near.margin);
     if (is_round_cylinder(b))
         parting->on_b = tb_add_scaled(parting->on_b, parting->normal, -b->shape->half.x);
     return parting->gap > near.margin ||
@@ -172,13 +173,13 @@ static bool try_sides(const tb_piece *a, const tb_piece *b, tb_nearness near, tb
 }
 
 // Where a ball is one side, the nearest point is all there is.
-static bool part_by_ball(const tb_piece *a, const tb_piece *b, int arc, double margin, tb_parting *parting,
-                         bool *follows_a) {
+static bool part_by_ball(const tb_collider *a, const tb_collider *b, int arc, double margin,
+                         tb_parting *parting, bool *follows_a) {
     tb_shape_type ball = a->shape->type == TB_TORUS || b->shape->type == TB_TORUS ? TB_TORUS : TB_SPHERE;
     if (a->shape->type != ball && b->shape->type != ball)
         return false;
     *follows_a = b->shape->type != ball;
-    const tb_piece *round = *follows_a ? a : b, *other = *follows_a ? b : a;
+    const tb_collider *round = *follows_a ? a : b, *other = *follows_a ? b : a;
     *parting =
         ball == TB_TORUS ? tb_part_arc(other, round, arc, margin) : tb_part_point(other, round->center);
     if (ball == TB_SPHERE)
@@ -188,7 +189,7 @@ static bool part_by_ball(const tb_piece *a, const tb_piece *b, int arc, double m
     return true;
 }
 
-void tb_find_patch(const tb_piece *a, const tb_piece *b, int arc, tb_vec3 hint, tb_nearness near,
+void tb_find_patch(const tb_collider *a, const tb_collider *b, int arc, tb_vec3 hint, tb_nearness near,
                    tb_patch *patch) {
     tb_parting parting;
     bool follows_a = false, by_ball = part_by_ball(a, b, arc, near.margin, &parting, &follows_a);

@@ -1,4 +1,4 @@
-// Where two pieces touch, or soon may: one normal, and every point that could carry load along it.
+// Where two colliders touch, or soon may: one normal, and every point that could carry load along it.
 #ifndef TB_SIM_COLLIDE_PATCH_H
 #define TB_SIM_COLLIDE_PATCH_H
 
@@ -23,12 +23,13 @@ typedef struct {
     double tolerance; // m: points this near are touching
 } tb_nearness;
 
-// `hint` is a normal that has served before, or zero. Where either piece is a torus, this is for one of its
-// arcs.
-void tb_find_patch(const tb_piece *a, const tb_piece *b, int arc, tb_vec3 hint, tb_nearness near,
+// `hint` is a normal that has served before, or zero. Where either collider is a torus, this is for one of
+// its arcs.
+void tb_find_patch(const tb_collider *a, const tb_collider *b, int arc, tb_vec3 hint, tb_nearness near,
                    tb_patch *patch);
 
 // The points at which the outlines overlap as seen along a given normal. There may be none.
-void tb_clip_patch(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_nearness near, tb_patch *patch);
+void tb_clip_patch(const tb_collider *a, const tb_collider *b, tb_vec3 normal, tb_nearness near,
+                   tb_patch *patch);
 
 #endif

@@ -5,36 +5,36 @@ enum { MOST_TOUCHING = 24 };
 // The sine of the least lean that counts.
 #define LEAN 3e-4
 
-// The pieces that meet one point of `a`.
+// The colliders that meet one point of `a`.
 typedef struct {
     tb_search search;
-    const tb_piece *a;
-    tb_piece candidate;
+    const tb_collider *a;
+    tb_collider candidate;
     tb_vec3 point, normal;
     double width;
-    tb_piece pieces[MOST_TOUCHING];
+    tb_collider colliders[MOST_TOUCHING];
     bool covers[MOST_TOUCHING];
     int count;
     bool covered;
 } junction;
 
-static tb_vec3 nearest_point(const tb_piece *piece, tb_vec3 point, double *distance) {
-    tb_parting parting = tb_part_point(piece, point);
+static tb_vec3 nearest_point(const tb_collider *collider, tb_vec3 point, double *distance) {
+    tb_parting parting = tb_part_point(collider, point);
     *distance = parting.gap;
     return tb_add_scaled(point, parting.normal, -tb_max(parting.gap, 0));
 }
 
 // A step along a true normal of the neighbour leaves its nearest point where it was.
-static void consider(junction *j, const tb_piece *piece) {
-    if (j->count == MOST_TOUCHING || (piece->shape == j->a->shape && piece->triangle == j->a->triangle))
+static void consider(junction *j, const tb_collider *collider) {
+    if (j->count == MOST_TOUCHING || (collider->shape == j->a->shape && collider->triangle == j->a->triangle))
         return;
     double distance = 0;
-    tb_vec3 foot = nearest_point(piece, j->point, &distance);
+    tb_vec3 foot = nearest_point(collider, j->point, &distance);
     if (distance > j->width)
         return;
-    tb_vec3 next = nearest_point(piece, tb_add_scaled(foot, j->normal, j->width), &distance);
+    tb_vec3 next = nearest_point(collider, tb_add_scaled(foot, j->normal, j->width), &distance);
     j->covered |= j->covers[j->count] = tb_length(tb_subtract(next, foot)) > LEAN * j->width;
-    j->pieces[j->count++] = *piece;
+    j->colliders[j->count++] = *collider;
 }
 
 static void consider_triangle(tb_search *search, int triangle) {
@@ -50,34 +50,34 @@ static void consider_triangle(tb_search *search, int triangle) {
     consider(j, &j->candidate);
 }
 
-static bool is_covered(junction *j, const tb_piece *neighbours, int count, const tb_spot *spot) {
+static bool is_covered(junction *j, const tb_collider *neighbours, int count, const tb_spot *spot) {
     double distance = 0;
     j->point = nearest_point(j->a, tb_add_scaled(spot->on_b, j->normal, -spot->gap), &distance);
     j->count = 0;
     j->covered = false;
-    for (const tb_piece *piece = neighbours; piece < neighbours + count; piece++) {
-        const tb_shape *shape = piece->shape;
-        tb_vec3 local = tb_into_piece(piece, tb_subtract(j->point, piece->center));
+    for (const tb_collider *collider = neighbours; collider < neighbours + count; collider++) {
+        const tb_shape *shape = collider->shape;
+        tb_vec3 local = tb_into_collider(collider, tb_subtract(j->point, collider->center));
         tb_vec3 beyond = tb_subtract(tb_absolute(local), shape->half);
         if (shape->type != TB_PLANE &&
             tb_max(beyond.x, tb_max(beyond.y, beyond.z)) > shape->radius + j->width)
             continue;
         if (shape->type == TB_MESH) {
-            j->candidate = *piece;
+            j->candidate = *collider;
             j->search = (tb_search){.center = local, .range = j->width, .visit = consider_triangle};
             tb_search_mesh(shape->mesh, shape->scale, &j->search);
-        } else if (tb_face_count(piece) > 0) {
-            consider(j, piece);
+        } else if (tb_face_count(collider) > 0) {
+            consider(j, collider);
         }
     }
     return j->covered;
 }
 
-static bool rises_above(const tb_piece *piece, tb_vec3 normal, double level) {
-    if (piece->shape->type == TB_PLANE && tb_dot(normal, piece->axes[1]) < 1 - 1e-12)
+static bool rises_above(const tb_collider *collider, tb_vec3 normal, double level) {
+    if (collider->shape->type == TB_PLANE && tb_dot(normal, collider->axes[1]) < 1 - 1e-12)
         return true;
-    return (piece->shape->type == TB_PLANE ? tb_dot(normal, piece->center) : tb_piece_reach(piece, normal)) >
-           level;
+    return (collider->shape->type == TB_PLANE ? tb_dot(normal, collider->center)
+                                              : tb_collider_reach(collider, normal)) > level;
 }
 
 typedef struct {
@@ -87,27 +87,27 @@ typedef struct {
 } surface;
 
 // The gap is minus infinity unless the face passes through the junction.
-static surface face_at(const junction *j, const tb_piece *piece, int face, const tb_piece *b) {
-    tb_vec3 normal = tb_face_normal(piece, face);
-    double level =
-        piece->shape->type == TB_PLANE ? tb_dot(normal, piece->center) : tb_piece_reach(piece, normal);
+static surface face_at(const junction *j, const tb_collider *collider, int face, const tb_collider *b) {
+    tb_vec3 normal = tb_face_normal(collider, face);
+    double level = collider->shape->type == TB_PLANE ? tb_dot(normal, collider->center)
+                                                     : tb_collider_reach(collider, normal);
     bool near = fabs(level - tb_dot(normal, j->point)) <= j->width;
-    return (surface){normal, level, near ? -tb_piece_reach(b, tb_negate(normal)) - level : -INFINITY};
+    return (surface){normal, level, near ? -tb_collider_reach(b, tb_negate(normal)) - level : -INFINITY};
 }
 
 // The face that b comes along: of those that b is not far behind, the one with the fewest neighbours above
 // it.
-static surface outer_surface(const junction *j, const tb_piece *b, double least_gap, double tolerance) {
+static surface outer_surface(const junction *j, const tb_collider *b, double least_gap, double tolerance) {
     surface best = {.gap = -INFINITY};
     int fewest = MOST_TOUCHING + 1;
     for (int i = 0; i < j->count; i++)
-        for (int face = 0; j->covers[i] && face < tb_face_count(&j->pieces[i]); face++) {
-            surface tried = face_at(j, &j->pieces[i], face, b);
+        for (int face = 0; j->covers[i] && face < tb_face_count(&j->colliders[i]); face++) {
+            surface tried = face_at(j, &j->colliders[i], face, b);
             if (!(tried.gap >= least_gap))
                 continue;
             int above = 0;
             for (int k = 0; k < j->count; k++)
-                above += rises_above(&j->pieces[k], tried.normal, tried.level + tolerance);
+                above += rises_above(&j->colliders[k], tried.normal, tried.level + tolerance);
             if (above < fewest || (above == fewest && tried.gap > best.gap)) {
                 fewest = above;
                 best = tried;
@@ -117,7 +117,7 @@ static surface outer_surface(const junction *j, const tb_piece *b, double least_
 }
 
 // Where `a` rises out of the outer surface, the best of its own faces that show.
-static surface rising_face(const junction *j, const tb_piece *b, surface outer, double tolerance) {
+static surface rising_face(const junction *j, const tb_collider *b, surface outer, double tolerance) {
     surface best = {.gap = -INFINITY};
     for (int face = 0; face < tb_face_count(j->a); face++) {
         surface tried = face_at(j, j->a, face, b);
@@ -133,7 +133,8 @@ static surface rising_face(const junction *j, const tb_piece *b, surface outer, 
 }
 
 // A b that touches the seam without being over `a` yet rests on the surface's plane.
-static void lay_on(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_nearness near, tb_patch *patch) {
+static void lay_on(const tb_collider *a, const tb_collider *b, tb_vec3 normal, tb_nearness near,
+                   tb_patch *patch) {
     bool touching = patch->gap <= near.tolerance;
     double gap = tb_gap_along(a, b, normal);
     tb_clip_patch(a, b, normal, near, patch);
@@ -146,7 +147,7 @@ static void lay_on(const tb_piece *a, const tb_piece *b, tb_vec3 normal, tb_near
     }
 }
 
-void tb_smooth_seam(const tb_piece *a, const tb_piece *b, const tb_piece *neighbours, int count,
+void tb_smooth_seam(const tb_collider *a, const tb_collider *b, const tb_collider *neighbours, int count,
                     tb_nearness near, tb_patch *patch) {
     if (a->shape->type == TB_PLANE || tb_face_count(a) == 0 || patch->count == 0)
         return;

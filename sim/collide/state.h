@@ -2,12 +2,12 @@
 #ifndef TB_SIM_COLLIDE_STATE_H
 #define TB_SIM_COLLIDE_STATE_H
 
-#include "sim/collide/piece.h"
 #include "sim/model.h"
 
 #include <stdint.h>
 
 struct tb_batch;
+typedef TB_ARRAY(struct tb_collider) tb_colliders;
 
 typedef struct {
     tb_float3 half;
@@ -95,7 +95,7 @@ typedef struct {
     TB_ARRAY(bool) deferring; // for each world, whether it has contacts for general.h
     bool any_deferred;
     tb_ints links, neighbours;
-    tb_pieces neighbour_pieces;
+    tb_colliders neighbour_colliders;
     TB_ARRAY(tb_touch) touches;
     TB_ARRAY(tb_touch_point) touch_points;
     TB_ARRAY(float) columns;

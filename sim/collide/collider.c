@@ -1,27 +1,28 @@
-#include "sim/collide/piece.h"
+#include "sim/collide/collider.h"
 
-void tb_place_piece(tb_piece *piece, tb_transform place) {
-    piece->center = place.position;
+void tb_place_collider(tb_collider *collider, tb_transform place) {
+    collider->center = place.position;
     for (int i = 0; i < 3; i++)
-        piece->axes[i] = tb_rotate(place.rotation, tb_axis(i));
+        collider->axes[i] = tb_rotate(place.rotation, tb_axis(i));
 }
 
-tb_piece tb_piece_of(const tb_shape *shape, tb_transform place) {
-    tb_piece piece = {.shape = shape, .triangle = -1};
-    tb_place_piece(&piece, place);
-    return piece;
+tb_collider tb_collider_of(const tb_shape *shape, tb_transform place) {
+    tb_collider collider = {.shape = shape, .triangle = -1};
+    tb_place_collider(&collider, place);
+    return collider;
 }
 
-tb_piece tb_point_piece(tb_vec3 point) {
+tb_collider tb_point_collider(tb_vec3 point) {
     static const tb_shape POINT = {.type = TB_SPHERE};
-    return (tb_piece){
+    return (tb_collider){
         .shape = &POINT, .center = point, .axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .triangle = -1};
 }
 
-void tb_choose_triangle(tb_piece *piece, int triangle) {
-    piece->triangle = triangle;
+void tb_choose_triangle(tb_collider *collider, int triangle) {
+    collider->triangle = triangle;
     for (int i = 0; i < 3; i++)
-        piece->corners[i] = tb_shape_vertex(piece->shape, piece->shape->mesh->triangles[triangle].at[i]);
+        collider->corners[i] =
+            tb_shape_vertex(collider->shape, collider->shape->mesh->triangles[triangle].at[i]);
 }
 
 tb_vec3 tb_perpendicular(tb_vec3 a) {
@@ -52,11 +53,11 @@ static tb_vec3 round_support(const tb_shape *shape, tb_vec3 direction) {
     return tb_multiply(shape->type == TB_CONE && 2 * d.y > across ? tb_axis(1) : rim, shape->half);
 }
 
-static tb_vec3 own_support(const tb_piece *piece, tb_vec3 d) {
-    const tb_shape *shape = piece->shape;
+static tb_vec3 own_support(const tb_collider *collider, tb_vec3 d) {
+    const tb_shape *shape = collider->shape;
     tb_vec3 half = shape->half;
-    if (piece->triangle >= 0)
-        return piece->corners[tb_farthest(piece->corners, 3, d)];
+    if (collider->triangle >= 0)
+        return collider->corners[tb_farthest(collider->corners, 3, d)];
     if (shape->type == TB_HULL)
         return tb_shape_vertex(shape, tb_farthest(shape->mesh->vertices, shape->mesh->vertex_count,
                                                   tb_multiply(d, shape->scale)));
@@ -65,24 +66,24 @@ static tb_vec3 own_support(const tb_piece *piece, tb_vec3 d) {
     return (tb_vec3){d.x < 0 ? -half.x : half.x, d.y < 0 ? -half.y : half.y, d.z < 0 ? -half.z : half.z};
 }
 
-tb_vec3 tb_support(const tb_piece *piece, tb_vec3 direction) {
-    if (piece->shape->type == TB_SPHERE)
-        return piece->center;
-    return tb_piece_point(piece, own_support(piece, tb_into_piece(piece, direction)));
+tb_vec3 tb_support(const tb_collider *collider, tb_vec3 direction) {
+    if (collider->shape->type == TB_SPHERE)
+        return collider->center;
+    return tb_collider_point(collider, own_support(collider, tb_into_collider(collider, direction)));
 }
 
-double tb_piece_size(const tb_piece *piece) {
-    if (piece->triangle < 0)
-        return tb_length(piece->shape->half) + piece->shape->radius;
-    return tb_length(tb_subtract(piece->corners[1], piece->corners[0])) +
-           tb_length(tb_subtract(piece->corners[2], piece->corners[0]));
+double tb_collider_size(const tb_collider *collider) {
+    if (collider->triangle < 0)
+        return tb_length(collider->shape->half) + collider->shape->radius;
+    return tb_length(tb_subtract(collider->corners[1], collider->corners[0])) +
+           tb_length(tb_subtract(collider->corners[2], collider->corners[0]));
 }
 
-void tb_aim_search(tb_search *search, const tb_piece *mesh, const tb_piece *piece) {
+void tb_aim_search(tb_search *search, const tb_collider *mesh, const tb_collider *collider) {
     double middle[3], half[3];
     for (int i = 0; i < 3; i++) {
-        double high = tb_piece_reach(piece, mesh->axes[i]),
-               low = -tb_piece_reach(piece, tb_negate(mesh->axes[i]));
+        double high = tb_collider_reach(collider, mesh->axes[i]),
+               low = -tb_collider_reach(collider, tb_negate(mesh->axes[i]));
         middle[i] = (high + low) / 2 - tb_dot(mesh->axes[i], mesh->center);
         half[i] = (high - low) / 2;
     }
@@ -90,30 +91,31 @@ void tb_aim_search(tb_search *search, const tb_piece *mesh, const tb_piece *piec
     search->half = (tb_vec3){half[0], half[1], half[2]};
 }
 
-int tb_face_count(const tb_piece *piece) {
+int tb_face_count(const tb_collider *collider) {
     static const int COUNTS[TB_SHAPE_TYPES] = {
         [TB_PLANE] = 1, [TB_BOX] = 6, [TB_CYLINDER] = 2, [TB_CONE] = 1, [TB_MESH] = 2};
-    return piece->shape->type == TB_HULL ? piece->shape->mesh->face_count : COUNTS[piece->shape->type];
+    return collider->shape->type == TB_HULL ? collider->shape->mesh->face_count
+                                            : COUNTS[collider->shape->type];
 }
 
-tb_vec3 tb_face_normal(const tb_piece *piece, int face) {
-    const tb_shape *shape = piece->shape;
+tb_vec3 tb_face_normal(const tb_collider *collider, int face) {
+    const tb_shape *shape = collider->shape;
     tb_vec3 normal;
     switch (shape->type) {
     case TB_PLANE:
-        return piece->axes[1];
+        return collider->axes[1];
     case TB_BOX:
-        return tb_scale(piece->axes[face / 2], face % 2 ? 1 : -1);
+        return tb_scale(collider->axes[face / 2], face % 2 ? 1 : -1);
     case TB_HULL:
         normal = shape->mesh->faces[face].normal;
         normal = (tb_vec3){normal.x / shape->scale.x, normal.y / shape->scale.y, normal.z / shape->scale.z};
         break;
     case TB_MESH:
-        normal = tb_cross(tb_subtract(piece->corners[1 + face], piece->corners[0]),
-                          tb_subtract(piece->corners[2 - face], piece->corners[0]));
+        normal = tb_cross(tb_subtract(collider->corners[1 + face], collider->corners[0]),
+                          tb_subtract(collider->corners[2 - face], collider->corners[0]));
         break;
     default:
-        return tb_scale(piece->axes[1], face ? 1 : -1);
+        return tb_scale(collider->axes[1], face ? 1 : -1);
     }
-    return tb_out_of_piece(piece, tb_dot(normal, normal) > 0 ? tb_normalize(normal) : tb_axis(1));
+    return tb_out_of_collider(collider, tb_dot(normal, normal) > 0 ? tb_normalize(normal) : tb_axis(1));
 }

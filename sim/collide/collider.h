@@ -1,0 +1,72 @@
+// A collider is a shape, or one triangle of a mesh, placed in space: what the general collision code works
+// on.
+#ifndef TB_SIM_COLLIDE_COLLIDER_H
+#define TB_SIM_COLLIDE_COLLIDER_H
+
+#include "sim/shape/shape.h"
+
+typedef struct tb_collider {
+    const tb_shape *shape;
+    tb_vec3 center, axes[3]; // of the shape's own frame
+    int triangle;
+    tb_vec3 corners[3]; // of that triangle, in the shape's own frame
+} tb_collider;
+
+void tb_place_collider(tb_collider *collider, tb_transform place);
+tb_collider tb_collider_of(const tb_shape *shape, tb_transform place);
+tb_collider tb_point_collider(tb_vec3 point);
+
+// Makes a collider of a mesh stand for one of its triangles.
+void tb_choose_triangle(tb_collider *collider, int triangle);
+
+static inline tb_vec3 tb_negate(tb_vec3 a) {
+    return (tb_vec3){-a.x, -a.y, -a.z};
+}
+static inline tb_vec3 tb_add_scaled(tb_vec3 a, tb_vec3 b, double s) {
+    return tb_add(a, tb_scale(b, s));
+}
+
+// Directions, into the collider's axes and out of them.
+static inline tb_vec3 tb_into_collider(const tb_collider *collider, tb_vec3 a) {
+    return (tb_vec3){tb_dot(collider->axes[0], a), tb_dot(collider->axes[1], a),
+                     tb_dot(collider->axes[2], a)};
+}
+static inline tb_vec3 tb_out_of_collider(const tb_collider *collider, tb_vec3 a) {
+    return tb_add_scaled(tb_add_scaled(tb_scale(collider->axes[0], a.x), collider->axes[1], a.y),
+                         collider->axes[2], a.z);
+}
+
+static inline tb_vec3 tb_collider_point(const tb_collider *collider, tb_vec3 local) {
+    return tb_add(collider->center, tb_out_of_collider(collider, local));
+}
+
+// A unit vector at right angles to one that is not zero.
+tb_vec3 tb_perpendicular(tb_vec3 a);
+
+// The index of the first point that lies farthest in a direction.
+int tb_farthest(const tb_vec3 *points, int count, tb_vec3 direction);
+
+// The point of the core that lies farthest in a direction.
+tb_vec3 tb_support(const tb_collider *collider, tb_vec3 direction);
+
+// The greatest dot(direction, point) over the surface, for a unit direction.
+static inline double tb_collider_reach(const tb_collider *collider, tb_vec3 direction) {
+    return tb_dot(direction, tb_support(collider, direction)) + collider->shape->radius;
+}
+
+// The gap between two colliders' shadows on a unit direction from a to b.
+static inline double tb_gap_along(const tb_collider *a, const tb_collider *b, tb_vec3 direction) {
+    return -tb_collider_reach(b, tb_negate(direction)) - tb_collider_reach(a, direction);
+}
+
+// The length that sets the scale of rounding errors.
+double tb_collider_size(const tb_collider *collider);
+
+// Sets a search's box to hold the collider, in the frame of `mesh`.
+void tb_aim_search(tb_search *search, const tb_collider *mesh, const tb_collider *collider);
+
+// Flat faces. A triangle has two.
+int tb_face_count(const tb_collider *collider);
+tb_vec3 tb_face_normal(const tb_collider *collider, int face);
+
+#endif
