@@ -43,7 +43,7 @@ static const tb_key SHAPE_KEYS[] = {
         .only_for = FOR(MESH)),
     KEY("frames", OTHER, frames, "Files, or lists of vertices, that the mesh passes through. It stays at the last.",
         .only_for = FOR(MESH)),
-    KEY("frame_rate", NUMBER, frame_rate, "Frames a second.", .unit = "1/s", .fallback = "30", .range = TB_POSITIVE,
+    KEY("frame_rate", NUMBER, frame_rate, "Frames a second.", .unit = "Hz", .fallback = "30", .range = TB_POSITIVE,
         .only_for = FOR(MESH)),
     KEY("normal", VECTOR, normal, "By default against gravity, or +Y without any.", .only_for = FOR(PLANE)),
     KEY("position", VECTOR, position, "In the body's frame.", .unit = "m", .fallback = "0 0 0"),

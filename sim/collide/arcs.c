@@ -53,14 +53,20 @@ static ball ball_at(const tb_collider *a, const tb_collider *torus, int arc, dou
 
 // Where the gap is level the middle is kept, so that a torus lying flat has steady points. Elsewhere the
 // slope's zero is found by false position, with every third step a halving for the sake of kinks.
-tb_parting tb_part_arc(const tb_collider *a, const tb_collider *torus, int arc, double enough) {
-    static const double END = 0.41421356237309504880, LEVEL = 1e-5;
+tb_parting tb_part_arc(const tb_collider *a, const tb_collider *torus, int arc, double enough,
+                       bool for_contact) {
+    static const double END = 0.41421356237309504880, LEVEL = 1e-5, STEEP = 0.1;
     ball near = ball_at(a, torus, arc, 0), best = near;
     if (near.parting.gap - END * torus->shape->half.x > enough)
         return (tb_parting){near.parting.normal, INFINITY, near.parting.on_b};
     if (fabs(near.slope) <= LEVEL)
         return near.parting;
     ball far = ball_at(a, torus, arc, near.slope < 0 ? END : -END);
+    if (for_contact && near.slope * far.slope > 0 && fabs(far.slope) > LEVEL &&
+        far.parting.gap < near.parting.gap) {
+        near.parting.gap = fabs(near.slope) > STEEP ? INFINITY : near.parting.gap;
+        return near.parting;
+    }
     best = far.parting.gap < best.parting.gap ? far : best;
     for (int i = 0; i < 40 && (near.slope * far.slope < 0 || far.parting.gap > near.parting.gap); i++) {
         double share =

@@ -69,7 +69,7 @@ static double gap_between(const tb_collider *a, const tb_collider *b, double eno
         return tb_part_convex(a, b, enough).gap;
     double least = INFINITY;
     for (int arc = 0; arc < TB_ARCS; arc++)
-        least = tb_min(least, tb_part_arc(a, b, arc, tb_min(least, enough)).gap);
+        least = tb_min(least, tb_part_arc(a, b, arc, tb_min(least, enough), false).gap);
     return least;
 }
 

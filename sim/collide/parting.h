@@ -21,7 +21,11 @@ tb_parting tb_part_point(const tb_collider *a, tb_vec3 point);
 enum { TB_ARCS = 8 };
 
 // From `a` to one arc of a torus. The gap is infinite where it is surely more than `enough`.
-tb_parting tb_part_arc(const tb_collider *a, const tb_collider *torus, int arc, double enough);
+//
+// An arc that only leads down to the next would brake a rolling torus, so for a contact it gives its middle,
+// or nothing where it is steep.
+tb_parting tb_part_arc(const tb_collider *a, const tb_collider *torus, int arc, double enough,
+                       bool for_contact);
 
 // The same parting, from b to a.
 tb_parting tb_reverse_parting(tb_parting parting, const tb_collider *a, const tb_collider *b);

@@ -181,7 +181,7 @@ static bool part_by_ball(const tb_collider *a, const tb_collider *b, int arc, do
     *follows_a = b->shape->type != ball;
     const tb_collider *round = *follows_a ? a : b, *other = *follows_a ? b : a;
     *parting =
-        ball == TB_TORUS ? tb_part_arc(other, round, arc, margin) : tb_part_point(other, round->center);
+        ball == TB_TORUS ? tb_part_arc(other, round, arc, margin, true) : tb_part_point(other, round->center);
     if (ball == TB_SPHERE)
         parting->gap -= round->shape->radius;
     if (*follows_a)
