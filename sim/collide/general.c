@@ -203,6 +203,15 @@ static void follow_deformation(tb_batch *batch, tb_world *world, const tb_contac
     }
 }
 
+// A blow can set a curved shape rolling in the middle of a step.
+static void expect_rolling(tb_batch *batch, tb_world *world, const tb_contact *contact) {
+    if (!batch->geometry[contact->shape_a].rolls && !batch->geometry[contact->shape_b].rolls)
+        return;
+    float speed = batch->bounds[contact->shape_a].speed + batch->bounds[contact->shape_b].speed;
+    if (batch->scratch.collide.touches.count && speed > contact->hit_speed)
+        world->whirling = batch->some_whirling = true;
+}
+
 static void make_in_world(tb_batch *batch, int index) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
     tb_world *world = &batch->worlds[index];
@@ -219,6 +228,7 @@ static void make_in_world(tb_batch *batch, int index) {
         if (neighbours && (neighbours->count > 1 || !tb_has_kernel(batch, contact))) {
             follow_deformation(batch, world, contact);
             tb_meet_shapes(batch, contact, horizon, neighbours);
+            expect_rolling(batch, world, contact);
             share_contacts(batch, index, old.items + first, end - first);
         } else {
             for (int i = first; i < end; i++)
