@@ -193,17 +193,23 @@ static void record(const meeting *m, const tb_patch *patch) {
     }
 }
 
+// Returns how long after `time` the patch touches; infinite if it does already.
+static double look(meeting *m, double time, tb_arc arc, tb_patch *patch) {
+    tb_vec3 hint = m->contact->point_count ? tb_to_vec3(m->contact->normal) : (tb_vec3){0, 0, 0};
+    look_at(m, time);
+    tb_find_patch(&m->a.collider, &m->b.collider, arc, hint, m->near, patch);
+    return patch->gap > 0.1 * m->near.tolerance ? time_to_touch(m, patch) : INFINITY;
+}
+
 static void meet_colliders(meeting *m) {
     bool torus = m->a.collider.shape->type == TB_TORUS || m->b.collider.shape->type == TB_TORUS;
-    tb_vec3 hint = m->contact->point_count ? tb_to_vec3(m->contact->normal) : (tb_vec3){0, 0, 0};
     for (int arc = 0; arc < (torus ? TB_ARCS : 1); arc++) {
         tb_patch patch;
         double time = m->start;
-        for (int look = 0; look == 0 || (look <= MAX_LOOKS_AHEAD && time <= m->horizon); look++) {
-            look_at(m, time);
-            tb_find_patch(&m->a.collider, &m->b.collider, arc, hint, m->near, &patch);
-            time += patch.gap > 0.1 * m->near.tolerance ? time_to_touch(m, &patch) : INFINITY;
-        }
+        for (int i = 0; i == 0 || (i <= MAX_LOOKS_AHEAD && time <= m->horizon); i++)
+            time += look(m, time, (tb_arc){arc, false}, &patch);
+        if (torus && patch.count)
+            look(m, m->time, (tb_arc){arc, true}, &patch);
         smooth(m, &patch);
         if (patch.count)
             record(m, &patch);

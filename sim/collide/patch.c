@@ -173,15 +173,15 @@ static bool try_sides(const tb_collider *a, const tb_collider *b, tb_nearness ne
 }
 
 // Where a ball is one side, the nearest point is all there is.
-static bool part_by_ball(const tb_collider *a, const tb_collider *b, int arc, double margin,
+static bool part_by_ball(const tb_collider *a, const tb_collider *b, tb_arc arc, double margin,
                          tb_parting *parting, bool *follows_a) {
     tb_shape_type ball = a->shape->type == TB_TORUS || b->shape->type == TB_TORUS ? TB_TORUS : TB_SPHERE;
     if (a->shape->type != ball && b->shape->type != ball)
         return false;
     *follows_a = b->shape->type != ball;
     const tb_collider *round = *follows_a ? a : b, *other = *follows_a ? b : a;
-    *parting =
-        ball == TB_TORUS ? tb_part_arc(other, round, arc, margin, true) : tb_part_point(other, round->center);
+    *parting = ball == TB_TORUS ? tb_part_arc(other, round, arc.number, margin, arc.for_contact)
+                                : tb_part_point(other, round->center);
     if (ball == TB_SPHERE)
         parting->gap -= round->shape->radius;
     if (*follows_a)
@@ -189,7 +189,7 @@ static bool part_by_ball(const tb_collider *a, const tb_collider *b, int arc, do
     return true;
 }
 
-void tb_find_patch(const tb_collider *a, const tb_collider *b, int arc, tb_vec3 hint, tb_nearness near,
+void tb_find_patch(const tb_collider *a, const tb_collider *b, tb_arc arc, tb_vec3 hint, tb_nearness near,
                    tb_patch *patch) {
     tb_parting parting;
     bool follows_a = false, by_ball = part_by_ball(a, b, arc, near.margin, &parting, &follows_a);

@@ -23,9 +23,14 @@ typedef struct {
     double tolerance; // m: points this near are touching
 } tb_nearness;
 
-// `hint` is a normal that has served before, or zero. Where either collider is a torus, this is for one of
-// its arcs.
-void tb_find_patch(const tb_collider *a, const tb_collider *b, int arc, tb_vec3 hint, tb_nearness near,
+// Which arc to take where either collider is a torus; see tb_part_arc.
+typedef struct {
+    int number;
+    bool for_contact;
+} tb_arc;
+
+// `hint` is a normal that has served before, or zero.
+void tb_find_patch(const tb_collider *a, const tb_collider *b, tb_arc arc, tb_vec3 hint, tb_nearness near,
                    tb_patch *patch);
 
 // The points at which the outlines overlap as seen along a given normal. There may be none.
