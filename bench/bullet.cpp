@@ -23,6 +23,8 @@ class World {
     World(const World &) = delete;
     World &operator=(const World &) = delete;
     ~World() {
+        for (auto &joint : joints)
+            world.removeConstraint(&joint);
         for (auto body = bodies.rbegin(); body != bodies.rend(); ++body)
             world.removeRigidBody(&*body);
     }
@@ -42,9 +44,32 @@ class World {
         return body;
     }
 
+    // Joins two bodies at a point, or without `b` one to the world. They collide with nothing.
+    void pin(btRigidBody &a, btRigidBody *b, const btVector3 &point) {
+        btVector3 on_a = point - a.getCenterOfMassPosition();
+        a.getBroadphaseHandle()->m_collisionFilterMask = 0;
+        world.addConstraint(b ? &joints.emplace_back(a, *b, on_a, point - b->getCenterOfMassPosition())
+                              : &joints.emplace_back(a, on_a),
+                            true);
+    }
+
+    double widest_gap() const {
+        double widest = 0;
+        for (const auto &joint : joints) {
+            btVector3 apart = joint.getRigidBodyA().getCenterOfMassTransform()(joint.getPivotInA()) -
+                              joint.getRigidBodyB().getCenterOfMassTransform()(joint.getPivotInB());
+            widest = std::fmax(widest, apart.length2());
+        }
+        return std::sqrt(widest);
+    }
+
+    void step() {
+        world.stepSimulation(1.0F / 60, 0);
+    }
+
     void run(int seconds) {
-        for (int step = 0; step < 60 * seconds; step++)
-            world.stepSimulation(1.0F / 60, 0);
+        for (int i = 0; i < 60 * seconds; i++)
+            step();
     }
 
     btVector3 position(size_t body) const {
@@ -57,6 +82,7 @@ class World {
   private:
     btDbvtBroadphase broadphase;
     std::deque<btRigidBody> bodies;
+    std::deque<btPoint2PointConstraint> joints;
     btDiscreteDynamicsWorld world;
     btScalar friction, restitution;
 };
@@ -109,6 +135,29 @@ double topple(Kit &kit) {
     return on_floor / (32 * 32);
 }
 
+double chain(Kit &kit) {
+    btCapsuleShapeX capsule(0.05F, 0.4F);
+    double gaps = 0;
+    for (int variant = 0; variant < 32 * 32; variant++) {
+        World world = kit.world(0.25, 0);
+        btRigidBody *previous = nullptr;
+        for (int i = 0; i < 16; i++) {
+            btRigidBody &link =
+                world.add(capsule, i == 15 ? spaced(1, 20, variant / 32, 32) : 1, 0.25 + 0.5 * i, 10, 0);
+            world.pin(link, previous, {0.5F * btScalar(i), 10, 0});
+            previous = &link;
+        }
+        previous->setLinearVelocity({0, 0, btScalar(spaced(0, 5, variant % 32, 32))});
+        double widest = 0;
+        for (int i = 0; i < 300; i++) {
+            world.step();
+            widest = std::fmax(widest, world.widest_gap());
+        }
+        gaps += widest;
+    }
+    return gaps / (32 * 32);
+}
+
 double pyramid(Kit &kit) {
     const int base = 15;
     btBoxShape cube({0.5F, 0.5F, 0.5F});
@@ -153,13 +202,13 @@ int main(int argc, char **argv) {
     const struct {
         const char *name;
         double (*run)(Kit &);
-    } scenes[] = {{"toss", toss}, {"topple", topple}, {"pyramid", pyramid}, {"pile", pile}};
+    } scenes[] = {{"toss", toss}, {"topple", topple}, {"chain", chain}, {"pyramid", pyramid}, {"pile", pile}};
     for (const auto &scene : scenes)
         if (argc == 2 && std::strcmp(argv[1], scene.name) == 0) {
             Kit kit;
             std::printf("%.9g\n", scene.run(kit));
             return 0;
         }
-    std::fputs("usage: bullet toss|topple|pyramid|pile\n", stderr);
+    std::fputs("usage: bullet toss|topple|chain|pyramid|pile\n", stderr);
     return 2;
 }

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SCENES = Path(__file__).parent / "scenes"
-REPEATS = 3
+REPEATS = int(os.environ.get("REPEATS", "3"))
 
 # Each scene's variant-steps, and the metric that shows whether two engines simulated the same thing.
 WORKLOADS = {
     "toss": (4096 * 180, "travel"),
     "topple": (1024 * 300, "on_floor"),
+    "chain": (1024 * 300, "gap"),
     "pyramid": (300, "sag"),
     "pile": (300, "height"),
 }
@@ -65,9 +66,9 @@ class Bench:
         print(f"{'scene':9}{'tumble':>9}{'Bullet':>10}{'ratio':>7}   {'metric':9}{'tumble':>9}{'Bullet':>9}")
         for name, (steps, metric) in WORKLOADS.items():
             theirs, ours = best_of([self.bullet, name], self.run(name))
-            print(f"{name:9}{1e6 * ours.cpu / steps:9.2f}{1e6 * theirs.cpu / steps:10.2f}"
-                  f"{theirs.cpu / ours.cpu:7.1f}   {metric:9}{self.mean(metric):9.4f}{float(theirs.output):9.4f}",
-                  flush=True)
+            times = f"{1e6 * ours.cpu / steps:9.2f}{1e6 * theirs.cpu / steps:10.2f}"
+            means = f"{self.mean(metric):9.3g}{float(theirs.output):9.3g}"
+            print(f"{name:9}{times}{theirs.cpu / ours.cpu:7.1f}   {metric:9}{means}", flush=True)
 
     def scaling(self) -> None:
         one, two, recorded = best_of(self.run("topple"), self.run("topple", threads=2),

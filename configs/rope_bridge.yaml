@@ -27,7 +27,7 @@ joints:
     anchor: [0.5 * (i + 1), sag * (abs(2 * (i + 1) / n - 1) - 1), 0]
     axis: [0, 0, 1]
 sweep:
-  load: [10, 40, 500]
+  load: [5, 15, 500]
 metrics:
   pull: max(highest(end.force))
   broke: final(events(joint_break)) > 0

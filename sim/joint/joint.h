@@ -40,6 +40,7 @@ typedef struct {
     float force, torque; // magnitudes of the means over the latest step
     float impulses[TB_MOST_JOINT_ROWS], axis_impulses[TB_AXIS_ACTORS]; // of the latest half substep
     float work, drive_work; // J that its mechanism has yet to book; see tw_pack
+    float pull;             // see tw_joint
     int broken;
 } tb_joint_state;
 

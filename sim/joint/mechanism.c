@@ -113,6 +113,7 @@ static void add_mechanism(finder *f) {
         if (f->links.items[i].axis_row == 0)
             f->links.items[i].axis_row = wanted.row_count++;
     wanted.body_count = f->bodies.count;
+    wanted.has_loop = wanted.link_count >= wanted.dynamic_count + (wanted.body_count > wanted.dynamic_count);
     wanted.links = f->links.items;
 
     tb_arena *arena = &f->batch->rigging->arena;

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     int body_count, dynamic_count; // the dynamic ones come first
     int link_count, constraint_count, row_count;
+    bool has_loop; // perhaps through the ground
     const tb_link *links;
     const int *row_links;
     const int *first_columns;

@@ -12,11 +12,14 @@ typedef struct {
     tw_motion joint_kick; // what the joints added in the first half
     tw_vec3 inverse_mass; // along each axis of the world
     tw_symmetric inverse_inertia;
+    tw_vec3 principal; // the inverse inertias that the joints see
+    tw_vec3 sway;      // see weigh_sway in solve.wide.c
 } tw_jointed_body;
 
 typedef struct {
     // Constant.
     tw_vec3 anchors[2]; // in the bodies' principal frames
+    tw_vec3 levers[2];  // the anchors' distances from each principal axis
     tw_quad frames[2];  // likewise; x is the axis
     tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction;
     tw_mask is_servo;
@@ -27,6 +30,7 @@ typedef struct {
     // For this half of a substep.
     tw_float position, turned; // `turned` is a hinge's, in this step
     tw_float cosine, sine;
+    tw_float pull; // N s: the largest recent impulse in half a substep, for weighting light bodies
     tw_float actors[TB_AXIS_ACTORS], first_actors[TB_AXIS_ACTORS]; // impulses
     tw_vec3 force, torque;                                         // impulses on a, summed over the step
     tw_float error;

@@ -38,6 +38,9 @@ static void load_constants(const tb_batch *batch, tw_pack *pack, int lane, int l
         }
         place = tb_relative(start, place);
         set_lane(&joint->anchors[side], lane, place.position);
+        tb_vec3 square = tb_multiply(place.position, place.position);
+        set_lane(&joint->levers[side], lane,
+                 (tb_vec3){sqrt(square.y + square.z), sqrt(square.x + square.z), sqrt(square.x + square.y)});
         set_lane(&joint->frames[side].v, lane,
                  (tb_vec3){place.rotation.x, place.rotation.y, place.rotation.z});
         joint->frames[side].w[lane] = (float)place.rotation.w;
@@ -68,7 +71,7 @@ static tw_pack lay_out_pack(const tb_mechanism_kind *kind, char *memory, size_t 
     pack.joints = take(memory, used, kind->link_count, sizeof *pack.joints);
     pack.rows = take(memory, used, kind->row_count, sizeof *pack.rows);
     pack.matrix = take(memory, used, kind->row_starts[kind->row_count], sizeof(tw_float));
-    pack.spare_row = take(memory, used, kind->row_count, sizeof(tw_float));
+    pack.spare_row = take(memory, used, kind->row_count + kind->link_count, sizeof(tw_float));
     return pack;
 }
 
@@ -125,6 +128,7 @@ static void open_joint(const tb_batch *batch, tw_pack *pack, int lane, int index
         tb_subtract(a == batch->ground ? model_of(batch, pack, lane, index)->anchor : batch->position[a],
                     b == batch->ground ? model_of(batch, pack, lane, index)->anchor_b : batch->position[b]));
     joint->holds[lane] = -!state->broken;
+    joint->pull[lane] = state->broken ? 0 : state->pull;
     for (int row = 0; row < link->rows; row++)
         pack->rows[link->first_row + row].impulse[lane] = state->broken ? 0 : state->impulses[row];
     if (link->type == TB_HINGE) {
@@ -208,6 +212,7 @@ static void close_joint(tb_batch *batch, const tw_pack *pack, int index) {
         state->cosine = joint->cosine[lane];
         state->sine = joint->sine[lane];
         state->speed = speed[lane];
+        state->pull = joint->pull[lane];
         state->error = state->broken ? 0 : joint->error[lane];
         state->force = force[lane];
         state->torque = torque[lane];

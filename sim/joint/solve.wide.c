@@ -18,19 +18,71 @@ static void store_motions(tb_batch *batch, const tw_pack *pack) {
         tw_store_motion(batch->motion, pack->bodies[i].writes.at, pack->bodies[i].motion);
 }
 
+// A pull F at arm r makes a body sway like a spring of stiffness F r, which is integrated explicitly. A light
+// link under a heavy load would sway by more than a radian in a substep, and blow up. Where h^2 F r,
+// which this sums, is over three times a body's inertia, the excess is therefore treated implicitly: as more
+// inertia for the joints, and as damping (after Andrews, Teichmann and Kry, 2017).
+static void weigh_sway(tw_pack *pack) {
+    const tb_mechanism_kind *kind = pack->kind;
+    for (int i = 0; i < kind->body_count; i++)
+        pack->bodies[i].sway = tw_zero3();
+    for (int i = 0; i < kind->link_count; i++)
+        for (int side = 0; side < 2; side++) {
+            tw_vec3 *sway = &pack->bodies[kind->links[i].bodies[side]].sway;
+            *sway =
+                tw_add_scaled(*sway, pack->joints[i].levers[side], 2 * pack->substep * pack->joints[i].pull);
+        }
+}
+
+// Takes in the present impulses for the lanes in `mask`, and lets the old pull fade to `kept`.
+static void note_pulls(tw_pack *pack, const tw_mask *mask, float kept) {
+    for (int i = 0; i < pack->kind->link_count; i++) {
+        const tb_link *link = &pack->kind->links[i];
+        tw_vec3 impulse = tw_zero3();
+        for (int k = 0; k < link->rows + (link->axis_row >= 0); k++) {
+            const tw_row *row = &pack->rows[k < link->rows ? link->first_row + k : link->axis_row];
+            impulse = tw_add_scaled(impulse, row->linear, row->impulse);
+        }
+        pack->joints[i].pull = tw_select(
+            *mask, tw_max(tw_length(impulse), tw_snap(kept * pack->joints[i].pull)), pack->joints[i].pull);
+    }
+}
+
+TW_INLINE tw_float at_most(tw_float inverse, tw_float sway) {
+    return tw_select(inverse * sway > 3, inverse * tw_inverse(inverse * sway - 2), inverse);
+}
+
 static void load_poses(const tb_batch *batch, tw_pack *pack) {
+    weigh_sway(pack);
     for (int i = 0; i < pack->kind->body_count; i++) {
         tw_jointed_body *body = &pack->bodies[i];
         tw_quad mass = TW_GATHER(batch->constants, body->reads.at, inverse_inertia);
         body->pose = tw_load_pose(batch, body->reads.at);
         body->inverse_mass = (tw_vec3){mass.w, mass.w, mass.w};
-        body->inverse_inertia = tw_tensor(tw_axes(body->pose.rotation), mass.v);
+        body->principal = (tw_vec3){at_most(mass.v.x, body->sway.x), at_most(mass.v.y, body->sway.y),
+                                    at_most(mass.v.z, body->sway.z)};
+        body->inverse_inertia = tw_tensor(tw_axes(body->pose.rotation), body->principal);
         if (!batch->locked)
             continue;
         tw_vec3 locked = TW_GATHER(batch->locks, body->reads.at, angular).v;
         body->inverse_mass = tw_subtract(body->inverse_mass,
                                          tw_scale(TW_GATHER(batch->locks, body->reads.at, linear).v, mass.w));
         body->inverse_inertia = tw_lock_turning(body->inverse_inertia, tw_axes(tw_no_rotation()), locked);
+    }
+}
+
+// The added inertia starts each substep at rest.
+static void damp_sway(const tb_batch *batch, tw_pack *pack) {
+    for (int i = 0; i < pack->kind->dynamic_count; i++) {
+        tw_jointed_body *body = &pack->bodies[i];
+        tw_vec3 own = TW_GATHER(batch->constants, body->reads.at, inverse_inertia).v;
+        tw_vec3 lost = {1 - body->principal.x / own.x, 1 - body->principal.y / own.y,
+                        1 - body->principal.z / own.z};
+        if (!tw_any(lost.x + lost.y + lost.z > 0))
+            continue;
+        tw_vec3 change = tw_negate(tw_through_axes(tw_axes(body->pose.rotation), lost, body->motion.angular));
+        body->motion.angular = tw_add(body->motion.angular, change);
+        body->joint_kick.angular = change;
     }
 }
 
@@ -155,6 +207,7 @@ void tb_start_joints(tb_batch *batch, bool disturbed) {
         load_motions(batch, pack);
         for (int i = 0; i < pack->kind->body_count; i++)
             pack->bodies[i].joint_kick = (tw_motion){0};
+        damp_sway(batch, pack);
         warm_start(pack);
         tw_mask mask = touching(batch, pack);
         if (tw_any(mask))
@@ -163,12 +216,42 @@ void tb_start_joints(tb_batch *batch, bool disturbed) {
     }
 }
 
+// A jerk can pull far harder than the inertias were weighed for. Those lanes start the half again.
+static void meet_jerks(const tb_batch *batch, tw_pack *pack) {
+    const tb_mechanism_kind *kind = pack->kind;
+    for (int i = 0; i < kind->link_count; i++)
+        pack->spare_row[i] = pack->joints[i].pull;
+    note_pulls(pack, &pack->active, 1);
+    weigh_sway(pack);
+    tw_mask jerked = {0};
+    for (int i = 0; i < kind->dynamic_count; i++) {
+        tw_vec3 phase = tw_multiply(pack->bodies[i].sway, pack->bodies[i].principal);
+        jerked |= pack->active & (tw_max(phase.x, tw_max(phase.y, phase.z)) > 6);
+    }
+    for (int i = 0; i < kind->link_count; i++) {
+        pack->joints[i].pull = tw_select(jerked, pack->joints[i].pull, pack->spare_row[i]);
+        for (int actor = 0; actor < TB_AXIS_ACTORS; actor++)
+            pack->joints[i].actors[actor] = tw_keep(~jerked, pack->joints[i].actors[actor]);
+    }
+    if (!tw_any(jerked))
+        return;
+    for (int i = 0; i < kind->row_count; i++)
+        pack->rows[i].value = tw_keep(jerked, -pack->rows[i].impulse);
+    apply_values(pack);
+    load_poses(batch, pack);
+    tw_place_rows(pack);
+    tw_factor(pack);
+    newton_pass(batch, pack, &jerked);
+}
+
 void tb_solve_joints(tb_batch *batch) {
     EACH_PACK (pack) {
         if (!tw_any(pack->active))
             continue;
         load_motions(batch, pack);
-        for (int pass = 0; pass < NEWTON_PASSES; pass++)
+        newton_pass(batch, pack, &pack->active);
+        meet_jerks(batch, pack);
+        for (int pass = 1; pass < NEWTON_PASSES; pass++)
             newton_pass(batch, pack, &pack->active);
         store_motions(batch, pack);
     }
@@ -179,6 +262,7 @@ void tb_follow_joints(tb_batch *batch) {
         if (!tw_any(pack->active))
             continue;
         tally(batch, pack, batch->first_mean);
+        note_pulls(pack, &pack->active, 0.8F);
         load_poses(batch, pack);
         tw_follow_hinges(pack);
         tw_place_rows(pack);

@@ -7,8 +7,11 @@
 
 enum { AXIS_SWEEPS = 8 };
 
-// Softens each constraint by this share, so that redundant ones in a loop share their load.
-#define SOFTENING 1e-6F
+// Each constraint is softened by a share of its mobility, which later passes make good. In a loop, where
+// constraints can be redundant, that must outweigh the rounding of the factorisation.
+static float softening(const tb_mechanism_kind *kind) {
+    return kind->has_loop ? 1e-4F : 1e-6F;
+}
 
 static int smaller(int a, int b) {
     return a < b ? a : b;
@@ -60,7 +63,7 @@ void tw_factor(tw_pack *pack) {
             unscaled[j] = entry;
             row[j] = j < smaller(i, kind->constraint_count) ? entry * pack->rows[j].inverse_pivot : entry;
         }
-        row[i] = tw_positive(row[i]) + SOFTENING * diagonal;
+        row[i] = tw_positive(row[i]) + softening(kind) * diagonal;
         pack->rows[i].inverse_pivot = tw_keep(diagonal > 1e-9F * mobility_scale(pack, i), tw_inverse(row[i]));
     }
 }

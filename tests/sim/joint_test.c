@@ -185,3 +185,18 @@ TEST(mechanisms_have_the_same_bits_at_every_width_and_alone) {
         finish(&together);
     }
 }
+
+LOOP_TEST(a_heavy_weight_swings_on_short_light_links_without_gaining_energy, 2) {
+    simulation s = start("world: {collides: false}\nbodies:\n  link: {repeat: {i: 11}, shape: {type: "
+                         "capsule, radius: 0.01, length: 0.02}, mass: 'if(i < 10, 1, %d)', position: [0, "
+                         "-0.025 - 0.05 * i, 0], velocity: [2 * (i == 10), 0, 0]}\n"
+                         "joints:\n  top: {type: point, a: link_0, anchor: [0, 0, 0]}\n  pin: {repeat: {i: "
+                         "10}, type: point, a: link_(i), b: link_(i + 1), anchor: [0, -0.05 * (i + 1), 0]}",
+                         _i ? 1000 : 100);
+    double first = energy(&s, TB_ENERGY_total);
+    for (step(&s); now(&s) < 3; step(&s)) {
+        ck_assert(energy(&s, TB_ENERGY_total) <= first);
+        ASSERT_NEAR(joint(&s, 5)->error, 0, 1e-3);
+    }
+    finish(&s);
+}
