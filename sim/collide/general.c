@@ -205,7 +205,8 @@ static void follow_deformation(tb_batch *batch, tb_world *world, const tb_contac
 
 // A blow can set a curved shape rolling in the middle of a step.
 static void expect_rolling(tb_batch *batch, tb_world *world, const tb_contact *contact) {
-    if (!batch->geometry[contact->shape_a].rolls && !batch->geometry[contact->shape_b].rolls)
+    if (!(batch->geometry[contact->shape_a].rolls && contact->body_a != batch->ground) &&
+        !batch->geometry[contact->shape_b].rolls)
         return;
     float speed = batch->bounds[contact->shape_a].speed + batch->bounds[contact->shape_b].speed;
     if (batch->scratch.collide.touches.count && speed > contact->hit_speed)

@@ -197,6 +197,12 @@ static void record(const meeting *m, const tb_patch *patch) {
 static double look(meeting *m, double time, tb_arc arc, tb_patch *patch) {
     tb_vec3 hint = m->contact->point_count ? tb_to_vec3(m->contact->normal) : (tb_vec3){0, 0, 0};
     look_at(m, time);
+    if (m->a.collider.triangle >= 0) {
+        const tb_collider *a = &m->a.collider;
+        hint = tb_face_normal(a, 0);
+        if (tb_dot(hint, tb_subtract(m->b.collider.center, tb_collider_point(a, a->corners[0]))) < 0)
+            hint = tb_negate(hint);
+    }
     tb_find_patch(&m->a.collider, &m->b.collider, arc, hint, m->near, patch);
     return patch->gap > 0.1 * m->near.tolerance ? time_to_touch(m, patch) : INFINITY;
 }

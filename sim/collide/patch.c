@@ -208,8 +208,8 @@ void tb_find_patch(const tb_collider *a, const tb_collider *b, tb_arc arc, tb_ve
     if (!by_ball)
         tb_clip_patch(a, b, parting.normal, near, patch);
     for (int i = 0; i < patch->count; i++) // the slack extends a steep face
-patch->spots[i].gap = tb_max(patch->spots[i].gap, parting.gap);
-patch->gap = tb_max(patch->gap, parting.gap);
-if (patch->gap > parting.gap + 0.01 * near.tolerance)
+        patch->spots[i].gap = tb_max(patch->spots[i].gap, parting.gap);
+    patch->gap = tb_max(patch->gap, parting.gap);
+    if (patch->gap > parting.gap + 0.01 * near.tolerance)
         add_spot(&c, parting.on_b, false, parting.gap + c.radius_a + c.radius_b, follows_a);
 }

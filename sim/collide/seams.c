@@ -16,6 +16,7 @@ typedef struct {
     bool covers[MOST_TOUCHING];
     int count;
     bool covered;
+    bool hasty; // it lists only the colliders that could cover the point
 } junction;
 
 static tb_vec3 nearest_point(const tb_collider *collider, tb_vec3 point, double *distance) {
@@ -24,9 +25,18 @@ static tb_vec3 nearest_point(const tb_collider *collider, tb_vec3 point, double 
     return tb_add_scaled(point, parting.normal, -tb_max(parting.gap, 0));
 }
 
+static bool rises_above(const tb_collider *collider, tb_vec3 normal, double level) {
+    if (collider->shape->type == TB_PLANE && tb_dot(normal, collider->axes[1]) < 1 - 1e-12)
+        return true;
+    return (collider->shape->type == TB_PLANE ? tb_dot(normal, collider->center)
+                                              : tb_collider_reach(collider, normal)) > level;
+}
+
 // A step along a true normal of the neighbour leaves its nearest point where it was.
 static void consider(junction *j, const tb_collider *collider) {
     if (j->count == MOST_TOUCHING || (collider->shape == j->a->shape && collider->triangle == j->a->triangle))
+        return;
+    if (j->hasty && !rises_above(collider, j->normal, tb_dot(j->normal, j->point) + LEAN * j->width))
         return;
     double distance = 0;
     tb_vec3 foot = nearest_point(collider, j->point, &distance);
@@ -71,13 +81,6 @@ static bool is_covered(junction *j, const tb_collider *neighbours, int count, co
         }
     }
     return j->covered;
-}
-
-static bool rises_above(const tb_collider *collider, tb_vec3 normal, double level) {
-    if (collider->shape->type == TB_PLANE && tb_dot(normal, collider->axes[1]) < 1 - 1e-12)
-        return true;
-    return (collider->shape->type == TB_PLANE ? tb_dot(normal, collider->center)
-                                              : tb_collider_reach(collider, normal)) > level;
 }
 
 typedef struct {
@@ -155,11 +158,15 @@ void tb_smooth_seam(const tb_collider *a, const tb_collider *b, const tb_collide
     j.a = a;
     j.normal = patch->normal;
     j.width = TB_SEAM_WIDTH * near.tolerance;
-    j.count = 0;
-    for (int i = 0; i < patch->count; i++)
-        if (patch->spots[i].gap <= patch->gap + near.tolerance &&
-            !is_covered(&j, neighbours, count, &patch->spots[i]))
+    j.hasty = true;
+    const tb_spot *nearest = patch->spots;
+    for (const tb_spot *spot = patch->spots; spot < patch->spots + patch->count; spot++) {
+        if (spot->gap <= patch->gap + near.tolerance && !is_covered(&j, neighbours, count, spot))
             return;
+        nearest = spot->gap < nearest->gap ? spot : nearest;
+    }
+    j.hasty = false;
+    is_covered(&j, neighbours, count, nearest);
     surface outer = outer_surface(&j, b, tb_min(patch->gap, 0) - 10 * j.width, near.tolerance);
     if (outer.gap == -INFINITY)
         return;
@@ -168,7 +175,10 @@ void tb_smooth_seam(const tb_collider *a, const tb_collider *b, const tb_collide
         return;
     }
     surface own = rising_face(&j, b, outer, near.tolerance);
-    if (own.gap >= patch->gap - (near.tolerance + 2 * tb_max(-outer.gap, 0)) &&
-        tb_dot(own.normal, patch->normal) < 1 - 1e-12)
+    if (tb_dot(own.normal, patch->normal) > 1 - 1e-12)
+        return;
+    if (own.gap >= tb_min(patch->gap, 0) - (near.tolerance + 2 * tb_max(-outer.gap, 0)))
         lay_on(a, b, own.normal, near, patch);
+    else if (patch->gap > near.tolerance) // a neighbour comes first
+        patch->count = 0;
 }

@@ -44,7 +44,7 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
             .thickness = (float)tb_shape_thickness(shape),
             .type = shape->type,
             .body = index,
-            .rolls = shape->type >= TB_CYLINDER && shape->type <= TB_ELLIPSOID,
+            .rolls = shape->type >= TB_CYLINDER && shape->type <= TB_HULL,
             .discrete = body->type == TB_DYNAMIC && !body->continuous,
             .displaced = tb_length(place.position) > 0 || place.rotation.x != 0 || place.rotation.y != 0 ||
                          place.rotation.z != 0 || place.rotation.w != 1,

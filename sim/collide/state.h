@@ -19,7 +19,7 @@ typedef struct {
     tb_shape_type type;
     int body;
     bool displaced; // whether the position or rotation is anything but the identity
-    bool rolls;     // it is curved, and no ball fixed in it stands for its surface for long
+    bool rolls;     // it is curved or finely faceted, so its points of contact move as it turns
     bool discrete;  // its contacts do not look ahead
 } tb_geometry;
 
