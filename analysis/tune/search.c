@@ -1,6 +1,7 @@
 #include "analysis/tune/search.h"
 
 #include "analysis/tune/firmness.h"
+#include "analysis/tune/quadratic.h"
 #include "analysis/tune/strategy.h"
 #include "sim/base/random.h"
 
@@ -69,6 +70,26 @@ static bool are_alike(const tb_score *a, const tb_score *b, double share, double
            !(fabs(a->objective - b->objective) > tb_max(share * fabs(a->objective), least));
 }
 
+// A guess from a quadratic goes along with the strategy's candidates, in the room after them. The strategy
+// never hears of it, so a wrong one costs only its own evaluation; and each that fails makes the next wait
+// longer.
+static bool try_generation(tb_optimiser *search, double *values, int population, long limit) {
+    const tb_history *history = &search->history;
+    long room = limit - history->scores.count;
+    int count = room < population ? (int)room : population;
+    bool is_last = room <= population + 1;
+    int place = room <= population ? count - 1 : count;
+    bool guessed = (is_last || search->generations >= search->next_guess) &&
+                   tb_guess_best(history, values + (ptrdiff_t)place * history->tuning->keys.count);
+    if (!try_values(search, values, guessed ? place + 1 : count))
+        return false;
+    if (guessed) {
+        search->wrong_guesses = history->best == history->scores.count - 1 ? 0 : search->wrong_guesses + 1;
+        search->next_guess = search->generations + search->wrong_guesses / 2;
+    }
+    return true;
+}
+
 // One run of the strategy, until it converges or stalls, or the history has `limit` candidates.
 static bool evolve(tb_optimiser *search, int population, long limit, tb_score *best) {
     enum { FLAT_GENERATIONS = 3 };
@@ -76,22 +97,21 @@ static bool evolve(tb_optimiser *search, int population, long limit, tb_score *b
     const tb_tuning *tuning = history->tuning;
     int keys = tuning->keys.count, patience = 20 + 120 * keys / population, idle = 0, flat = 0;
     tb_strategy *strategy = begin_run(search, population);
-    double *values = tb_allocate((size_t)population * (size_t)keys, sizeof *values);
+    double *values = tb_allocate(((size_t)population + 1) * (size_t)keys, sizeof *values);
     int *order = tb_allocate((size_t)population, sizeof *order);
     bool going = true;
     for (int generation = 0; history->scores.count < limit; generation++) {
-        int first = history->scores.count,
-            count = limit - first < population ? (int)(limit - first) : population;
+        int first = history->scores.count;
         tb_strategy_ask(strategy, values);
-        for (int i = 0; i < count * keys; i++)
+        for (int i = 0; i < population * keys; i++)
             values[i] = tb_value_at(&tuning->keys.items[i % keys], values[i]);
-        if (!(going = try_values(search, values, count)) || count < population)
+        if (!(going = try_generation(search, values, population, limit)) || history->scores.count >= limit)
             break;
-        tb_rank_candidates(history, first, count, order);
+        tb_rank_candidates(history, first, population, order);
         const tb_score *scores = history->scores.items + first, *leader = &scores[order[0]];
         idle = generation == 0 || tb_compare_scores(tuning, leader, best) < 0 ? 0 : idle + 1;
         *best = idle ? *best : *leader;
-        flat = are_alike(leader, &scores[order[count * 2 / 3]], 1e-12, 0) ? flat + 1 : 0;
+        flat = are_alike(leader, &scores[order[population * 2 / 3]], 1e-12, 0) ? flat + 1 : 0;
         if (!tb_strategy_tell(strategy, order) || flat == FLAT_GENERATIONS || idle == patience)
             break;
     }

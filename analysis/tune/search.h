@@ -13,7 +13,8 @@ typedef struct {
     void *context;
     tb_history history;
     int generations, restarts;
-    bool settled; // two runs came to the same best, so the rest of the budget was not needed
+    int wrong_guesses, next_guess; // in a row; and the generation in which to guess again
+    bool settled;                  // two runs came to the same best, so the rest of the budget was not needed
     bool probed;
 } tb_optimiser;
 

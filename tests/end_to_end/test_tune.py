@@ -78,6 +78,11 @@ def test_the_recorded_tosses_fix_friction_and_hardly_restitution():
     assert [found["keys"][name]["verdict"] for name in ("mu", "e")] == ["well fixed", "weakly fixed"]
 
 
+def test_a_smooth_objective_needs_few_candidates():
+    found = tune(FORMULA + "tune: {vary: {a: [0, 1]}, maximize: sin(3 * a), budget: 30}")
+    assert found["best"]["a"] == pytest.approx(math.pi / 6, abs=1e-3) and found["evaluations"] <= 30
+
+
 def test_the_range_near_the_best_is_found():
     found = tune(FORMULA + f"tune: {{{SQUARE}, minimize: (a - 0.3)^2 + 100 * (b - 0.6)^2, near: 0.01}}")
     for name, best, reach in ("a", 0.3, 0.1), ("b", 0.6, 0.01):
