@@ -4,7 +4,7 @@
 #include "cli/formats.h"
 #include "cli/setup.h"
 
-static const char *const FIXEDNESS[] = {"well fixed", "weakly fixed", "not fixed"};
+static const char *const FIXEDNESS[] = {"well fixed", "weakly fixed", "not fixed", "fixed only jointly"};
 
 int tb_count_failed_candidates(const tb_history *history) {
     int count = 0;
@@ -50,6 +50,9 @@ static void print_verdicts(const tb_optimiser *search, double margin) {
                    firmness.bound < 0 ? "lower" : "upper");
         if (search->probed && firmness.fixedness == TB_NOT_FIXED)
             printf("The objective does not fix %s: almost any value within its bounds does as well.\n", name);
+        else if (search->probed && firmness.fixedness == TB_JOINTLY_FIXED)
+            printf("The objective fixes %s only jointly: other keys can make up for a large change in it.\n",
+                   name);
         else if (search->probed && firmness.fixedness == TB_WEAKLY_FIXED)
             printf("The objective fixes %s only weakly: anything from %.4g to %.4g does about as well.\n",
                    name, firmness.low, firmness.high);

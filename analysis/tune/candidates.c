@@ -130,13 +130,16 @@ static int vet(tb_scorer *scorer, int count, bool *valid) {
     tb_builder builder = tb_make_builder(scorer->scene, scorer->failure ? NULL : &found);
     tb_model model = {0};
     int outgrown = -1;
-    builder.counting = true;
     for (int row = 0; row < count && outgrown < 0; row++) {
-        bool covered = valid[row] = true;
+        bool covered = valid[row] = builder.counting = true;
         for (long variant = 0; variant < scorer->variants && valid[row]; variant++) {
             valid[row] = tb_build_model(&builder, row * scorer->variants + variant, &model);
             covered &= is_covered(scorer->scene, &builder);
         }
+        builder.counting = false; // what names a body, as a joint does, is only built once there is room
+        for (long variant = 0;
+             scorer->scene->has_references && covered && valid[row] && variant < scorer->variants; variant++)
+            valid[row] = tb_build_model(&builder, row * scorer->variants + variant, &model);
         outgrown = valid[row] && !covered ? row : -1;
     }
     for (int i = 0; i < found.list.count; i++)

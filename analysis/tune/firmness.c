@@ -38,6 +38,24 @@ static int furthest_near(const tb_history *history, int key, int side, double ma
     return furthest;
 }
 
+// Whether a probe moved the key a long way, and other keys made up for nearly all that this costs. A valley
+// is hard to follow exactly, so the probe need not be near the best.
+static bool can_be_traded(const tb_history *history, int key) {
+    double cheapest = INFINITY, dearest = 0;
+    for (int i = 0; i < history->scores.count; i++) {
+        if (history->scores.items[i].probed_key != key + 1 || isinf(tb_excess(history, i)))
+            continue;
+        double own = 0, others = 0;
+        for (int k = 0; k < history->tuning->keys.count; k++)
+            *(k == key ? &own : &others) +=
+                fabs(share_in(history, i, k) - share_in(history, history->best, k));
+        if (own >= 0.15 && others >= 0.02)
+            cheapest = tb_min(cheapest, tb_excess(history, i));
+        dearest = tb_max(dearest, tb_excess(history, i));
+    }
+    return cheapest < 0.005 * tb_min(dearest, tb_typical_excess(history));
+}
+
 tb_firmness tb_firmness_of(const tb_history *history, int key, double margin) {
     const tb_varied_key *varied = &history->tuning->keys.items[key];
     tb_firmness firmness = {.low = tb_values_of(history, furthest_near(history, key, -1, margin))[key],
@@ -47,6 +65,8 @@ tb_firmness tb_firmness_of(const tb_history *history, int key, double margin) {
         (tb_share_of(varied, firmness.high) - tb_share_of(varied, firmness.low)) / (highest - lowest);
     double best = share_in(history, history->best, key);
     firmness.fixedness = width >= 0.9 ? TB_NOT_FIXED : width >= 0.2 ? TB_WEAKLY_FIXED : TB_WELL_FIXED;
+    if (firmness.fixedness == TB_WELL_FIXED && can_be_traded(history, key))
+        firmness.fixedness = TB_JOINTLY_FIXED;
     if (firmness.fixedness != TB_NOT_FIXED)
         firmness.bound = (highest - best < 1e-3) - (best - lowest < 1e-3);
     return firmness;

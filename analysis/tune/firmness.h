@@ -7,7 +7,7 @@
 
 #include "analysis/tune/history.h"
 
-typedef enum { TB_WELL_FIXED, TB_WEAKLY_FIXED, TB_NOT_FIXED } tb_fixedness;
+typedef enum { TB_WELL_FIXED, TB_WEAKLY_FIXED, TB_NOT_FIXED, TB_JOINTLY_FIXED } tb_fixedness;
 
 typedef struct {
     double low, high;

@@ -146,6 +146,17 @@ tune: {vary: {b: [-1, 1], a: [0, 1]}, minimize: cost}
         assert set(np.diff(saved["metrics/generation"])) == {0, 1}
 
 
+def test_a_joint_is_tuned_past_limits_that_cross():
+    found = tune("""
+        parameters: {stop: 0}
+        duration: 1.5
+        bodies: {weight: {shape: {type: sphere, radius: 0.1}}}
+        joints: {rail: {type: slider, a: weight, axis: [0, 1, 0], limits: [-0.5 - stop, 0.5 + stop]}}
+        tune: {vary: {stop: [-1, 1]}, minimize: abs(final(weight.y) + 0.75), budget: 60}
+        """)
+    assert found["best"]["stop"] == pytest.approx(0.25, abs=0.005) and found["failed"] > 0
+
+
 def test_threads_and_lanes_change_nothing():
     scene = ROOT / "configs" / "aim.yaml"
     one = tune(scene, "--budget", 30, "--threads", 1, "--simd", "scalar", "-o", "one.h5")
