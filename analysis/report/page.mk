@@ -12,7 +12,7 @@ PAGE_WORK ?= build/page
 PAGE_SCRIPT = PAGE='$(PAGE)' sh $(PAGE_SOURCE)/build.sh $(PAGE_WORK)
 CLI_OBJECTS += $(BUILD)/report_page.o
 
-.PHONY: lint-page page-tools page-dist
+.PHONY: lint-page page-tools page-tools-if-possible page-dist
 
 # The script leaves the file alone unless the page has changed.
 $(BUILD)/report_page.c: always
@@ -23,6 +23,11 @@ $(BUILD)/report_page.o: $(BUILD)/report_page.c $(BUILD)/command
 
 page-tools:
 	@$(PAGE_SCRIPT) tools
+
+# Without the tools, the tests that need them say that they skipped.
+run-tests: page-tools-if-possible
+page-tools-if-possible:
+	@[ '$(PAGE)' = no ] || $(PAGE_SCRIPT) tools || true
 
 lint-page:
 	@$(PAGE_SCRIPT) lint

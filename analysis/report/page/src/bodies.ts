@@ -75,8 +75,10 @@ function chequered(): THREE.Material {
   return material;
 }
 
+/** It lies a little behind a solid in the same place, with which it would otherwise flicker. */
 function translucent(opacity: number): THREE.Material {
-  return new THREE.MeshLambertMaterial({ transparent: true, opacity, depthWrite: false });
+  const behind = { polygonOffset: true, polygonOffsetFactor: 2, polygonOffsetUnits: 8 };
+  return new THREE.MeshLambertMaterial({ transparent: true, opacity, depthWrite: false, ...behind });
 }
 
 /** A ghost has one colour, is translucent, and takes its poses from elsewhere. */

@@ -59,6 +59,8 @@ export function shade(share: number): string {
   if (!Number.isFinite(share)) return "#d5d9df";
   const place = Math.min(Math.max(share, 0), 1) * (VIRIDIS.length - 1);
   const low = Math.min(Math.floor(place), VIRIDIS.length - 2);
-  const channels = VIRIDIS[low].map((from, i) => Math.round(from + (VIRIDIS[low + 1][i] - from) * (place - low)));
+  const channels = VIRIDIS[low].map((from, i) =>
+    Math.round(from + (VIRIDIS[low + 1][i] - from) * (place - low)),
+  );
   return `rgb(${channels.join()})`;
 }

@@ -89,7 +89,7 @@ export class Player {
   private set(time: number): void {
     this.time = Math.min(Math.max(time, 0), this.end);
     this.slider.valueAsNumber = this.time;
-    this.clock.value = `${this.time.toFixed(this.end < 0.5 ? 5 : 3)} s`;
+    this.clock.value = `${this.time.toFixed(this.end < 0.2 ? 5 : 3)} s`;
     this.show(this.time);
   }
 }

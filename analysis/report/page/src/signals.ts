@@ -238,13 +238,13 @@ export class SignalPlots {
     const readout = this.add("impacts", [heading], "impulse (N s)", [0, 1.12 * hardest || 1], [], (pen) =>
       runs.forEach(({ impacts: { time, impulse = [] } }, side) =>
         time?.forEach((at, i) => {
-          drawLine(pen, [at, at], [0, impulse[i]], side ? ORANGE : RED, side > 0);
-          drawDot(pen, [at, impulse[i]], 2.5, side ? "white" : RED, side ? ORANGE : undefined);
+          drawLine(pen, [at, at], [0, impulse[i]], side ? INK : RED, side > 0);
+          drawDot(pen, [at, impulse[i]], 2.5, side ? "white" : RED, side ? INK : undefined);
         }),
       ),
     );
     const shown = impacts.time?.length ?? 0;
-    if (runs.length > 1) readout.append(swatch(RED, "A"), swatch(ORANGE, "B"));
+    if (runs.length > 1) readout.append(swatch(RED, "A"), swatch(INK, "B"));
     if (shown < impacts.total) readout.append(`Only the first ${shown} are shown.`);
   }
 }
