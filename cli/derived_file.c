@@ -39,8 +39,8 @@ static bool make_temporary(tb_derived_file *file, tb_problems *problems) {
     if (!may_replace(file, problems))
         return false;
     const tb_inputs none = {0};
-    bool made = tb_output_begin(&file->output, file->path,
-                                &(tb_output_rules){.inputs = &none, .force = true}, problems);
+    bool made = tb_output_begin(&file->output, file->path, &(tb_output_rules){.inputs = &none, .force = true},
+                                problems);
     if (made)
         tb_remove_if_aborted(file->output.temporary);
     else

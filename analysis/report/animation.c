@@ -9,6 +9,8 @@
 
 #define SENSOR_OPACITY 0.25
 
+enum { SEGMENTS = 48 };
+
 typedef struct {
     const tb_footage *footage;
     tb_gltf gltf;
@@ -29,7 +31,7 @@ static void measure_motion(studio *s) {
     double size = 0;
     for (int i = 0; i < p->model.shapes.count; i++) {
         const tb_shape *shape = &p->model.shapes.items[i];
-        if ((s->figure_of[i] = tb_figure_of(&s->figures, shape)) < 0)
+        if ((s->figure_of[i] = tb_figure_of(&s->figures, shape, SEGMENTS)) < 0)
             continue;
         size = tb_max(size, s->figures.list.items[s->figure_of[i]].reach + tb_length(shape->place.position));
         tb_transform pose;

@@ -11,8 +11,6 @@
 // Faces that meet at less than about 35 degrees are shaded as one curved surface.
 #define SMOOTH_COSINE 0.82
 
-enum { SEGMENTS = 32 }; // of a circle
-
 // The corners of the triangles, listed by vertex.
 typedef struct {
     const tb_vec3 *vertices;
@@ -84,10 +82,10 @@ static int find_or_shade(tb_figures *figures, const tb_vec3 *vertices, int verte
     return number;
 }
 
-int tb_figure_of(tb_figures *figures, const tb_shape *shape) {
+int tb_figure_of(tb_figures *figures, const tb_shape *shape, int segments) {
     if (shape->type == TB_PLANE)
         return -1;
-    tb_shape_skin skin = tb_shape_surface(shape, SEGMENTS);
+    tb_shape_skin skin = tb_shape_surface(shape, segments);
     int number = find_or_shade(figures, skin.vertices.items, skin.vertices.count, skin.indices.items,
                                skin.indices.count);
     tb_shape_skin_free(&skin);

@@ -19,8 +19,8 @@ typedef struct {
     tb_arena arena;
 } tb_figures;
 
-// The number of the shape's figure, or -1 for a plane, which has no bounds.
-int tb_figure_of(tb_figures *figures, const tb_shape *shape);
+// The number of the shape's figure, or -1 for a plane, which has no bounds. A circle has `segments` sides.
+int tb_figure_of(tb_figures *figures, const tb_shape *shape, int segments);
 
 void tb_figures_free(tb_figures *figures);
 

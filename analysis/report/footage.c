@@ -69,7 +69,7 @@ static bool store_piece(void *writer, tb_piece *piece) {
 }
 
 bool tb_simulate_for_footage(tb_showing *showing, const tb_ints *variants, const char *scratch,
-                              const char *folder, tb_problems *problems) {
+                             const char *folder, tb_problems *problems) {
     tb_scene *scene = load_recording_scene(showing, problems);
     tb_selection selection = {0};
     tb_text list = {0};
@@ -209,7 +209,7 @@ static long locate(const tb_results *results, long variant, uint64_t *hash, tb_p
 }
 
 bool tb_load_footage(tb_footage *footage, const tb_showing *showing, long variant, long most_rows,
-                      tb_problems *problems) {
+                     tb_problems *problems) {
     const tb_results *results = showing->simulated ? showing->simulated : showing->results;
     *footage = (tb_footage){.variant = variant, .scene = showing->scene, .simulated = showing->simulated};
     uint64_t recorded = 0, shown = 0;
@@ -225,8 +225,7 @@ bool tb_load_footage(tb_footage *footage, const tb_showing *showing, long varian
     build_model(footage);
     if (!read_series(footage, results, row, problems) || !find_tracks(footage, results, problems))
         return false;
-    footage->impact_count =
-        read_table(footage, results, "impacts", most_rows, &footage->impacts, problems);
+    footage->impact_count = read_table(footage, results, "impacts", most_rows, &footage->impacts, problems);
     footage->event_count = read_table(footage, results, "events", most_rows, &footage->events, problems);
     return footage->impact_count >= 0 && footage->event_count >= 0;
 }

@@ -28,7 +28,7 @@ bool tb_has_trajectory(const tb_showing *showing);
 // Simulates the variants into a scratch file in `folder`, which the caller may remove as soon as this
 // returns. The showing must have a scene.
 bool tb_simulate_for_footage(tb_showing *showing, const tb_ints *variants, const char *scratch,
-                              const char *folder, tb_problems *problems);
+                             const char *folder, tb_problems *problems);
 
 typedef struct {
     long variant;
@@ -50,7 +50,7 @@ typedef struct {
 
 // Returns false after an error. Either way, tb_footage_free must follow.
 bool tb_load_footage(tb_footage *footage, const tb_showing *showing, long variant, long most_rows,
-                      tb_problems *problems);
+                     tb_problems *problems);
 void tb_footage_free(tb_footage *footage);
 
 // Keeps evenly spaced samples, with the first and the last among them.

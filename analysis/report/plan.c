@@ -124,7 +124,9 @@ static void pick(chooser *c, int row, const char *reason) {
                 tb_format(&plan->arena, "%s%s%s", known->reason, *known->reason ? ", " : "", reason);
         return;
     }
-    if (row >= 0 && c->room > 0) {
+    // The scene in a tuning's results only has a stand-in for a candidate that was invalid.
+    if (row >= 0 && c->room > 0 &&
+        !(plan->objective >= 0 && c->numbers[TB_STATUS_COLUMN][row] == TB_FAILED)) {
         TB_ARENA_PUSH(&plan->arena, plan->picks, (tb_report_pick){row, reason});
         c->room--;
     }
@@ -155,12 +157,12 @@ static bool pick_named(chooser *c, const char *list, tb_problems *problems) {
 }
 
 // -1 if the column is all NaN or all alike.
-static int extreme_row(const chooser *c, int column, bool highest) {
+static int extreme_row(const chooser *c, int column, bool highest, bool only_ok) {
     const double *values = c->numbers[column];
     int best = -1;
     bool varies = false;
     for (int row = 0; row < c->rows; row++) {
-        if (isnan(values[row]))
+        if (isnan(values[row]) || (only_ok && c->numbers[TB_STATUS_COLUMN][row] != TB_OK))
             continue;
         varies |= best >= 0 && values[row] != values[best];
         if (best < 0 || (highest ? values[row] > values[best] : values[row] < values[best]))
@@ -197,9 +199,9 @@ static void pick_telling(chooser *c) {
         if (tb_row_differs(plan, row))
             pick(c, row, left-- == FEW ? "first to differ" : "differs");
     if (plan->objective >= 0) {
-        pick(c, extreme_row(c, plan->objective, plan->maximized), "best");
+        pick(c, extreme_row(c, plan->objective, plan->maximized, true), "best");
         pick(c, 0, "first tried");
-        pick(c, extreme_row(c, plan->objective, !plan->maximized), "worst");
+        pick(c, extreme_row(c, plan->objective, !plan->maximized, false), "worst");
     }
     for (int status = TB_FAILED; status > TB_OK; status--)
         for (int row = 0, left = FEW; row < c->rows && left; row++)
@@ -209,10 +211,10 @@ static void pick_telling(chooser *c) {
     for (int i = 0, left = METRICS_WITH_EXTREMES;
          plan->objective < 0 && i < c->results->columns.count && left; i++) {
         const tb_results_column *column = &c->results->columns.items[i];
-        if (!column->is_metric || column->is_text || extreme_row(c, i, true) < 0)
+        if (!column->is_metric || column->is_text || extreme_row(c, i, true, false) < 0)
             continue;
-        pick(c, extreme_row(c, i, true), tb_format(&plan->arena, "highest %s", column->name));
-        pick(c, extreme_row(c, i, false), tb_format(&plan->arena, "lowest %s", column->name));
+        pick(c, extreme_row(c, i, true, false), tb_format(&plan->arena, "highest %s", column->name));
+        pick(c, extreme_row(c, i, false, false), tb_format(&plan->arena, "lowest %s", column->name));
         left--;
     }
 }
@@ -250,6 +252,17 @@ static bool choose_replays(tb_report_plan *plan, const tb_report_request *reques
     return true;
 }
 
+// Where the results' scene has lost its `tune` block, the way that the search went tells.
+static bool was_maximized(const tb_report_side *side, int objective) {
+    const tb_node *tune = side->showing.scene ? tb_lookup(side->showing.scene->document, "tune") : NULL;
+    if (tune)
+        return tb_lookup(tune, "maximize");
+    tb_moments halves[2] = {0};
+    for (long row = 0, rows = side->showing.results->variants; row < rows; row++)
+        tb_moments_add(&halves[2 * row >= rows], side->table.numbers[objective][row]);
+    return tb_mean(&halves[1]) > tb_mean(&halves[0]);
+}
+
 bool tb_plan_report(tb_report_plan *plan, const tb_report_request *request, tb_problems *problems) {
     *plan = (tb_report_plan){.side_count = request->paths.count};
     for (int i = 0; i < plan->side_count; i++)
@@ -262,7 +275,7 @@ bool tb_plan_report(tb_report_plan *plan, const tb_report_request *request, tb_p
     bool tuned = column_named(first->results, "generation") >= 0 && objective >= 0 &&
                  plan->sides[0].table.numbers[objective];
     plan->objective = tuned ? objective : -1;
-    plan->maximized = first->scene && tb_lookup(tb_lookup(first->scene->document, "tune"), "maximize");
+    plan->maximized = tuned && was_maximized(&plan->sides[0], objective);
     return choose_replays(plan, request, problems);
 }
 

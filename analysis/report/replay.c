@@ -39,6 +39,7 @@ static void put_bodies(replayer *r, const tb_footage *p) {
     const tb_model *model = &p->model;
     int *colors = tb_allocate((size_t)model->bodies.count, sizeof *colors);
     tb_doubles numbers = {0};
+    int segments = model->shapes.count > 200 ? 12 : 32; // a crowd is drawn small, and has to stay smooth
     tb_color_bodies(p->scene, p->variant, model, colors, r->problems);
     for (int i = 0; i < model->bodies.count; i++) {
         const tb_body *body = &model->bodies.items[i];
@@ -52,7 +53,8 @@ static void put_bodies(replayer *r, const tb_footage *p) {
     put_gathered(r->payload, "bodies", &numbers);
     for (int i = 0; i < model->shapes.count; i++) {
         const tb_shape *shape = &model->shapes.items[i];
-        push_vector(&numbers, (tb_vec3){shape->body, tb_figure_of(&r->figures, shape), shape->sensor});
+        push_vector(&numbers,
+                    (tb_vec3){shape->body, tb_figure_of(&r->figures, shape, segments), shape->sensor});
         push_transform(&numbers, shape->place);
     }
     put_gathered(r->payload, "shapes", &numbers);
@@ -197,8 +199,8 @@ static bool put_replay(replayer *r, tb_report_pick pick) {
     bool loaded = true;
     for (int i = 0; loaded && i < count; i++)
         loaded = tb_load_footage(&footages[i], &plan->sides[i].showing,
-                                  (long)plan->sides[i].table.numbers[TB_VARIANT_COLUMN][rows[i]],
-                                  1 + r->allowance / 4 / NUMBERS_PER_ROW, r->problems);
+                                 (long)plan->sides[i].table.numbers[TB_VARIANT_COLUMN][rows[i]],
+                                 1 + r->allowance / 4 / NUMBERS_PER_ROW, r->problems);
     if (loaded) {
         tb_put_open(r->payload, NULL, '{');
         tb_put_text(r->payload, "reason", pick.reason);

@@ -1,6 +1,6 @@
 // A run's colliders in 3D. Shapes with one figure are drawn in one call, so thousands of bodies stay smooth.
 import * as THREE from "three";
-import { BODY_WIDTH, type Figure, Placing, type Run, SHAPE_WIDTH } from "./data";
+import { BODY_WIDTH, type Figure, MEASURED_WIDTH, Placing, type Run, SHAPE_WIDTH } from "./data";
 import { type Moment, Pose, poseAt, trackOf } from "./motion";
 
 export interface Layer {
@@ -14,6 +14,7 @@ export interface Bounds {
   bodySize: number;
 }
 
+const MOST_WITH_SHADOWS = 300;
 const UNIT = new THREE.Vector3(1, 1, 1);
 
 export function shapesOf(run: Run) {
@@ -43,6 +44,8 @@ export function boundsOf(runs: Run[], figures: Figure[]): Bounds {
             ),
           );
     }
+  for (let at = 1, rows = runs[0].measured?.rows ?? []; at < rows.length; at += MEASURED_WIDTH)
+    if (Number.isFinite(pose.position.fromArray(rows, at).length())) moving.expandByPoint(pose.position);
   // Scenery joins the view unless it would dwarf the motion.
   const diagonal = (box: THREE.Box3) => box.getSize(new THREE.Vector3()).length();
   const all = moving.clone().union(fixed);
@@ -115,7 +118,7 @@ export class Bodies implements Layer {
       shapes.forEach((shape, i) =>
         mesh.setColorAt(i, new THREE.Color(ghost?.color ?? run.bodies[shape.body * BODY_WIDTH + 1])),
       );
-      mesh.castShadow = mesh.receiveShadow = !ghost && !sensor;
+      mesh.castShadow = mesh.receiveShadow = !ghost && !sensor && shapes.length <= MOST_WITH_SHADOWS;
       mesh.frustumCulled = false;
       this.root.add(mesh);
       this.batches.push({ mesh, shapes });

@@ -6,6 +6,8 @@ import { GREEN, INK, PURPLE, RED } from "./format";
 import { endOf, type Moment, momentAt, Pose, poseAt, strand, trackedBodies } from "./motion";
 
 const MOST_TRAILS = 64;
+const MOST_DOTS = 500;
+const MOST_ARROWS = 50;
 const Y = new THREE.Vector3(0, 1, 0);
 
 function line(points: THREE.Vector3[], color: THREE.ColorRepresentation): THREE.Line {
@@ -70,7 +72,7 @@ function markSize({ box, bodySize }: Bounds): number {
   return Math.max(bodySize / 10, box.getSize(new THREE.Vector3()).length() / 300);
 }
 
-/** A dot where each impact so far was, and for recent ones an arrow along the normal, longer for a harder blow. */
+/** A dot where each of the latest impacts was, and for recent ones an arrow along the normal, longer for a harder blow. */
 export function impacts(run: Run, bounds: Bounds): Layer {
   const {
     time: times = new Float32Array(),
@@ -80,7 +82,7 @@ export function impacts(run: Run, bounds: Bounds): Layer {
   } = run.impacts;
   const size = markSize(bounds);
   const hardest = Array.from(impulse).reduce((most, value) => Math.max(most, value), 0) || 1;
-  const dots = instances(new THREE.SphereGeometry(0.7 * size, 8, 6), RED, times.length, false);
+  const dots = instances(new THREE.SphereGeometry(0.7 * size, 8, 6), RED, MOST_DOTS, false);
   const outline = [
     [0, 0],
     [0.02, 0],
@@ -88,15 +90,17 @@ export function impacts(run: Run, bounds: Bounds): Layer {
     [0.07, 0.75],
     [0, 1],
   ].map(([x, y]) => new THREE.Vector2(x, y));
-  const arrows = instances(new THREE.LatheGeometry(outline, 8), RED, times.length, true);
+  const arrows = instances(new THREE.LatheGeometry(outline, 8), RED, MOST_ARROWS, true);
   const [matrix, pose, scale] = [new THREE.Matrix4(), new Pose(), new THREE.Vector3()];
-  times.forEach((_, i) => dots.setMatrixAt(i, matrix.makeTranslation(pose.position.fromArray(point, 3 * i))));
+
   return {
     root: new THREE.Group().add(dots, arrows),
     show(time) {
-      dots.count = times[0] <= time + 1e-9 ? momentAt(times, time).sample + 1 : 0;
-      arrows.count = 0;
-      for (let i = dots.count - 1; i >= 0 && times[i] > time - endOf(run) / 10; i--) {
+      const latest = times[0] <= time + 1e-9 ? momentAt(times, time).sample : -1;
+      dots.count = arrows.count = 0;
+      for (let i = latest; i >= 0 && dots.count < MOST_DOTS; i--) {
+        dots.setMatrixAt(dots.count++, matrix.makeTranslation(pose.position.fromArray(point, 3 * i)));
+        if (arrows.count === MOST_ARROWS || times[i] < time - endOf(run) / 10) continue;
         pose.rotation.setFromUnitVectors(Y, scale.fromArray(normal, 3 * i));
         scale.set(16 * size, (8 + 24 * Math.sqrt(impulse[i] / hardest)) * size, 16 * size);
         arrows.setMatrixAt(
@@ -104,7 +108,7 @@ export function impacts(run: Run, bounds: Bounds): Layer {
           matrix.compose(pose.position.fromArray(point, 3 * i), pose.rotation, scale),
         );
       }
-      arrows.instanceMatrix.needsUpdate = true;
+      dots.instanceMatrix.needsUpdate = arrows.instanceMatrix.needsUpdate = true;
     },
   };
 }

@@ -16,8 +16,12 @@ function finding(
 }
 
 function failureList(model: Model, file: ResultsFile): HTMLElement {
-  const items = file.failureMessages.slice(0, MOST_LISTED).map((message, i) => {
-    const row = file === model.report.files[0] ? model.numbers.indexOf(file.failedVariants[i]) : -1;
+  const own = file === model.report.files[0];
+  const failures = file.failureMessages.map((message, i) => {
+    return { message, i, row: own ? model.numbers.indexOf(file.failedVariants[i]) : -1 };
+  });
+  failures.sort((a, b) => (model.statuses[b.row] ?? 0) - (model.statuses[a.row] ?? 0));
+  const items = failures.slice(0, MOST_LISTED).map(({ message, i, row }) => {
     const name = `variant ${file.failedVariants[i]}`;
     const link = row < 0 ? name : button(model.describe(row), () => model.choose(row), { className: "link" });
     return element("li", {}, link, `: ${message}`);

@@ -44,9 +44,12 @@ function drawMarks(pen: Pen, model: Model, at: (row: number) => [number, number]
   for (const row of model.rows.filter((row) => model.statuses[row] > 0).slice(0, MOST_DOTS))
     drawCross(pen, at(row));
   for (const row of model.rows)
-    if (model.replays.has(row) && !model.statuses[row]) drawDot(pen, at(row), 3, "white", INK);
-  drawDot(pen, at(model.chosen), 8, undefined, "white");
-  drawDot(pen, at(model.chosen), 6.5, undefined, INK);
+    if (model.replays.has(row)) {
+      drawDot(pen, at(row), 5, undefined, "white");
+      drawDot(pen, at(row), 4, undefined, INK);
+    }
+  drawDot(pen, at(model.chosen), 9.5, undefined, "white");
+  drawDot(pen, at(model.chosen), 8, undefined, INK);
 }
 
 /** Hints and clicks go to the nearest variant, with a slight pull towards those that have a replay. */
