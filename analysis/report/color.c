@@ -84,11 +84,16 @@ static int given_color(const tb_body_template *body, tb_problems *problems) {
 
 void tb_color_bodies(const tb_scene *scene, long variant, const tb_model *model, int *colors,
                      tb_problems *problems) {
-    enum { GREY = 0xb4bac2 };
+    enum { GREY = 0xb4bac2, GREEN = 0x009e73 };
     static const int PALETTE[] = {0x56b4e9, 0xe69f00, 0x009e73,
                                   0xcc79a7, 0x0072b2, 0xf0e442}; // Okabe and Ito's
-    for (int i = 0, moving = 0; i < model->bodies.count; i++)
-        colors[i] = model->bodies.items[i].type == TB_STATIC ? GREY : PALETTE[moving++ % TB_COUNT(PALETTE)];
+    for (int i = 0, moving = 0; i < model->bodies.count; i++) {
+        const tb_body *body = &model->bodies.items[i];
+        bool is_region = body->shape_count == 1 && model->shapes.items[body->first_shape].sensor;
+        colors[i] = is_region                 ? GREEN
+                    : body->type == TB_STATIC ? GREY
+                                              : PALETTE[moving++ % TB_COUNT(PALETTE)];
+    }
     const tb_template *t = &scene->templates[tb_template_of(&scene->sweep, variant)];
     for (int i = 0; i < t->entries.count; i++) {
         const tb_body_entry *entry = &t->entries.items[i];

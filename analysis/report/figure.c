@@ -83,11 +83,12 @@ static int find_or_shade(tb_figures *figures, const tb_vec3 *vertices, int verte
 }
 
 int tb_figure_of(tb_figures *figures, const tb_shape *shape, int segments) {
-    if (shape->type == TB_PLANE)
-        return -1;
+
     tb_shape_skin skin = tb_shape_surface(shape, segments);
-    int number = find_or_shade(figures, skin.vertices.items, skin.vertices.count, skin.indices.items,
-                               skin.indices.count);
+    int number = skin.vertices.items && skin.indices.items
+                     ? find_or_shade(figures, skin.vertices.items, skin.vertices.count, skin.indices.items,
+                                     skin.indices.count)
+                     : -1;
     tb_shape_skin_free(&skin);
     return number;
 }

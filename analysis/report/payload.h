@@ -31,6 +31,18 @@ void tb_put_array(tb_payload *payload, const char *key, const double *numbers, l
 void tb_write_payload(const tb_payload *payload, FILE *file);
 void tb_payload_free(tb_payload *payload);
 
+static inline void tb_push_vector(tb_doubles *to, tb_vec3 v) {
+    TB_PUSH(*to, v.x);
+    TB_PUSH(*to, v.y);
+    TB_PUSH(*to, v.z);
+}
+
+// The parts of a replay that are about joints and probes; and the numbers that the latter take in each
+// sample.
+void tb_put_joints(tb_payload *payload, const tb_footage *footage);
+void tb_put_probe_ways(tb_payload *payload, const tb_footage *footage);
+long tb_probe_way_width(const tb_model *model);
+
 // The parts of the data. The second returns false after an error.
 void tb_put_variant_table(tb_payload *payload, const tb_report_plan *plan);
 bool tb_put_replays(tb_payload *payload, const tb_report_plan *plan, tb_problems *problems);

@@ -15,16 +15,10 @@ typedef struct {
     long allowance; // of numbers, for each footage
 } replayer;
 
-static void push_vector(tb_doubles *to, tb_vec3 v) {
-    TB_PUSH(*to, v.x);
-    TB_PUSH(*to, v.y);
-    TB_PUSH(*to, v.z);
-}
-
 static void push_transform(tb_doubles *to, tb_transform transform) {
     tb_quat q = transform.rotation;
-    push_vector(to, transform.position);
-    push_vector(to, (tb_vec3){q.x, q.y, q.z});
+    tb_push_vector(to, transform.position);
+    tb_push_vector(to, (tb_vec3){q.x, q.y, q.z});
     TB_PUSH(*to, q.w);
 }
 
@@ -53,12 +47,20 @@ static void put_bodies(replayer *r, const tb_footage *p) {
     put_gathered(r->payload, "bodies", &numbers);
     for (int i = 0; i < model->shapes.count; i++) {
         const tb_shape *shape = &model->shapes.items[i];
-        push_vector(&numbers,
-                    (tb_vec3){shape->body, tb_figure_of(&r->figures, shape, segments), shape->sensor});
+        tb_push_vector(&numbers,
+                       (tb_vec3){shape->body, tb_figure_of(&r->figures, shape, segments), shape->sensor});
         push_transform(&numbers, shape->place);
     }
+    for (int i = 0; i < model->probes.count; i++) { // an overlap is drawn as a sensor is
+        const tb_probe *probe = &model->probes.items[i];
+        if (probe->type != TB_OVERLAP_PROBE)
+            continue;
+        tb_push_vector(&numbers,
+                       (tb_vec3){probe->frame, tb_figure_of(&r->figures, &probe->shape, segments), true});
+        push_transform(&numbers, tb_attach((tb_transform){probe->from, TB_NO_ROTATION}, probe->shape.place));
+    }
     put_gathered(r->payload, "shapes", &numbers);
-    push_vector(&numbers, tb_up(&model->settings));
+    tb_push_vector(&numbers, tb_up(&model->settings));
     put_gathered(r->payload, "up", &numbers);
     free(numbers.items);
     free(colors);
@@ -71,7 +73,7 @@ static bool is_kept(const tb_footage *p, const tb_excerpt *series) {
 }
 
 static long kept_width(const tb_footage *p) {
-    long width = 1;
+    long width = 1 + tb_probe_way_width(&p->model);
     for (int i = 0; i < p->series.count; i++)
         width += is_kept(p, &p->series.items[i]) ? tb_sample_width(&p->series.items[i]) : 0;
     return width;
@@ -140,6 +142,8 @@ static void put_run(replayer *r, tb_footage *p) {
     tb_put_flag(payload, "departs", p->departs);
     tb_put_number(payload, "stride", (double)p->stride);
     put_bodies(r, p);
+    tb_put_joints(payload, p);
+    tb_put_probe_ways(payload, p);
     put_series(payload, p);
     put_rows(payload, "impacts", &p->impacts, p->impact_count);
     put_rows(payload, "events", &p->events, p->event_count);
@@ -221,10 +225,10 @@ static void put_figure(tb_payload *payload, const tb_figure *figure) {
     tb_doubles numbers = {0};
     tb_put_open(payload, NULL, '{');
     for (int i = 0; i < figure->positions.count; i++)
-        push_vector(&numbers, tb_to_vec3(figure->positions.items[i]));
+        tb_push_vector(&numbers, tb_to_vec3(figure->positions.items[i]));
     put_gathered(payload, "positions", &numbers);
     for (int i = 0; i < figure->normals.count; i++)
-        push_vector(&numbers, tb_to_vec3(figure->normals.items[i]));
+        tb_push_vector(&numbers, tb_to_vec3(figure->normals.items[i]));
     put_gathered(payload, "normals", &numbers);
     for (int i = 0; i < figure->indices.count; i++)
         TB_PUSH(numbers, figure->indices.items[i]);

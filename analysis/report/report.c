@@ -57,6 +57,7 @@ static void put_scene(tb_payload *payload, const tb_showing *showing, tb_problem
     tb_put_number(payload, "sweepVariants",
                   (double)(scene ? scene->sweep.variants : showing->results->variants));
     tb_put_texts(payload, "bodies", scene ? scene->body_names : NULL, scene ? scene->extent.bodies : 0);
+    tb_put_texts(payload, "joints", scene ? scene->joint_names : NULL, scene ? scene->extent.joints : 0);
     tb_put_open(payload, "warnings", '[');
     for (int i = 0; i < showing->remarks.list.count; i++)
         if (showing->remarks.list.items[i].severity != TB_NOTE)

@@ -1,6 +1,7 @@
 // A report: one HTML file that holds the results as data, and the page in page/ that draws them.
 //
-// plan.c decides what goes in; report.c, table.c and replay.c write it. page/src/data.ts describes the data.
+// plan.c decides what goes in; report.c, table.c, replay.c and fittings.c write it.
+// page/src/data.ts describes the data.
 #ifndef TB_ANALYSIS_REPORT_REPORT_H
 #define TB_ANALYSIS_REPORT_REPORT_H
 

@@ -173,3 +173,23 @@ def test_the_page_draws_what_the_results_hold():
     assert next(seen) == ["0.017 s"]  # damping tells from the first step
     assert len(next(seen)) == 6
     assert next(seen) <= 0
+
+
+def test_joints_and_probes_are_where_the_scene_puts_them():
+    results = run("""
+        duration: 0.5
+        bodies:
+          floor: {type: static, shape: {type: plane}}
+          bob: {shape: {type: sphere, radius: 0.1}, mass: 1, position: [1, 2, 0]}
+          shot: {shape: {type: sphere, radius: 0.1}, position: [0, 3, 1], velocity: [2, 0, 0]}
+        joints:
+          pivot: {type: hinge, a: bob, anchor: [0, 2, 0], axis: [0, 0, 1], break_force: 10}
+        probes:
+          ahead: {type: arc, body: shot, points: 11, time_step: 0.1}
+        """)
+    (shown,) = report("out.h5")["replays"][0]["runs"]
+    assert list(shown["joints"]) == [1, -1, -1, 0, 0, 0, 2, 0, 0, 0, 1]
+    assert list(shown["jointBreaks"]) == list(results["events/time"]) != []
+    time = results["time"][:][:, None] + 0.1 * np.arange(11)
+    flight = np.stack([2 * time, 3 - 9.81 * time**2 / 2, 1 + 0 * time], axis=-1)
+    assert np.allclose(shown["ways"][0], flight.ravel(), atol=1e-4)

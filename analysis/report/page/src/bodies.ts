@@ -1,6 +1,7 @@
 // A run's colliders in 3D. Shapes with one figure are drawn in one call, so thousands of bodies stay smooth.
 import * as THREE from "three";
 import { BODY_WIDTH, type Figure, MEASURED_WIDTH, Placing, type Run, SHAPE_WIDTH } from "./data";
+import { GREEN } from "./format";
 import { type Moment, Pose, poseAt, trackOf } from "./motion";
 
 export interface Layer {
@@ -116,7 +117,10 @@ export class Bodies implements Layer {
       const material = ghost ? translucent(0.5) : sensor ? translucent(0.22) : solid();
       const mesh = new THREE.InstancedMesh(geometryOf(figures[figure]), material, shapes.length);
       shapes.forEach((shape, i) =>
-        mesh.setColorAt(i, new THREE.Color(ghost?.color ?? run.bodies[shape.body * BODY_WIDTH + 1])),
+        mesh.setColorAt(
+          i,
+          new THREE.Color(ghost?.color ?? (sensor ? GREEN : run.bodies[shape.body * BODY_WIDTH + 1])),
+        ),
       );
       mesh.castShadow = mesh.receiveShadow = !ghost && !sensor && shapes.length <= MOST_WITH_SHADOWS;
       mesh.frustumCulled = false;
@@ -139,6 +143,25 @@ export class Bodies implements Layer {
         mesh.setMatrixAt(i, matrix);
       });
       mesh.instanceMatrix.needsUpdate = true;
+    }
+  }
+
+  /** The solid shapes that never move, which may stand between the viewer and those that do. */
+  get scenery(): THREE.InstancedMesh[] {
+    return this.batches
+      .filter(({ shapes: [{ body, sensor }] }) => !sensor && trackOf(this.run, body) === Placing.fixed)
+      .map(({ mesh }) => mesh);
+  }
+
+  seeThrough(on: boolean): void {
+    for (const mesh of this.scenery) {
+      Object.assign(mesh.material, {
+        transparent: on,
+        opacity: on ? 0.15 : 1,
+        depthWrite: !on,
+        needsUpdate: true,
+      });
+      mesh.castShadow = !on;
     }
   }
 

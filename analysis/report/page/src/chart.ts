@@ -37,9 +37,14 @@ export function padded([low, high]: [number, number], share = 0.05): [number, nu
   return [low - margin, high + margin];
 }
 
+function shortFigure(value: number): string {
+  const [plain, exponential] = [figure(value, 10), value.toExponential().replace("+", "")];
+  return plain.length > 6 && exponential.length < plain.length - 1 ? exponential : plain;
+}
+
 function tickText(axis: Axis, value: number | null): string {
   if (value === null) return "";
-  const text = axis.labels ? (axis.labels[value] ?? "") : figure(value, 10);
+  const text = axis.labels ? (axis.labels[value] ?? "") : shortFigure(value);
   return text.length > 14 ? `${text.slice(0, 13)}…` : text;
 }
 
@@ -58,7 +63,7 @@ function axisOptions(axis: Axis, vertical: boolean): uPlot.Axis {
     ticks: { stroke: "#c9ced6", width: 1, size: 4 },
     gap: 3,
     space: vertical ? 32 : 60,
-    size: vertical ? (_, texts) => 12 + 7 * widest(texts) : 24,
+    size: vertical ? (_, texts) => 12 + 7.7 * widest(texts) : 24,
     values: (_, values) => values.map((value) => tickText(axis, value)),
     ...((axis.whole || axis.labels) && !axis.logarithmic ? { incrs: wholeSteps } : {}),
   };

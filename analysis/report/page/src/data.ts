@@ -32,6 +32,7 @@ export interface ResultsFile {
   sweepVariants: number;
   statuses: Numbers;
   bodies: string[];
+  joints: string[];
   eventKinds: string[];
   warnings: string[];
   falseOverall: string[];
@@ -57,13 +58,14 @@ export interface Run {
   stride: number;
   /** For each body: its track or a `Placing`, its colour, and its pose at the start. */
   bodies: Numbers;
-  /** For each shape: its body, its figure or -1 for a plane, whether it is a sensor, and its pose in the body. */
+  /** For each shape: its body (-1 for the world), its figure (-1 for a plane), 1 for a sensor, and its pose. */
   shapes: Numbers;
   /** For each joint: its two bodies (-1 for the world), its anchor in each, and its axis in the first. */
-  joints?: Numbers;
-  jointNames?: string[];
-  /** When each joint breaks, or NaN. */
-  jointBreaks?: Numbers;
+  joints: Numbers;
+  /** When each of those breaks, or NaN. */
+  jointBreaks: Numbers;
+  /** For each probe that travels: the corners of its way, in each sample. */
+  ways: Numbers[];
   up: Numbers;
   time: Numbers;
   /** By their paths in the results. */

@@ -29,6 +29,15 @@ export function button(text: string, onclick: () => void, properties: Partial<HT
   return element("button", { type: "button", onclick, ...properties }, text);
 }
 
+/** A button that flows with the text around it. */
+export function link(text: string, follow: () => void): HTMLAnchorElement {
+  const onclick = (event: Event) => {
+    event.preventDefault();
+    follow();
+  };
+  return element("a", { href: "#", onclick }, text);
+}
+
 export function labelled(text: string, control: HTMLElement): HTMLLabelElement {
   return element("label", {}, text, control);
 }

@@ -48,7 +48,7 @@ export function filterPanel(model: Model): HTMLElement {
     });
   return element(
     "details",
-    { id: "filters", open: model.keys.length > 2 },
+    { id: "filters", open: model.keys.length > 2 && innerWidth > 860 },
     summary,
     box("filters", ...controls),
   );

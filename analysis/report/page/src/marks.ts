@@ -115,14 +115,14 @@ export function impacts(run: Run, bounds: Bounds): Layer {
 
 /** Each joint as a dot at each anchor, lines from body to anchor to anchor to body, and its axis, until it breaks. */
 export function joints(run: Run, bounds: Bounds): Layer {
-  const numbers = run.joints ?? new Float32Array();
+  const numbers = run.joints;
   const count = numbers.length / JOINT_WIDTH;
   const size = markSize(bounds);
   const dots = instances(new THREE.SphereGeometry(size, 10, 8), INK, 2 * count, true);
   const ends = new THREE.BufferAttribute(new Float32Array(count * 8 * 3), 3);
   const material = new THREE.LineBasicMaterial({ color: INK });
   const lines = new THREE.LineSegments(new THREE.BufferGeometry().setAttribute("position", ends), material);
-  const breaks = run.jointBreaks ?? [];
+  const breaks = run.jointBreaks;
   lines.frustumCulled = false;
   const show = (time: number, moment: Moment) => {
     const matrix = new THREE.Matrix4();
@@ -130,9 +130,7 @@ export function joints(run: Run, bounds: Bounds): Layer {
     for (let i = 0; i < count; i++) {
       const at = i * JOINT_WIDTH;
       const poses = [new Pose(), new Pose()];
-      const present = poses.every(
-        (pose, k) => numbers[at + k] === -1 || poseAt(run, numbers[at + k], moment, pose),
-      );
+      const present = poses.every((pose, k) => poseAt(run, numbers[at + k], moment, pose));
       if (!present || time >= breaks[i]) continue;
       const [a, b] = poses.map((pose, k) =>
         pose.toWorld(new THREE.Vector3().fromArray(numbers, at + 2 + 3 * k)),
@@ -158,37 +156,41 @@ export function joints(run: Run, bounds: Bounds): Layer {
   return { root: new THREE.Group().add(dots, lines), show };
 }
 
-/** Each probe's recorded points: a line where there are several, as along an arc, and a dot where it hits. */
+/** The way of each ray, cast and arc, and a dot where a probe hits. */
 export function probes(run: Run, bounds: Bounds): Layer {
-  const root = new THREE.Group();
-  const shows: ((sample: number) => void)[] = [];
-  for (const [path, series] of Object.entries(run.series)) {
-    if (!series || !path.startsWith("probes/") || series.unit !== "m") continue;
-    const { values, width } = series;
-    const axes = [..."xyz"].map((axis) => run.series[path.replace(/x$/, axis)]?.values ?? []);
-    if (width > 3 && width % 3 === 0) {
-      const drawn = line(
+  const ways = run.ways.map((corners) => {
+    const width = corners.length / run.time.length;
+    return {
+      corners,
+      width,
+      drawn: line(
         Array.from({ length: width / 3 }, () => Y),
         GREEN,
-      );
+      ),
+    };
+  });
+  const hits = Object.keys(run.series)
+    .filter((path) => /^probes\/.*\/x$/.test(path))
+    .map((path) => [..."xyz"].map((axis) => run.series[path.slice(0, -1) + axis]?.values ?? []));
+  const dots = instances(new THREE.SphereGeometry(1.3 * markSize(bounds), 10, 8), GREEN, hits.length, true);
+  const show = (_: number, moment: Moment) => {
+    for (const { corners, width, drawn } of ways) {
       const ends = drawn.geometry.getAttribute("position");
-      root.add(drawn);
-      shows.push((sample) => {
-        const points = values.subarray(sample * width, (sample + 1) * width);
-        const gap = points.findIndex(Number.isNaN);
-        ends.array.set(points.map((value) => value || 0));
-        ends.needsUpdate = true;
-        drawn.geometry.setDrawRange(0, (gap < 0 ? width : gap) / 3);
-      });
-    } else if (width === 3 || path.endsWith("/x")) {
-      const material = new THREE.MeshBasicMaterial({ color: GREEN });
-      const dot = new THREE.Mesh(new THREE.SphereGeometry(1.3 * markSize(bounds), 10, 8), material);
-      root.add(dot);
-      shows.push((sample) => {
-        dot.position.fromArray(width === 3 ? values.subarray(3 * sample) : axes.map((axis) => axis[sample]));
-        dot.visible = Number.isFinite(dot.position.length());
-      });
+      for (let i = 0; i < width; i++) {
+        const here = corners[moment.sample * width + i];
+        ends.array[i] = moment.share
+          ? here + (corners[(moment.sample + 1) * width + i] - here) * moment.share
+          : here;
+      }
+      ends.needsUpdate = drawn.visible = ends.array.every(Number.isFinite);
     }
-  }
-  return { root, show: (_, { sample }) => shows.forEach((show) => show(sample)) };
+    dots.count = 0;
+    for (const axes of hits) {
+      const point = new THREE.Vector3().fromArray(axes.map((axis) => axis[moment.sample]));
+      if (Number.isFinite(point.length()))
+        dots.setMatrixAt(dots.count++, new THREE.Matrix4().makeTranslation(point));
+    }
+    dots.instanceMatrix.needsUpdate = true;
+  };
+  return { root: new THREE.Group().add(dots, ...ways.map(({ drawn }) => drawn)), show };
 }

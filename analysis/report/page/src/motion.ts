@@ -50,14 +50,16 @@ export function endOf(run: Run): number {
   return run.time[run.time.length - 1];
 }
 
+/** Body -1 is the world. */
 export function trackOf(run: Run, body: number): number {
-  return run.bodies[body * BODY_WIDTH];
+  return body < 0 ? Placing.fixed : run.bodies[body * BODY_WIDTH];
 }
 
 export function trackedBodies(run: Run): number[] {
   return strand(run.bodies, BODY_WIDTH, 0).flatMap((track, body) => (track >= 0 ? [body] : []));
 }
 
+const ORIGIN = Float32Array.of(0, 0, 0, 0, 0, 0, 1);
 const next = new Pose();
 
 /** Beyond this a run has blown up, and would only ruin the view. */
@@ -77,7 +79,8 @@ export function poseAt(run: Run, body: number, { sample, share }: Moment, pose: 
   const positions = run.series["trajectory/position"];
   const rotations = run.series["trajectory/rotation"];
   if (track < 0 || !positions || !rotations) {
-    pose.read(run.bodies, body * BODY_WIDTH + 2);
+    if (body < 0) pose.read(ORIGIN, 0);
+    else pose.read(run.bodies, body * BODY_WIDTH + 2);
     return track === Placing.fixed;
   }
   for (const [into, at] of [

@@ -1,6 +1,6 @@
 // The top of the page: what went wrong, what was left out, and each metric's range.
 import type { Column, ResultsFile, Summary } from "./data";
-import { box, button, element, note } from "./dom";
+import { box, element, link, note } from "./dom";
 import { assignment, counted, figure, quantity, title } from "./format";
 import type { Model } from "./model";
 
@@ -23,8 +23,8 @@ function failureList(model: Model, file: ResultsFile): HTMLElement {
   failures.sort((a, b) => (model.statuses[b.row] ?? 0) - (model.statuses[a.row] ?? 0));
   const items = failures.slice(0, MOST_LISTED).map(({ message, i, row }) => {
     const name = `variant ${file.failedVariants[i]}`;
-    const link = row < 0 ? name : button(model.describe(row), () => model.choose(row), { className: "link" });
-    return element("li", {}, link, `: ${message}`);
+    const jump = row < 0 ? name : link(model.describe(row), () => model.choose(row));
+    return element("li", {}, jump, `: ${message}`);
   });
   const more = file.variants - file.statuses[0] - items.length;
   return element(
@@ -38,6 +38,8 @@ function failureList(model: Model, file: ResultsFile): HTMLElement {
 function verdict(model: Model, file: ResultsFile, prefix: string): HTMLElement[] {
   const [ok, unmet, failed] = file.statuses;
   const all = counted(file.variants, model.report.tuning ? "evaluation" : "variant");
+  if (model.report.tuning && ok > 0)
+    return [finding("plain", `${prefix}${all}: ${unmet} broke a condition, ${failed} failed`)];
   const faults = [failed && `${failed} failed`, unmet && `${unmet} with a false expectation`].filter(Boolean);
   return [
     ok === file.variants
@@ -75,7 +77,10 @@ function omissions(model: Model): string {
   const { files, replays } = model.report;
   const [{ variants, sweepVariants }] = files;
   return [
-    variants < sweepVariants && `The file holds ${variants} of the sweep's ${sweepVariants} variants.`,
+    variants < sweepVariants &&
+      (model.report.tuning
+        ? "A replay shows the first of the variants that an evaluation was scored on."
+        : `The file holds ${variants} of the sweep's ${sweepVariants} variants.`),
     model.allRows.length < variants &&
       `The figures above count every variant; the plots and the table hold a random ${model.allRows.length}.`,
     replays.length < variants &&

@@ -1,6 +1,6 @@
 // The chosen variant: its values, its replay in 3D, and its plots, all on one clock.
 import { BODY_WIDTH, Placing, type Replay, type Run, STATUSES } from "./data";
-import { box, button, element, fill, labelled, menu, note, toggle } from "./dom";
+import { box, button, element, fill, labelled, link, menu, note, toggle } from "./dom";
 import { assignment, figure } from "./format";
 import type { Model } from "./model";
 import { endOf, strand } from "./motion";
@@ -93,7 +93,7 @@ export class ReplayView {
     this.player.load(longest.time, replay.divergence?.time ?? 0);
     const overlays = (stage?.overlays ?? []).map((overlay) =>
       toggle(overlay, !stage?.hidden.has(overlay), (shown) => {
-        stage?.hidden[shown ? "delete" : "add"](overlay);
+        stage?.setShown(overlay, shown);
         this.show(this.player.time);
       }),
     );
@@ -111,8 +111,8 @@ export class ReplayView {
     const { time = new Float32Array(), kind = [], body = [], other = [], total } = events;
     const items = Array.from(time.subarray(0, MOST_EVENTS), (at, i) => {
       const names = [bodies[body[i]], bodies[other[i]]].filter(Boolean).join(" and ");
-      const link = button(`${at.toFixed(3)} s`, () => this.player.seek(at), { className: "link" });
-      return element("li", {}, link, ` ${eventKinds[kind[i]]} ${names}`);
+      const jump = link(`${at.toFixed(3)} s`, () => this.player.seek(at));
+      return element("li", {}, jump, ` ${eventKinds[kind[i]]} ${names}`);
     });
     const summary = element(
       "summary",
@@ -165,7 +165,7 @@ export class ReplayView {
     return box(
       "finding warning",
       "A and B first differ at ",
-      button(`${figure(time, 6)} s`, () => this.player.seek(time), { className: "link", id: "divergence" }),
+      link(`${figure(time, 6)} s`, () => this.player.seek(time)),
       `: ${files[0].bodies[body]}, by ${figure(distance)} m and ${figure(angle)} rad. `,
       `B${runs[1].variant === runs[0].variant ? "" : ` (its variant ${runs[1].variant})`} is the orange ghost.`,
     );
@@ -186,7 +186,7 @@ export class ReplayView {
           "p",
           {},
           "The nearest replay is ",
-          button(model.describe(nearest), () => model.choose(nearest), { className: "link" }),
+          link(model.describe(nearest), () => model.choose(nearest)),
         ),
     );
   }

@@ -23,18 +23,18 @@ interface Signal {
 const { BLUE, GREEN, GREY, INK, ORANGE, PALETTE, PURPLE, RED, SKY, YELLOW } = format;
 const MOST_JOINT_LINES = PALETTE.length;
 
-function signalsOf(run: Run): Signal[] {
+function signalsOf(run: Run, joints: string[]): Signal[] {
   return Object.entries(run.series).flatMap(([path, series]): Signal[] => {
     const [group, ...rest] = path.split("/");
-    if (!series || group === "energy" || (group === "probes" && series.width > 3)) return [];
+    if (!series || group === "energy") return [];
     const components = path === "trajectory/rotation" ? "xyzw" : "xyz";
     const lines = (of: Run, body: number): Line[] => {
       const found = of.series[path];
       const first = group === "trajectory" ? trackOf(of, body) * components.length : 0;
-      if (!found || !(first >= 0)) return [];
+      if (!found || first < 0) return [];
       const names =
         group === "joints"
-          ? (of.jointNames ?? []).slice(0, MOST_JOINT_LINES)
+          ? joints.slice(0, MOST_JOINT_LINES)
           : found.width > 1
             ? [...components]
             : rest.slice(-1);
@@ -49,7 +49,7 @@ function signalsOf(run: Run): Signal[] {
       group === "joints"
         ? `joint ${rest[0]}`
         : rest.join(".").replace("_", group === "trajectory" ? " " : "_");
-    return [{ name, unit: series.unit, lines }];
+    return [{ name, unit: path === "joints/position" ? "rad or m" : series.unit, lines }];
   });
 }
 
@@ -144,7 +144,7 @@ export class SignalPlots {
   }
 
   private plotSignal([run, other]: Run[]): void {
-    const signals = signalsOf(run);
+    const signals = signalsOf(run, this.files[0].joints);
     const signal = signals.find(({ name }) => name === this.signalName) ?? signals[0];
     if (!signal) return;
     const names = this.files[0].bodies;

@@ -5,11 +5,12 @@ import { Bodies, type Bounds, boundsOf, type Layer, Planes } from "./bodies";
 import { type Figure, MEASURED_WIDTH, type Run } from "./data";
 import { figure, ORANGE, PURPLE } from "./format";
 import * as marks from "./marks";
-import { measuredPoseAt, momentAt, Pose, poseAt, strand, trackOf } from "./motion";
+import { endOf, measuredPoseAt, momentAt, Pose, poseAt, strand, trackedBodies, trackOf } from "./motion";
 
-export type Overlay = "trails" | "impacts" | "joints" | "probes" | "measured" | "B";
+export type Overlay = "trails" | "impacts" | "joints" | "probes" | "measured" | "B" | "solid walls";
 
 const FIELD_OF_VIEW = 35;
+const SIGHT_LINES = 16;
 
 export class Stage {
   private readonly renderer = new THREE.WebGLRenderer({ antialias: true });
@@ -46,7 +47,8 @@ export class Stage {
 
   /** The overlays that this replay has something for. */
   get overlays(): Overlay[] {
-    return [...new Set(this.layers.flatMap(({ overlay }) => (overlay ? [overlay] : [])))];
+    const overlays = this.layers.flatMap(({ overlay }) => (overlay ? [overlay] : []));
+    return [...new Set(overlays), ...(this.bodies?.scenery.length ? ["solid walls" as const] : [])];
   }
 
   load(runs: Run[]): void {
@@ -59,9 +61,8 @@ export class Stage {
     add(planes);
     add(marks.trails(run), "trails");
     if (run.impacts.total) add(marks.impacts(run, bounds), "impacts");
-    if (run.joints?.length) add(marks.joints(run, bounds), "joints");
-    if (Object.keys(run.series).some((path) => path.startsWith("probes/")))
-      add(marks.probes(run, bounds), "probes");
+    if (run.joints.length) add(marks.joints(run, bounds), "joints");
+    if (run.ways.length) add(marks.probes(run, bounds), "probes");
     if (run.measured) {
       const { body, rows } = run.measured;
       const times = strand(rows, MEASURED_WIDTH, 0);
@@ -89,6 +90,33 @@ export class Stage {
     this.followed = -1;
     this.resize();
     this.frame();
+    this.setShown("solid walls", !this.isMostlyBlocked(run));
+  }
+
+  setShown(overlay: Overlay, shown: boolean): void {
+    this.hidden[shown ? "delete" : "add"](overlay);
+    this.bodies?.seeThrough(this.hidden.has("solid walls"));
+  }
+
+  /** Whether scenery hides much of the motion from the camera, as the walls of a pit do. */
+  private isMostlyBlocked(run: Run): boolean {
+    const [bodies, pose, ray, scenery] = [
+      trackedBodies(run),
+      new Pose(),
+      new THREE.Raycaster(),
+      this.bodies?.scenery,
+    ];
+    let blocked = 0;
+    this.scene.updateMatrixWorld();
+    for (let i = 0; i < SIGHT_LINES && bodies.length; i++) {
+      const moment = momentAt(run.time, (endOf(run) * i) / SIGHT_LINES);
+      if (!poseAt(run, bodies[(i * 37) % bodies.length], moment, pose)) continue;
+      const sight = pose.position.applyQuaternion(this.world.quaternion).sub(this.camera.position);
+      ray.far = sight.length();
+      ray.set(this.camera.position, sight.normalize());
+      if (ray.intersectObjects(scenery ?? []).length) blocked++;
+    }
+    return blocked > SIGHT_LINES / 4;
   }
 
   show(time: number): void {
@@ -130,7 +158,7 @@ export class Stage {
     const turn = new THREE.Matrix4().lookAt(back, new THREE.Vector3(), camera.up).invert();
     const seen = box.clone().translate(center.clone().negate()).applyMatrix4(turn).max;
     const slope = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));
-    const whole = (1.08 * Math.max(seen.y, seen.x / camera.aspect)) / slope + 0.6 * seen.z;
+    const whole = (1.15 * Math.max(seen.y, seen.x / camera.aspect)) / slope + 0.6 * seen.z;
     const close = this.viewed(this.followed);
     controls.target.copy(close ?? center);
     camera.position.copy(controls.target).addScaledVector(back, close ? 14 * this.bounds.bodySize : whole);
