@@ -8,8 +8,8 @@
 // Reads a CSS name, "#rgb", "#rrggbb" or [r, g, b] as 0xRRGGBB in sRGB. Returns -1 for anything else.
 int tb_read_color(const tb_node *node);
 
-// Sets a colour for each of a variant's bodies: its own, or else grey for a static body and one from a
-// palette that is safe for colour blindness for the rest. A colour that cannot be read is a warning.
+// Sets a colour for each of a variant's bodies: its own, or else green for a sensor, grey for a static body,
+// and one that is safe for colour blindness for the rest. A colour that cannot be read is a warning.
 void tb_color_bodies(const tb_scene *scene, long variant, const tb_model *model, int *colors,
                      tb_problems *problems);
 

@@ -40,13 +40,13 @@ export function axisOf(column: Column, rows: number[], other?: Column, logarithm
   return { title: title(column), range, whole, labels: column.labels };
 }
 
-export function binsOf(column: Column, most: number): Bins {
+export function binsOf(column: Column, most: number, equal = false): Bins {
   const values = distinct(column);
   const [forth, back] = isLogarithmic(column) ? [Math.log, Math.exp] : [Number, Number];
   const places = values.map((value) => forth(value));
   const first = places[0];
   const last = places[places.length - 1];
-  if (values.length <= most) {
+  if (values.length <= (equal ? 1 : most)) {
     const between = places.slice(1).map((place, i) => (place + places[i]) / 2);
     const edges = between.length
       ? [2 * first - between[0], ...between, 2 * last - between[between.length - 1]]

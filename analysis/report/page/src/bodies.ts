@@ -27,7 +27,8 @@ export function shapesOf(run: Run) {
 
 type Shape = ReturnType<typeof shapesOf>[number];
 
-export function boundsOf(runs: Run[], figures: Figure[]): Bounds {
+/** It looks at the first `share` of the samples. */
+export function boundsOf(runs: Run[], figures: Figure[], share: number): Bounds {
   const [moving, fixed, one] = [new THREE.Box3(), new THREE.Box3(), new THREE.Box3()];
   const pose = new Pose();
   const sizes: number[] = [];
@@ -36,7 +37,11 @@ export function boundsOf(runs: Run[], figures: Figure[]): Bounds {
       const moves = trackOf(run, body) >= 0;
       const { reach } = figures[figure];
       if (moves) sizes.push(reach);
-      for (let sample = 0; sample < (moves ? run.time.length : 1); sample += 1 + (run.time.length >> 7))
+      for (
+        let sample = 0;
+        sample < (moves ? share * run.time.length : 1);
+        sample += 1 + (run.time.length >> 7)
+      )
         if (poseAt(run, body, { sample, share: 0 }, pose))
           (moves ? moving : fixed).union(
             one.setFromCenterAndSize(
@@ -119,7 +124,7 @@ export class Bodies implements Layer {
       shapes.forEach((shape, i) =>
         mesh.setColorAt(
           i,
-          new THREE.Color(ghost?.color ?? (sensor ? GREEN : run.bodies[shape.body * BODY_WIDTH + 1])),
+          new THREE.Color(ghost?.color ?? (shape.body < 0 ? GREEN : run.bodies[shape.body * BODY_WIDTH + 1])),
         ),
       );
       mesh.castShadow = mesh.receiveShadow = !ghost && !sensor && shapes.length <= MOST_WITH_SHADOWS;

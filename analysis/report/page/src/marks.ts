@@ -69,10 +69,11 @@ function instances(geometry: THREE.BufferGeometry, color: string, count: number,
 
 /** The size of a mark: small beside the bodies, but never too small to see. */
 function markSize({ box, bodySize }: Bounds): number {
-  return Math.max(bodySize / 10, box.getSize(new THREE.Vector3()).length() / 300);
+  const span = box.getSize(new THREE.Vector3()).length();
+  return THREE.MathUtils.clamp(bodySize / 10, span / 300, span / 170);
 }
 
-/** A dot where each of the latest impacts was, and for recent ones an arrow along the normal, longer for a harder blow. */
+/** A dot at each of the latest impacts, and for recent ones an arrow along the normal, longer if harder. */
 export function impacts(run: Run, bounds: Bounds): Layer {
   const {
     time: times = new Float32Array(),

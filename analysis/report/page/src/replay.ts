@@ -86,8 +86,8 @@ export class ReplayView {
     this.body.hidden = !replay;
     if (!replay) return;
     const { stage } = this;
-    stage?.load(replay.runs);
-    this.plots.load(replay);
+    this.plots.load(replay); // first, since the plots set the height of the view
+    stage?.load(replay.runs, STATUSES[this.model.statuses[this.model.chosen]] === "failed");
     this.follow(this.following);
     const longest = replay.runs.reduce((a, b) => (endOf(b) > endOf(a) ? b : a));
     this.player.load(longest.time, replay.divergence?.time ?? 0);

@@ -133,7 +133,7 @@ export class SignalPlots {
     const chart = new Chart(card, {
       x: { title: "time (s)", range: [0, this.end] },
       y: { title: y, range },
-      height: id === "impacts" ? 130 : 170,
+      height: id === "impacts" ? 145 : 170,
       draw,
       drag: this.seek,
     });

@@ -51,10 +51,11 @@ export class Stage {
     return [...new Set(overlays), ...(this.bodies?.scenery.length ? ["solid walls" as const] : [])];
   }
 
-  load(runs: Run[]): void {
+  /** A run that failed tends to end by flying apart, so the view is fitted to its start. */
+  load(runs: Run[], failed: boolean): void {
     const [run, other] = runs;
     this.clear();
-    const bounds = (this.bounds = boundsOf(runs, this.figures));
+    const bounds = (this.bounds = boundsOf(runs, this.figures, failed ? 0.4 : 1));
     const planes = new Planes(run, bounds);
     const add = (layer: Layer, overlay?: Overlay, of = run) => this.layers.push({ layer, overlay, run: of });
     add((this.bodies = new Bodies(run, this.figures)));

@@ -219,7 +219,9 @@ export function scatter(model: Model, metric: Column, x: Column, tint?: Column):
 export function histogram(model: Model, metric: Column): Plot {
   const other = model.counterpart(metric);
   const both = { ...metric, values: Float64Array.from([...metric.values, ...(other?.values ?? [])]) };
-  const bins = binsOf(both, Math.min(40, Math.max(8, Math.round(Math.sqrt(model.rows.length)))));
+  const most = Math.min(40, Math.max(8, Math.round(Math.sqrt(model.rows.length))));
+  const counting = distinct(both).every((value, i, all) => Number.isInteger(value) && value === all[0] + i);
+  const bins = binsOf(both, most, !counting);
   const sides = (other ? [metric, other] : [metric]).map(({ values }) =>
     group(model.rows, bins.centres.length, (row) => bins.of(values[row])),
   );
