@@ -19,14 +19,40 @@ static bool nearest_on_core(const tb_shape *shape, tb_vec3 p, tb_vec3 *nearest) 
                : shape->type == TB_TORUS || (shape->type > TB_PLANE && shape->type <= TB_SPHERE);
 }
 
+// The foot on the triangle's plane, unless that is outside an edge; then the nearest point of those edges.
+static tb_vec3 nearest_on_triangle(const tb_vec3 *corners, tb_vec3 p) {
+    tb_vec3 normal = tb_cross(tb_subtract(corners[1], corners[0]), tb_subtract(corners[2], corners[0])),
+            best = p;
+    double least = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        tb_vec3 run = tb_subtract(corners[(i + 1) % 3], corners[i]), offset = tb_subtract(p, corners[i]);
+        if (tb_dot(normal, tb_cross(run, offset)) > 0)
+            continue;
+        double share = tb_dot(run, run) > 0 ? tb_clamp(tb_dot(offset, run) / tb_dot(run, run), 0, 1) : 0;
+        tb_vec3 away = tb_add_scaled(offset, run, -share);
+        if (tb_dot(away, away) < least) {
+            least = tb_dot(away, away);
+            best = tb_add_scaled(corners[i], run, share);
+        }
+    }
+    return least < INFINITY
+               ? best
+               : tb_add_scaled(p, normal,
+                               -tb_dot(normal, tb_subtract(p, corners[0])) / tb_dot(normal, normal));
+}
+
 tb_parting tb_part_point(const tb_collider *a, tb_vec3 point) {
     tb_vec3 local = tb_into_collider(a, tb_subtract(point, a->center)), nearest;
-    if (nearest_on_core(a->shape, local, &nearest)) {
+    if (a->triangle >= 0)
+        nearest = nearest_on_triangle(a->corners, local);
+    if (a->triangle >= 0 || nearest_on_core(a->shape, local, &nearest)) {
         tb_vec3 away = tb_subtract(local, nearest);
         double distance = tb_length(away);
-        if (distance > 1e-10 * tb_collider_size(a))
+        if (distance > 1e-10 * (a->shape->half.x + a->shape->half.y + a->shape->half.z))
             return (tb_parting){tb_out_of_collider(a, tb_scale(away, 1 / distance)),
                                 distance - a->shape->radius, point};
+        if (a->triangle >= 0)
+            return (tb_parting){tb_face_normal(a, 0), 0, point};
         if (a->shape->type == TB_TORUS)
             return (tb_parting){a->axes[1], -a->shape->radius, point};
     }

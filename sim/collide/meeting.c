@@ -90,7 +90,7 @@ static double time_to_touch(const meeting *m, tb_patch *patch) {
     double soonest = INFINITY, elapsed = m->time - m->start;
     int kept = 0;
     for (int i = 0; i < patch->count; i++) {
-        tb_spot spot = patch->spots[i];
+        tb_patch_point spot = patch->spots[i];
         double approach = tb_dot(patch->normal, tb_subtract(velocity_at(&m->a, spot.on_b, m->time),
                                                             velocity_at(&m->b, spot.on_b, m->time)));
         double square = approach * approach + 2 * pull * spot.gap;
@@ -143,7 +143,7 @@ static double lead_of(const meeting *m, tb_vec3 point, tb_vec3 normal) {
         return 0;
     tb_shape later = *collider->shape;
     tb_collider moved = *collider;
-    later.time += m->contact->substep;
+    later.time += 1 / (m->batch->worlds[m->contact->world].model->settings.rate * m->batch->substeps);
     moved.shape = &later;
     tb_choose_triangle(&moved, collider->triangle);
     tb_vec3 local = tb_into_collider(collider, tb_subtract(point, collider->center)), shift = {0};
@@ -174,7 +174,7 @@ static void record(const meeting *m, const tb_patch *patch) {
     int touch = touch_for(scratch, patch);
     bool grounded = m->contact->body_a == m->batch->ground;
     tb_vec3 normal = patch->normal;
-    for (const tb_spot *spot = patch->spots; spot < patch->spots + patch->count; spot++) {
+    for (const tb_patch_point *spot = patch->spots; spot < patch->spots + patch->count; spot++) {
         tb_vec3 on_a = tb_add_scaled(spot->on_b, normal, -spot->gap);
         on_a = tb_add_scaled(on_a, normal, lead_of(m, on_a, normal));
         tb_touch_point point = {

@@ -14,8 +14,8 @@ static void add_spot(const clipping *c, tb_vec3 point, bool is_on_a, double apar
     double gap = apart - c->radius_a - c->radius_b;
     if (!(gap <= c->margin))
         return;
-    patch->spots[patch->count++] =
-        (tb_spot){tb_add_scaled(point, patch->normal, (is_on_a ? apart : 0) - c->radius_b), gap, follows_a};
+    patch->spots[patch->count++] = (tb_patch_point){
+        tb_add_scaled(point, patch->normal, (is_on_a ? apart : 0) - c->radius_b), gap, follows_a};
     patch->gap = tb_min(gap, patch->gap);
 }
 

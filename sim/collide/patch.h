@@ -9,13 +9,13 @@ typedef struct {
     tb_vec3 on_b; // on b's surface
     double gap;
     bool follows_a; // the point is a feature of a that slides over b
-} tb_spot;
+} tb_patch_point;
 
 typedef struct {
     tb_vec3 normal; // from a to b
     double gap;     // the least
     int count;
-    tb_spot spots[3 * TB_MOST_OUTLINE + 1];
+    tb_patch_point spots[3 * TB_MOST_OUTLINE + 1];
 } tb_patch;
 
 typedef struct {

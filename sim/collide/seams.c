@@ -60,7 +60,7 @@ static void consider_triangle(tb_search *search, int triangle) {
     consider(j, &j->candidate);
 }
 
-static bool is_covered(junction *j, const tb_collider *neighbours, int count, const tb_spot *spot) {
+static bool is_covered(junction *j, const tb_collider *neighbours, int count, const tb_patch_point *spot) {
     double distance = 0;
     j->point = nearest_point(j->a, tb_add_scaled(spot->on_b, j->normal, -spot->gap), &distance);
     j->count = 0;
@@ -145,7 +145,7 @@ static void lay_on(const tb_collider *a, const tb_collider *b, tb_vec3 normal, t
         patch->spots[i].follows_a = false;
     if (touching && patch->count == 0) {
         tb_vec3 lowest = tb_add_scaled(tb_support(b, tb_negate(normal)), normal, -b->shape->radius);
-        patch->spots[patch->count++] = (tb_spot){lowest, gap, false};
+        patch->spots[patch->count++] = (tb_patch_point){lowest, gap, false};
         patch->gap = gap;
     }
 }
@@ -159,8 +159,8 @@ void tb_smooth_seam(const tb_collider *a, const tb_collider *b, const tb_collide
     j.normal = patch->normal;
     j.width = TB_SEAM_WIDTH * near.tolerance;
     j.hasty = true;
-    const tb_spot *nearest = patch->spots;
-    for (const tb_spot *spot = patch->spots; spot < patch->spots + patch->count; spot++) {
+    const tb_patch_point *nearest = patch->spots;
+    for (const tb_patch_point *spot = patch->spots; spot < patch->spots + patch->count; spot++) {
         if (spot->gap <= patch->gap + near.tolerance && !is_covered(&j, neighbours, count, spot))
             return;
         nearest = spot->gap < nearest->gap ? spot : nearest;

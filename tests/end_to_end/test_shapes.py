@@ -95,10 +95,9 @@ def write_cube(name):
         path.with_name("cube.bin").write_bytes(buffer)
 
 
-def weigh(shape, body="", top=""):
+def weigh(shape, body=""):
     """The mass, centre of mass, moment of inertia about y, and height of the lowest point."""
     results = run(f"""
-        {top}
         duration: 1 / 60
         world: {{gravity: [0, 0, 0]}}
         bodies:
@@ -119,6 +118,11 @@ def weigh(shape, body="", top=""):
     ("{type: torus, radius: 2, tube: 1}", "", 4 * np.pi**2, (0, 0, 0), 4.75, -1),
     ("{type: circle, radius: 2}", "", 0.2 * np.pi, (0, 0, 0), 1 + 0.05**2 / 12, -2),
     ("{type: rectangle, size: 2, thickness: 1}", "", 4, (0, 0, 0), 5 / 12, -1),
+    ("{type: rectangle, size: [2, 4]}", "", 0.4, (0, 0, 0), (4 + 0.05**2) / 12, -2),
+    ("{type: cylinder, radius: 1, length: 1, axis: x, position: [1, 0, 0]}", "scale: [3, 2, 2]",
+     12 * np.pi, (3, 0, 0), 1 + 9 / 12, -2),
+    ("{type: box, size: [1, 2, 3], rotation: {euler: [0, 0, 90 deg]}}", "scale: [2, 1, 1]",
+     12, (0, 0, 0), 25 / 12, -0.5),
     ("{type: box, size: 2, rounding: 1}", "", 4 * np.pi / 3, (0, 0, 0), 0.4, -1),
     ("{type: sphere, radius: 1, scale: [1, 2, 3]}", "", 8 * np.pi, (0, 0, 0), 2, -2),
     ("{type: hull, points: [[0, 0, 0], [4, 0, 0], [0, 400 cm, 0], [0, 0, 4], [1, 1, 1]]}", "",

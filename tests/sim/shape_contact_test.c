@@ -289,3 +289,56 @@ TEST(a_heap_of_all_shapes_has_the_same_bits_at_every_width_and_gains_no_energy) 
     finish(&wide);
     finish(&one);
 }
+
+// The bowl is y = 0.3 r^2. Each crease of angle a takes a share a^2 of the kinetic energy. Short substeps
+// keep the solver's own loss, which is as much again at 4, from hiding that of contacts made once a step.
+TEST(a_ball_in_a_bowl_of_triangles_loses_only_what_the_creases_take) {
+    enum { CELLS = 40 };
+    tb_text mesh = {0};
+    for (int x = 0; x <= CELLS; x++)
+        for (int z = 0; z <= CELLS; z++)
+            tb_appendf(&mesh, "[%g, %.9g, %g], ", x * 0.05 - 1,
+                       0.3 * (pow(x * 0.05 - 1, 2) + pow(z * 0.05 - 1, 2)), z * 0.05 - 1);
+    tb_appendf(&mesh, "], triangles: [");
+    for (int at = 0; at < CELLS * (CELLS + 1); at++)
+        if (at % (CELLS + 1) < CELLS)
+            tb_appendf(&mesh, "[%d, %d, %d], [%d, %d, %d], ", at, at + 1, at + CELLS + 1, at + 1,
+                       at + CELLS + 1, at + CELLS + 2);
+    simulation s =
+        start("world: {substeps: 16, contact: {friction: 0}}\nbodies:\n  bowl: {type: static, shape: {type: "
+              "mesh, vertices: [%s]}}\n"
+              "  it: {shape: {type: sphere, radius: 0.1}, position: [0.8, 0.31, 0.02]}\n",
+              mesh.items);
+    run_for(&s, 0.1);
+    double before = energy(&s, TB_ENERGY_total), expected = 0;
+    for (int i = 0; i < 180; i++) {
+        step(&s);
+        expected += energy(&s, TB_ENERGY_kinetic) * pow(0.6 * 0.05, 2) * speed_of(&s, "it") / 60 / 0.05;
+    }
+    ASSERT_NEAR((before - energy(&s, TB_ENERGY_total)) / expected, 1, 0.5);
+    free(mesh.items);
+    finish(&s);
+}
+
+LOOP_TEST(a_kinematic_mesh_carries_what_lies_on_it, TB_COUNT(SOLIDS)) {
+    simulation s = start("bodies:\n  lift: {type: kinematic, velocity: [0, 0.5, 0], shape: %s}\n"
+                         "  it: {shape: %s, position: [0, 0.1, 0]}\n",
+                         FLOORS[TB_COUNT(FLOORS) - 1], SOLIDS[_i]);
+    run_for(&s, 1);
+    ASSERT_NEAR(body(&s, "it").frame.position.y, 0.6, 1e-3);
+    ASSERT_NEAR(body(&s, "it").velocity.y, 0.5, 1e-3);
+    finish(&s);
+}
+
+LOOP_TEST(a_solid_rests_on_a_mesh_at_any_size_and_far_from_the_origin, 2 * TB_COUNT(SOLIDS)) {
+    double size = _i % 2 ? 250 : 0.025;
+    simulation s =
+        start("world: {rate: %d}\nbodies:\n  floor: {type: static, position: [2e4, 0, 0], shape: {<<: %s, "
+              "scale: %g}}\n"
+              "  it: {shape: {<<: %s, scale: %g}, position: [2e4, %g, 0]}\n",
+              size < 1 ? 480 : 60, FLOORS[TB_COUNT(FLOORS) - 1], size, SOLIDS[_i / 2], size, 0.11 * size);
+    run_for(&s, 1.5);
+    ASSERT_NEAR(body(&s, "it").frame.position.y / size, 0.1, 3e-4);
+    ASSERT_NEAR(speed_of(&s, "it") / size, 0, 1e-3);
+    finish(&s);
+}

@@ -131,11 +131,11 @@ static void check_patch(const tb_shape *a, const tb_shape *b, double gap) {
         if (!torus)
             ASSERT_NEAR(gap_along(a, b, patch.normal), gap, 2e-5);
         for (int i = 0; i < patch.count; i++) {
-tb_spot spot = patch.spots[i];
-tb_shape in_b = ball_at(tb_add_scaled(spot.on_b, patch.normal, b->radius), 0),
-in_a = ball_at(tb_add_scaled(spot.on_b, patch.normal, -spot.gap - a->radius), 0);
-ASSERT_NEAR(gap_of(a, &in_a), -a->radius, 2e-3); // on the cores
-ASSERT_NEAR(gap_of(b, &in_b), -b->radius, 2e-3);
+            tb_patch_point spot = patch.spots[i];
+            tb_shape in_b = ball_at(tb_add_scaled(spot.on_b, patch.normal, b->radius), 0),
+                     in_a = ball_at(tb_add_scaled(spot.on_b, patch.normal, -spot.gap - a->radius), 0);
+            ASSERT_NEAR(gap_of(a, &in_a), -a->radius, 2e-3); // on the cores
+            ASSERT_NEAR(gap_of(b, &in_b), -b->radius, 2e-3);
         }
     }
     ASSERT_NEAR(deepest, gap, 2e-5);
