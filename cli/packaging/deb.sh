@@ -18,7 +18,7 @@ mv "$tree/usr/share/zsh/site-functions" "$tree/usr/share/zsh/vendor-completions"
 # dpkg-shlibdeps works only in a folder that looks like a source package.
 mkdir "$tree/debian" "$tree/DEBIAN"
 : >"$tree/debian/control"
-depends=$(cd "$tree" && dpkg-shlibdeps -O usr/bin/tumble)
+depends=$(cd "$tree" && dpkg-shlibdeps -O "$tree/usr/bin/tumble")
 rm -r "${tree:?}/debian"
 
 cat >"$tree/DEBIAN/control" <<END
