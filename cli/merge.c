@@ -119,10 +119,12 @@ static bool hold_their_variants(const roll *r, const tb_selection *whole, tb_pro
 }
 
 static bool set_up(tb_setup *setup, const roll *r, tb_problems *problems) {
-    if (!tb_equal(r->first.version, TB_VERSION))
-        return tb_error(problems, TB_NOWHERE,
-                        "the shards were written by tumble %s, and need it to merge them; this is %s",
-                        r->first.version, TB_VERSION);
+    if (!tb_equal(r->first.version, TB_VERSION)) {
+        tb_error(problems, TB_NOWHERE,
+                 "the shards were written by tumble %s, and need it to merge them; this is %s",
+                 r->first.version, TB_VERSION);
+        return false;
+    }
     setup->scene = tb_load_scene(&(tb_scene_request){.path = r->first_path}, problems);
     if (!setup->scene || !tb_select_variants(&setup->selection, *r->shard.among ? r->shard.among : NULL,
                                              setup->scene->sweep.variants, problems))

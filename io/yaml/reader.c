@@ -284,7 +284,7 @@ static tb_node *read_node(reader *r, int depth) {
 
 static tb_node *read_stream(reader *r) {
     tb_node *root = NULL;
-    for (bool going = next_event(r); going && (going = next_event(r));) {
+    for (bool going = next_event(r); going && next_event(r);) {
         if (r->event.type == YAML_STREAM_END_EVENT)
             return root ? root : tb_new_node(r->arena, TB_SCALAR, (tb_location){r->source, 1, 1});
         tb_node *document = next_event(r) ? read_node(r, 0) : NULL;

@@ -44,7 +44,8 @@ def test_bad_usage_is_status_2_and_writes_nothing(words, advice):
 def test_all_errors_are_shown_in_place_and_earlier_results_survive():
     assert not tumble("run", write(DROP), "--quiet").stdout
     before = Path("scene.h5").read_bytes()
-    write(DROP.replace("radius", "raduis").replace("duration: 1", "duration: 1 m") + "metrics: {m: final(bal.y)}")
+    write(DROP.replace("radius", "raduis").replace("duration: 1", "duration: 1 m")
+          + "metrics: {m: final(bal.y)}")
     lines = tumble("run", "scene.yaml", status=2).stderr.splitlines()
     assert [line.split(" error")[0] for line in lines[::3]] == [
         "scene.yaml:3:11:", "scene.yaml:7:32:", "scene.yaml:8:20:"]
@@ -67,7 +68,8 @@ def test_a_full_disk_is_status_3_and_keeps_earlier_results():
     done = tumble("run", "scene.yaml", "--sweep", "e=0:1:300", status=3,
                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6)))
     assert "too large" in done.stderr and Path("scene.h5").read_bytes() == before
-    assert "limit" in tumble("run", "scene.yaml", "--sweep", "e=0:1:9999", "--set", "duration=1e7", status=3).stderr
+    done = tumble("run", "scene.yaml", "--sweep", "e=0:1:9999", "--set", "duration=1e7", status=3)
+    assert "limit" in done.stderr
 
 
 def test_progress_is_drawn_on_a_terminal():

@@ -25,8 +25,8 @@ BOMB = "x-0: &a0 [1, 1]\n" + "".join(f"x-{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" fo
     DROP + "metrics: {m: {repeat: {i: 1e9}, value: i}}",
     DROP + "extends: huge.yaml",
     DROP + "sweep: [{table: ragged.csv}]",
-], ids=["nesting", "parentheses", "aliases", "bodies", "nested repeats", "variants", "range", "steps", "samples",
-        "metrics", "file size", "cells"])
+], ids=["nesting", "parentheses", "aliases", "bodies", "nested repeats", "variants", "range", "steps",
+        "samples", "metrics", "file size", "cells"])
 def test_a_limit_is_named_under_a_cap_on_time_and_memory(scene):
     with Path("huge.yaml").open("wb") as huge:
         huge.truncate(65 << 20)

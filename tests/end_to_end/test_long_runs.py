@@ -54,8 +54,8 @@ def start_slow_run(*options):
 
 def traced(*options, kill_at=None):
     inject = ["-e", f"inject=pwrite64:signal=KILL:when={kill_at}"] if kill_at else []
-    return subprocess.run(["strace", "-o", "trace", "-e", "trace=pwrite64", *inject, PROGRAM, "run", "scene.yaml",
-                           "--threads", "1", *options], capture_output=True,
+    return subprocess.run(["strace", "-o", "trace", "-e", "trace=pwrite64", *inject, PROGRAM, "run",
+                           "scene.yaml", "--threads", "1", *options], capture_output=True,
                           env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}).returncode
 
 
@@ -118,7 +118,7 @@ def test_resume_refuses_changed_inputs_and_names_the_difference(finished):
     expected = whole_run()
     tumble("run", "scene.yaml") if finished else fill_disk()
     for options, words in [(["--set", "duration=2"], "duration was 1 and is now 2"),
-                           (["--set", "bodies.ball.damping=1"], "bodies.ball.damping was absent and is now 1"),
+                           (["--set", "bodies.ball.damping=1"], "ball.damping was absent and is now 1"),
                            (["--variants", "0-9"], "were 0-149 and are now 0-9"),
                            (["--shard", "0/2"], "--shard was absent")]:
         assert words in tumble("run", "scene.yaml", "--resume", "--force", *options, status=2).stderr
@@ -136,7 +136,8 @@ def test_resuming_a_finished_run_repeats_its_status(expectation):
     whole_run("--set", f"expect=[{expectation}]", "--resume", status=1)
     before = os.stat("whole.h5")
     whole_run("--set", f"expect=[{expectation}]", "--resume", status=1)
-    assert (os.stat("whole.h5").st_ino, os.stat("whole.h5").st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+    after = os.stat("whole.h5")
+    assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -201,21 +202,25 @@ def test_merge_names_shards_that_are_missing_repeated_foreign_or_damaged():
                          ("0 1 2 other", "duration was 1 and is now 0.9"), ("0 1 third", "shard 2/3"),
                          ("0 1 2 cut", "--shard 3/4"), ("0 1 2 flipped", "'flipped.h5' is damaged"),
                          ("0 1 2 3 whole", "'whole.h5' is not a shard")]:
-        assert words in tumble("merge", *[f"{name}.h5" for name in names.split()], "-o", "all.h5", status=2).stderr
+        shards = [f"{name}.h5" for name in names.split()]
+        assert words in tumble("merge", *shards, "-o", "all.h5", status=2).stderr
     assert not Path("all.h5").exists() and not hidden_files()
-    assert "is an input" in tumble("merge", "0.h5", "1.h5", "2.h5", "3.h5", "-o", "1.h5", "--force", status=2).stderr
+    done = tumble("merge", "0.h5", "1.h5", "2.h5", "3.h5", "-o", "1.h5", "--force", status=2)
+    assert "is an input" in done.stderr
 
 
 @pytest.mark.parametrize("variables, name, first", [
     ("SLURM_PROCID=1 SLURM_NTASKS=3", "1", 50),
     ("OMPI_COMM_WORLD_RANK=2 OMPI_COMM_WORLD_SIZE=3 SLURM_PROCID=0 SLURM_NTASKS=9", "2", 100),
     ("PMI_RANK=3 PMI_SIZE=15", "03", 30),
-    ("SLURM_ARRAY_TASK_ID=3 SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_COUNT=5 SLURM_PROCID=0 SLURM_NTASKS=1", "2", 60),
+    ("SLURM_ARRAY_TASK_ID=3 SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_COUNT=5 SLURM_PROCID=0 SLURM_NTASKS=1",
+     "2", 60),
     ("SLURM_ARRAY_TASK_ID=1 SLURM_ARRAY_TASK_COUNT=5 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2", "3", 45),
 ])
 def test_shard_auto_follows_the_launcher(variables, name, first):
     whole_run()
-    tumble("run", "scene.yaml", "--shard", "auto", env={**CLEAN, **dict(v.split("=") for v in variables.split())})
+    given = dict(variable.split("=") for variable in variables.split())
+    tumble("run", "scene.yaml", "--shard", "auto", env={**CLEAN, **given})
     assert h5py.File(f"scene.shard-{name}.h5")["variant"][0] == first
 
 

@@ -33,8 +33,10 @@ def test_the_schema_accepts_split_calls_removals_and_x_keys():
     """) == []
 
 
-@pytest.mark.parametrize("right, wrong", [("radius", "raduis"), ("sphere", "spere"), ("mass: 2", "mass: -2"),
-                                          (", 0]}", "]}"), ("duration", "durtion"), ("duration: 1", "duration: []")])
+@pytest.mark.parametrize("right, wrong", [
+    ("radius", "raduis"), ("sphere", "spere"), ("mass: 2", "mass: -2"), (", 0]}", "]}"),
+    ("duration", "durtion"), ("duration: 1", "duration: []"),
+])
 def test_the_schema_refuses_what_the_program_does(right, wrong):
     assert not faults(DROP) and len(faults(DROP.replace(right, wrong))) == 1
 

@@ -1,0 +1,2 @@
+# For the digests in journals and provenance.
+LDLIBS += -lxxhash
