@@ -202,23 +202,36 @@ static double correlation(const float *a, const float *b, long rows) {
     return (first.squares + second.squares - difference.squares) / (2 * sqrt(first.squares * second.squares));
 }
 
-// A correlation misses an effect that rises and then falls. So the key's values are also cut into bins, and
-// the first-order share is the variance between them, less what chance alone would put there.
+// Cuts a key's values into bins, and gives the share of the variance that lies between them: of the metric,
+// or of its distance from its mean. Sets *used to how many bins are not empty.
+static double share_between_bins(const tb_sensitivity *analysis, const tb_factor *factor, bool of_spread,
+                                 double *used) {
+    long rows = analysis->results->variants;
+    long bins =
+        factor->words ? factor->words : (long)tb_clamp(sqrt((double)(rows - analysis->missing)), 2, 100);
+    tb_moments *groups = tb_allocate((size_t)bins, sizeof *groups), all = {0};
+    for (long row = 0; row < rows; row++) {
+        double bin = factor->words ? factor->ranks[row] : factor->ranks[row] * (double)bins / (double)rows;
+        double value = of_spread ? fabs(analysis->values[row]) : analysis->values[row];
+        tb_moments_add(&groups[(long)tb_min(bin, (double)bins - 1)], value);
+        tb_moments_add(&all, value);
+    }
+    double between = squares_between(groups, bins, used) - all.sum * tb_mean(&all);
+    free(groups);
+    return all.squares > 1e-12 * analysis->variance * (double)all.count ? between / all.squares : 0;
+}
+
+// A correlation misses an effect that rises and then falls, which bins of the metric show; and one that only
+// acts through other keys, which bins of its spread show. Chance alone puts some variance between bins.
 static void find_rank_effect(const tb_sensitivity *analysis, const tb_factor *factor, tb_effect *effect) {
     long rows = analysis->results->variants;
     double count = (double)(rows - analysis->missing), used = 0;
-    long bins = factor->words ? factor->words : (long)tb_clamp(sqrt(count), 2, 100);
-    tb_moments *groups = tb_allocate((size_t)bins, sizeof *groups);
-    for (long row = 0; row < rows; row++) {
-        double bin = factor->words ? factor->ranks[row] : factor->ranks[row] * (double)bins / (double)rows;
-        tb_moments_add(&groups[(long)tb_min(bin, (double)bins - 1)], analysis->values[row]);
-    }
-    double share = squares_between(groups, bins, &used) / (analysis->variance * count);
-    free(groups);
+    double share = share_between_bins(analysis, factor, false, &used),
+           spread = share_between_bins(analysis, factor, true, &used);
     double chance = (used - 1) / (count - 1), noise = sqrt(2 * (used - 1)) / (count - 1);
     effect->first = chance < 1 ? tb_max((share - chance) / (1 - chance), 0) : NAN;
     effect->correlation = factor->words ? NAN : correlation(factor->ranks, analysis->ranks, rows);
-    bool seen = share > chance + 3 * noise || fabs(effect->correlation) * sqrt(count - 1) > 3;
+    bool seen = tb_max(share, spread) > chance + 4 * noise || fabs(effect->correlation) * sqrt(count - 1) > 3;
     effect->influence = seen ? TB_SOME_EFFECT : count < 20 ? TB_UNKNOWN_EFFECT : TB_NO_EFFECT_SEEN;
 }
 

@@ -97,6 +97,7 @@ def test_other_sweeps_give_rank_correlations_and_see_a_hump():
     assert found["a"]["rank_correlation"] == pytest.approx(np.corrcoef(ranks)[0, 1])
     assert found["b"]["first"] == pytest.approx((16 / 45) / (16 / 45 + 1 / 3), abs=0.05)
     assert [found[name]["effect"] for name in ("a", "b", "idle")] == ["some", "some", "none seen"]
+    assert sensitivity(sampled("latin", 2000, of, "a * b"))["a"]["effect"] == "some"
 
 
 def test_sensitivity_counts_nan_and_needs_a_sweep():
