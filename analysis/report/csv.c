@@ -201,8 +201,8 @@ static bool write_table(table *t, long variant) {
     return tb_read_axis(results, "variant", false, &t->arena, &t->variants, t->problems) &&
            tb_read_axis(results, "time", false, &t->arena, &t->time, t->problems) &&
            tb_read_axis(results, members, true, &t->arena, &t->members, t->problems) &&
-           (t->variants.count == results->variants ||
-            tb_error(t->problems, TB_NOWHERE, "'%s' is damaged: '/variant' cannot be read", results->path)) &&
+           ((t->variants.count == results->variants && t->time.count) ||
+            tb_error(t->problems, TB_NOWHERE, "'%s' is damaged: its axes cannot be read", results->path)) &&
            write_series(t, rows);
 }
 

@@ -86,7 +86,7 @@ export class ReplayView {
     this.body.hidden = !replay;
     if (!replay) return;
     const { stage } = this;
-    this.plots.load(replay); // first, since the plots set the height of the view
+    this.plots.load(replay);
     stage?.load(replay.runs, STATUSES[this.model.statuses[this.model.chosen]] === "failed");
     this.follow(this.following);
     const longest = replay.runs.reduce((a, b) => (endOf(b) > endOf(a) ? b : a));

@@ -26,6 +26,8 @@ export class Stage {
   private followed = -1;
   private time = 0;
   private waiting = false;
+  /** Whether the viewer has moved the camera, which is then theirs. */
+  private steered = false;
   readonly hidden = new Set<Overlay>();
   caption = "";
 
@@ -40,6 +42,7 @@ export class Stage {
     this.sun.shadow.intensity = 0.6;
     this.scene.background = new THREE.Color(0xf4f6f9);
     this.scene.add(this.world, this.sun, this.sun.target, new THREE.HemisphereLight(0xffffff, 0x8a93a0, 1.9));
+    this.controls.addEventListener("start", () => (this.steered = true));
     this.controls.addEventListener("change", () => this.redraw());
     holder.prepend(this.renderer.domElement);
     new ResizeObserver(() => this.resize()).observe(holder);
@@ -148,6 +151,7 @@ export class Stage {
   frame(): void {
     if (!this.bounds) return;
     const { camera, controls, sun } = this;
+    this.steered = false;
     const box = this.bounds.box
       .clone()
       .applyMatrix4(new THREE.Matrix4().makeRotationFromQuaternion(this.world.quaternion));
@@ -159,7 +163,7 @@ export class Stage {
     const turn = new THREE.Matrix4().lookAt(back, new THREE.Vector3(), camera.up).invert();
     const seen = box.clone().translate(center.clone().negate()).applyMatrix4(turn).max;
     const slope = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));
-    const whole = (1.15 * Math.max(seen.y, seen.x / camera.aspect)) / slope + 0.6 * seen.z;
+    const whole = (1.05 * Math.max(seen.y, seen.x / camera.aspect)) / slope + seen.z;
     const close = this.viewed(this.followed);
     controls.target.copy(close ?? center);
     camera.position.copy(controls.target).addScaledVector(back, close ? 14 * this.bounds.bodySize : whole);
@@ -184,6 +188,7 @@ export class Stage {
     if (!width || !height) return;
     this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
+    if (!this.steered) this.frame();
     this.redraw();
   }
 

@@ -16,7 +16,7 @@ const MOST_DOTS = 6000;
 function colorBar(name: string, [low, high]: [number, number]): HTMLElement {
   const bar = element("i", { className: "ramp" });
   bar.style.background = `linear-gradient(to right, ${[0, 0.2, 0.4, 0.6, 0.8, 1].map(shade).join()})`;
-  return box("legend", element("span", {}, `${name}:`), element("span", {}, figure(low)), bar, figure(high));
+  return box("legend", `${name}:`, box("scale", figure(low), bar, figure(high)));
 }
 
 function fileLegend(other?: Column): HTMLElement | undefined {
@@ -41,8 +41,10 @@ function drawCross({ context, x, y }: Pen, [across, up]: [number, number]): void
 
 /** Marks the variants that went wrong, those with a replay, and the chosen one. */
 function drawMarks(pen: Pen, model: Model, at: (row: number) => [number, number]): void {
-  for (const row of model.rows.filter((row) => model.statuses[row] > 0).slice(0, MOST_DOTS))
-    drawCross(pen, at(row));
+  const wrong = model.rows.filter((row) => model.statuses[row] > 0);
+  // Of too many, a sample from all over: steps of the golden ratio never fall in step with a grid.
+  for (const row of wrong)
+    if ((row * 0.618033988749895) % 1 < MOST_DOTS / wrong.length) drawCross(pen, at(row));
   for (const row of model.rows)
     if (model.replays.has(row)) {
       drawDot(pen, at(row), 5, undefined, "white");
