@@ -28,8 +28,8 @@ static const char *const FLOORS[] = {
     "{type: cylinder, radius: 2, length: 1, position: [0, -0.5, 0]}",
     "{type: cone, radius: 2, length: 1, position: [0, -0.5, 0], rotation: {euler: [pi, 0, 0]}}",
     "{type: hull, points: " CUBE_POINTS("2") ", position: [0, -2, 0]}",
-    "{type: mesh, vertices: [[-2, 0, -2], [2, 0, -2], [2, 0, 2], [-2, 0, 2], [0, 0, 0]],"
-    " triangles: [[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]}",
+    ("{type: mesh, vertices: [[-2, 0, -2], [2, 0, -2], [2, 0, 2], [-2, 0, 2], [0, 0, 0]],"
+     " triangles: [[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]}"),
 };
 
 static double speed_of(const simulation *s, const char *name) {
