@@ -50,23 +50,21 @@ static long *map_axis(tb_diff *diff, tb_arena *arena, const tb_array_axis *from,
 
 static void map_elements(comparison *c, tb_arena *arena) {
     const tb_array *a = c->arrays[0], *b = c->arrays[1];
-    long *maps[TB_MOST_INNER_AXES], *elements = tb_arena_take(arena, (size_t)a->width, sizeof *elements);
-    int axes = a->inner_count;
-    for (int i = 0; i < axes; i++) {
-        maps[i] = map_axis(c->pairing->diff, arena, &a->inner[i], &b->inner[i], 0);
+    long *elements = tb_arena_take(arena, (size_t)a->width, sizeof *elements), strides[2] = {1, 1};
+    for (int i = a->inner_count - 1; i >= 0; i--) {
+        const long *map = map_axis(c->pairing->diff, arena, &a->inner[i], &b->inner[i], 0);
         map_axis(c->pairing->diff, arena, &b->inner[i], &a->inner[i], 1);
+        for (long element = 0; element < a->width; element++) {
+            long index = map[element / strides[0] % a->inner[i].length];
+            elements[element] =
+                index < 0 || elements[element] < 0 ? -1 : elements[element] + index * strides[1];
+        }
+        strides[0] *= a->inner[i].length;
+        strides[1] *= b->inner[i].length;
     }
     bool one_to_one = a->width == b->width && a->type == b->type && a->type <= TB_DOUBLE_CELLS;
-    for (long element = 0; element < a->width; element++) {
-        long rest = element, stride = 1;
-        for (int i = axes - 1; i >= 0 && elements[element] >= 0; i--) {
-            long index = maps[i][rest % a->inner[i].length];
-            elements[element] = index < 0 ? -1 : elements[element] + index * stride;
-            rest /= a->inner[i].length;
-            stride *= b->inner[i].length;
-        }
+    for (long element = 0; element < a->width; element++)
         one_to_one &= elements[element] == element;
-    }
     c->elements = one_to_one ? NULL : elements;
 }
 
