@@ -64,9 +64,9 @@ static void draw_histogram(const plot *p) {
         most = count > most ? count : most;
     }
     int digits = 4;
-    for (double size = fmax(fabs(p->range.least), fabs(p->range.greatest)); digits < 15 && size > 10 * span;
-         size /= 10)
-        digits++;
+    double size = fmax(fabs(p->range.least), fabs(p->range.greatest));
+    for (; digits < 15 && size > 10 * span; digits++)
+        size /= 10;
     tb_grid grid = {.columns = 3, .left = 1U << 2};
     for (int bin = 0; bin < bins; bin++) {
         tb_text bar = {0};
