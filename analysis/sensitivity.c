@@ -230,7 +230,8 @@ static void find_rank_effect(const tb_sensitivity *analysis, const tb_factor *fa
            spread = share_between_bins(analysis, factor, true, &used);
     double chance = (used - 1) / (count - 1), noise = sqrt(2 * (used - 1)) / (count - 1);
     effect->first = chance < 1 ? tb_max((share - chance) / (1 - chance), 0) : NAN;
-    effect->correlation = factor->words ? NAN : correlation(factor->ranks, analysis->ranks, rows);
+    effect->correlation =
+        factor->words || !analysis->ranks ? NAN : correlation(factor->ranks, analysis->ranks, rows);
     bool seen = tb_max(share, spread) > chance + 4 * noise || fabs(effect->correlation) * sqrt(count - 1) > 3;
     effect->influence = seen ? TB_SOME_EFFECT : count < 20 ? TB_UNKNOWN_EFFECT : TB_NO_EFFECT_SEEN;
 }

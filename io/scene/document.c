@@ -35,7 +35,7 @@ static void merge(tb_arena *arena, tb_node *base, tb_node *over) {
     TB_EACH_CHILD (entry, over) {
         int index = tb_find_name(&keys, entry->key->text);
         tb_node **old = index < 0 ? NULL : &base->children.items[index];
-        if (!old)
+        if (index < 0)
             TB_ARENA_PUSH(arena, base->children, entry);
         else if ((*old)->kind == TB_MAP && entry->kind == TB_MAP && !changes_kind(*old, entry))
             merge(arena, *old, entry);
@@ -75,7 +75,7 @@ static tb_node *read_file(loader *l, const char *path, tb_location named) {
         return NULL;
     }
     const tb_node *extends = tb_lookup(root, "extends");
-    if (!extends || extends->kind != TB_SCALAR || tb_is_null(extends))
+    if (!root || !extends || extends->kind != TB_SCALAR || tb_is_null(extends))
         return root;
     l->chain[l->depth++] = input;
     tb_node *base = read_file(l, extends->text, extends->where);
