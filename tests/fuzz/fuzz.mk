@@ -29,6 +29,6 @@ $(addprefix $(BUILD)/fuzz_,$(FUZZ_NAMES)): $(BUILD)/fuzz_%: $(BUILD)/objects/tes
 $(addprefix fuzz-,$(FUZZ_NAMES)): fuzz-%: fuzzers $(BUILD)/tumble
 	@sh tests/fuzz/seed.sh $* $(FUZZ_BUILD)/$*/corpus $(BUILD)/tumble
 	@cd $(FUZZ_BUILD)/$* && if ../fuzz_$* -timeout=120 -rss_limit_mb=4096 $(FUZZ_OPTIONS) corpus > log 2>&1; \
-	    then echo "fuzz $*: $$(tail -n 1 log)"; else tail -n 60 log; exit 1; fi
+	    then echo "fuzz $*: $$(grep -a ^Done log)"; else tail -n 60 log; exit 1; fi
 
 -include $(FUZZ_OBJECTS:.o=.d)
