@@ -24,7 +24,8 @@ void tb_free_joints(tb_batch *batch) {
 void tb_load_joints(tb_batch *batch) {
     tb_free_joints(batch);
     batch->joint_stride = batch->worlds[0].model->joints.count;
-    TB_RESIZE(batch->joints, batch->joint_stride * batch->world_count);
+    int count = batch->joint_stride * batch->world_count;
+    TB_RESIZE(batch->joints, count);
     if (!batch->joint_stride)
         return;
     batch->rigging = tb_allocate(1, sizeof *batch->rigging);

@@ -137,7 +137,7 @@ static void place_link(tw_pack *pack, const tb_link *link, tw_joint *joint) {
     const tw_jointed_body *a = &pack->bodies[link->bodies[0]], *b = &pack->bodies[link->bodies[1]];
     ends e = ends_at(joint, link->type, &a->pose, &b->pose);
     tw_row *rows = pack->rows + link->first_row,
-           *axis = link->axis_row < 0 ? NULL : &pack->rows[link->axis_row];
+           *axis = link->axis_row < 0 ? rows : pack->rows + link->axis_row;
     // Both bodies are pushed at a's anchor, which keeps angular momentum even while the anchors are apart.
     row_maker m = {a, b, e.arms[0], link->type == TB_DISTANCE_JOINT ? e.arms[1] : tw_add(e.arms[1], e.apart),
                    joint->holds};
@@ -152,17 +152,17 @@ static void place_link(tw_pack *pack, const tb_link *link, tw_joint *joint) {
     if (link->type == TB_HINGE) {
         turn_about(&m, &rows[3], across[1]);
         turn_about(&m, &rows[4], across[2]);
-        if (axis)
+        if (link->axis_row >= 0)
             turn_about(&m, axis, across[0]);
     } else if (link->type == TB_SLIDER) {
         push_along(&m, &rows[3], across[1]);
         push_along(&m, &rows[4], across[2]);
-        if (axis)
+        if (link->axis_row >= 0)
             push_along(&m, axis, across[0]);
         joint->position = tw_dot(e.apart, across[0]);
         joint->error = tw_length(tw_add_scaled(e.apart, across[0], -joint->position));
     } else if (link->type == TB_DISTANCE_JOINT) {
-        push_along(&m, axis ? axis : rows,
+        push_along(&m, axis,
                    tw_select3(distance > 1e-12F, tw_scale(e.apart, tw_inverse(distance)), world.y));
         joint->position = distance;
         joint->error = tw_abs(distance - tw_clamp(distance, joint->low, joint->high));

@@ -11,8 +11,8 @@ typedef struct {
     tb_vec3 point;   // where the probe then is, or that frame
 } tb_probe_result;
 
-// `probe` is numbered as in the model. It passes through its own frame and body, and their children.
-tb_probe_result tb_run_probe(const tb_batch *batch, int world, int probe);
+// The probe is numbered as in the model. It passes through its own frame and body, and their children.
+tb_probe_result tb_run_probe(const tb_batch *batch, int world, int index);
 
 enum { TB_PROBE_NUMBERS = 8 };
 

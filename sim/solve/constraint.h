@@ -78,7 +78,7 @@ static inline tw_constraint *tw_constraints(const tb_batch *batch) {
 }
 
 // Fills the constant part from these contacts.
-void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *contacts, bool grounded)
+void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded)
     TB_PER_ISA(tw_load_constraint);
 
 // Sets the span, arms and gaps, and gives each body's axes in the contact's frame.

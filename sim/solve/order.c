@@ -91,7 +91,8 @@ void tb_order_contacts(tb_batch *batch, int lanes) {
     for (int grounded = 0; grounded < 2; grounded++)
         for (int i = grounded * TB_MAX_POINTS; i < scratch->buckets.count; i += 2 * TB_MAX_POINTS)
             lay_out_colour(scratch, scratch->buckets.items + i, grounded, lanes);
-    TB_RESIZE(scratch->slots, scratch->blocks.count * lanes);
+    int slots = scratch->blocks.count * lanes;
+    TB_RESIZE(scratch->slots, slots);
     for (int w = 0; w < batch->world_count; w++) {
         const tb_world *world = &batch->worlds[w];
         for (int i = 0; takes_part(world) && i < world->pairs.count; i++) {
