@@ -5,8 +5,8 @@
 # make bench    speed beside Bullet
 # make docs     rewrites docs/keys.md from the schema
 #
-# Variables: CC, CFLAGS, BUILD (the output folder), SANITIZE=1, WERROR=1; GENERIC16=1, which adds a
-# slow 16-lane engine that runs on any CPU; and ISAS='scalar avx2', to build fewer engines.
+# Variables: CC, CFLAGS, BUILD (the output folder), SANITIZE=1, WERROR=1, and ISAS, the engines to build,
+# such as 'scalar avx2'. The engine generic16 has 16 lanes on any CPU, for testing that width.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g1
@@ -33,8 +33,7 @@ LDLIBS := -Wl,--as-needed $(shell pkg-config --libs hdf5 2>/dev/null) -lhdf5_hl 
 
 # Each *.wide.c file is compiled once for each of these.
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
-ISAS := scalar $(if $(filter x86_64-%,$(MACHINE)),sse2 avx2 avx512) $(if $(filter aarch64-%,$(MACHINE)),neon) \
-        $(if $(GENERIC16),generic16)
+ISAS := scalar $(if $(filter x86_64-%,$(MACHINE)),sse2 avx2 avx512) $(if $(filter aarch64-%,$(MACHINE)),neon)
 ISA_scalar := -DTB_LANES=1
 ISA_sse2 := -DTB_LANES=4
 ISA_neon := -DTB_LANES=4
@@ -95,14 +94,16 @@ $(BUILD)/examples.o: $(BUILD)/examples.c
 
 # The packages are installed first, and a second make then finds them.
 demo:
-	@CC='$(CC)' .ci/packages install build
+	@CC='$(CC)' .ci/packages install build page
 	@$(MAKE) all
 	$(BUILD)/tumble run configs/toss.yaml -o $(BUILD)/toss.h5
 	$(BUILD)/tumble summary $(BUILD)/toss.h5 --sort -travel --top 5
+	-$(BUILD)/tumble report $(BUILD)/toss.h5 -o $(BUILD)/toss.html && echo "Open $(BUILD)/toss.html in a browser."
 
 test:
-	@CC='$(CC)' .ci/packages install build test
+	@CC='$(CC)' .ci/packages install build page test
 	@$(MAKE) run-tests
+	@$(MAKE) verify-examples
 
 run-tests: $(BUILD)/tumble $(BUILD)/unit_tests
 	$(BUILD)/unit_tests
@@ -112,16 +113,17 @@ C_FILES = $(sort $(shell find sim io analysis cli tests bench -name '*.[ch]' -o 
 TIDIED = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 lint:
-	@.ci/packages install build test lint
+	@.ci/packages install build page test lint
 	clang-format --dry-run -Werror $(C_FILES)
 	.ci/layers
-	shellcheck .ci/run .ci/layers .ci/packages cli/embed_examples.sh
+	shellcheck .ci/run .ci/layers .ci/packages .ci/builds cli/embed_examples.sh $(PAGE_SOURCE)/build.sh
 	$(PYTHON) -m flake8 --max-line-length 110 tests bench
 	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy bench
-	@$(MAKE) $(TIDIED) tidy/bench/bullet.cpp
+	@$(MAKE) lint-page lint-packaging $(TIDIED) tidy/bench/bullet.cpp
 
+# The analyser follows each function for a bounded number of steps, which keeps this to a minute or two.
 tidy/%.c: always
-	@clang-tidy --quiet $*.c -- $(PREPROCESS) -fopenmp 2>/dev/null
+	@clang-tidy --quiet $*.c -- $(PREPROCESS) -fopenmp -Xclang -analyzer-config -Xclang max-nodes=6000 2>/dev/null
 
 tidy/%.cpp: always
 	@clang-tidy --quiet $*.cpp -- -std=c++17 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet)) 2>/dev/null

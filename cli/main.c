@@ -5,24 +5,21 @@
 #include <errno.h>
 #include <string.h>
 
-#define EACH_COMMAND(X)                                                                                      \
-    X(RUN)                                                                                                   \
-    X(CHECK)                                                                                                 \
-    X(SUMMARY) X(INSPECT) X(DIFF) X(VERIFY) X(ANALYZE) X(TUNE) X(REPORT) X(EXPORT) X(MERGE) X(BENCH)         \
-        X(EXAMPLES) X(SCHEMA)
-#define DECLARE(name) extern const tb_command TB_##name##_COMMAND __attribute__((weak));
-#define ADDRESS(name) &TB_##name##_COMMAND,
-EACH_COMMAND(DECLARE)
+extern const tb_command TB_RUN_COMMAND, TB_CHECK_COMMAND, TB_SUMMARY_COMMAND, TB_INSPECT_COMMAND,
+    TB_DIFF_COMMAND, TB_VERIFY_COMMAND, TB_ANALYZE_COMMAND, TB_TUNE_COMMAND, TB_REPORT_COMMAND,
+    TB_EXPORT_COMMAND, TB_MERGE_COMMAND, TB_EXAMPLES_COMMAND, TB_SCHEMA_COMMAND;
 
-static const tb_command *const COMMANDS[] = {EACH_COMMAND(ADDRESS)};
+static const tb_command *const COMMANDS[] = {
+    &TB_RUN_COMMAND,    &TB_CHECK_COMMAND,    &TB_SUMMARY_COMMAND, &TB_INSPECT_COMMAND, &TB_DIFF_COMMAND,
+    &TB_VERIFY_COMMAND, &TB_ANALYZE_COMMAND,  &TB_TUNE_COMMAND,    &TB_REPORT_COMMAND,  &TB_EXPORT_COMMAND,
+    &TB_MERGE_COMMAND,  &TB_EXAMPLES_COMMAND, &TB_SCHEMA_COMMAND};
 
 static void print_usage(FILE *stream) {
     fputs("tumble simulates thousands of variants of a rigid-body scene, with the same bits\non every "
           "machine.\n\nUsage: tumble COMMAND [ARGUMENT]...\n\n",
           stream);
     for (int i = 0; i < TB_COUNT(COMMANDS); i++)
-        if (COMMANDS[i])
-            fprintf(stream, "  %-10s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        fprintf(stream, "  %-10s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\n'tumble help COMMAND' explains a command, and 'tumble help keys' lists every key\nof a scene. "
           "To begin:\n\n"
           "  tumble examples bounce > bounce.yaml\n  tumble run bounce.yaml\n  tumble summary bounce.h5\n\n"
@@ -34,8 +31,7 @@ static void print_usage(FILE *stream) {
 static const tb_command *find_command(const char *name, tb_problems *problems) {
     tb_suggestion suggestion = {.typed = name};
     for (int i = 0; i < TB_COUNT(COMMANDS); i++) {
-        if (!COMMANDS[i])
-            continue;
+
         if (tb_equal(COMMANDS[i]->name, name))
             return COMMANDS[i];
         tb_consider(&suggestion, COMMANDS[i]->name);

@@ -122,14 +122,21 @@ TW_INLINE void reduce(candidate kept[TB_MAX_POINTS], const candidate found[CANDI
         best = tw_max(score, best);
     }
     tw_float line_x = (kept[1].s - kept[0].s) * width, line_y = (kept[1].t - kept[0].t) * length;
-    tw_float left = tw_select(kept[1].gap <= limit, near * tw_sqrt(best), tw_splat(TB_NO_POINT)),
-             right = -left;
+    tw_float enough = tw_select(kept[1].gap <= limit, near * tw_sqrt(best), tw_splat(TB_NO_POINT));
+    best = enough;
     for (int i = 0; i < CANDIDATES; i++) {
-        tw_float area = (line_x * y[i] - line_y * x[i]) * weight[i];
-        kept[2] = choose(area > left, found[i], kept[2]);
-        kept[3] = choose(area < right, found[i], kept[3]);
-        left = tw_max(area, left);
-        right = tw_min(area, right);
+        tw_float area = tw_abs(line_x * y[i] - line_y * x[i]) * weight[i];
+        kept[2] = choose(area > best, found[i], kept[2]);
+        best = tw_max(area, best);
+    }
+    tw_float third_x = (kept[2].s - kept[0].s) * width, third_y = (kept[2].t - kept[0].t) * length;
+    tw_float whole = line_x * third_y - line_y * third_x, sign = tw_sign(whole);
+    best = tw_select(kept[2].gap <= limit, enough, tw_splat(TB_NO_POINT));
+    for (int i = 0; i < CANDIDATES; i++) {
+        tw_float u = sign * (line_x * y[i] - line_y * x[i]), v = sign * (x[i] * third_y - y[i] * third_x);
+        tw_float added = -tw_min(tw_min(u, v), tw_abs(whole) - u - v) * weight[i];
+        kept[3] = choose(added > best, found[i], kept[3]);
+        best = tw_max(added, best);
     }
 }
 

@@ -162,8 +162,7 @@ static void place_link(tw_pack *pack, const tb_link *link, tw_joint *joint) {
         joint->position = tw_dot(e.apart, across[0]);
         joint->error = tw_length(tw_add_scaled(e.apart, across[0], -joint->position));
     } else if (link->type == TB_DISTANCE_JOINT) {
-        push_along(&m, axis,
-                   tw_select3(distance > 1e-12F, tw_scale(e.apart, tw_inverse(distance)), world.y));
+        push_along(&m, axis, tw_select3(distance > 1e-12F, tw_scale(e.apart, tw_inverse(distance)), world.y));
         joint->position = distance;
         joint->error = tw_abs(distance - tw_clamp(distance, joint->low, joint->high));
     }

@@ -18,4 +18,11 @@ tb_body_state tb_no_body_state(void);
 // `body` is numbered as in the model. Everything is NaN for one that the world lacks.
 tb_body_state tb_read_body(const tb_batch *batch, int world, int body);
 
+// One of the model's shapes, as it is now if it deforms.
+static inline tb_shape tb_read_shape(const tb_batch *batch, int world, const tb_shape *shape) {
+    tb_shape now = *shape;
+    now.time = tb_substep_time(batch, &batch->worlds[world]);
+    return now;
+}
+
 #endif

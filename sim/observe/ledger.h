@@ -11,8 +11,9 @@
     X(potential)                                                                                             \
     X(elastic)                                                                                               \
     X(total)                                                                                                 \
-    X(work_drives) X(work_fields) X(work_actions) X(loss_impact) X(loss_friction) X(loss_damping)            \
-        X(loss_joints) X(loss_limits) X(solver_gain) X(residual)
+    X(work_drives)                                                                                           \
+    X(work_fields) X(work_actions) X(loss_impact) X(loss_friction) X(loss_damping) X(loss_joints)            \
+        X(loss_limits) X(solver_gain) X(residual)
 
 #define TB_ENUMERATE(name) TB_ENERGY_##name,
 typedef enum { TB_ENERGY_TERMS(TB_ENUMERATE) TB_ENERGY_COUNT } tb_energy_term;

@@ -43,7 +43,9 @@ static passage trace(const tb_batch *batch, int world, int sensor, int other) {
     for (int i = region->first_shape; i < region->first_shape + region->shape_count; i++)
         for (int k = body->first_shape;
              model->shapes.items[i].sensor && k < body->first_shape + body->shape_count; k++) {
-            const tb_shape *a = &model->shapes.items[k], *b = &model->shapes.items[i];
+            tb_shape moving = tb_read_shape(batch, world, &model->shapes.items[k]),
+                     sensing = tb_read_shape(batch, world, &model->shapes.items[i]);
+            const tb_shape *a = &moving, *b = &sensing;
             if ((a->sensor && region->overlaps == TB_EVERYTHING) || !tb_accepts(model, region->overlaps, k))
                 continue;
             double gap = tb_shape_gap(a, end, b, there, tb_length(travel));

@@ -72,9 +72,9 @@ tb_probe_result tb_run_probe(const tb_batch *batch, int world, int index) {
         bool met = false;
         for (int part = 0; part < body->shape_count; part++) {
             tb_vec3 point = {0, 0, 0};
+            tb_shape shape = tb_read_shape(batch, world, &model->shapes.items[body->first_shape + part]);
             double distance = tb_accepts(model, probe->hits, body->first_shape + part)
-                                  ? meet(&w, &model->shapes.items[body->first_shape + part],
-                                         tb_read_body(batch, world, number).frame, &point)
+                                  ? meet(&w, &shape, tb_read_body(batch, world, number).frame, &point)
                                   : INFINITY;
             met |= distance < INFINITY;
             if (distance < INFINITY && !(distance >= result.distance))

@@ -29,10 +29,11 @@ static double at_rest(const tb_batch *batch, int world, const tb_signal *signal)
 }
 
 static double gap_of_shapes(const tb_batch *batch, int world, int shape_a, int shape_b, double enough) {
-    const tb_shape *shapes = batch->worlds[world].model->shapes.items, *a = &shapes[shape_a],
-                   *b = &shapes[shape_b];
-    return tb_shape_gap(a, tb_read_body(batch, world, a->body).frame, b,
-                        tb_read_body(batch, world, b->body).frame, enough);
+    const tb_shape *shapes = batch->worlds[world].model->shapes.items;
+    tb_shape a = tb_read_shape(batch, world, &shapes[shape_a]),
+             b = tb_read_shape(batch, world, &shapes[shape_b]);
+    return tb_shape_gap(&a, tb_read_body(batch, world, a.body).frame, &b,
+                        tb_read_body(batch, world, b.body).frame, enough);
 }
 
 static double penetration(const tb_batch *batch, int world, const tb_signal *signal) {
@@ -175,8 +176,10 @@ static double least_gap(const tb_batch *batch, int world, int a, int b, double l
                     ? tb_max(TB_TOLERANCE * tb_min(tb_shape_thickness(shape_a), tb_shape_thickness(shape_b)),
                              1e-12)
                     : 1;
+            tb_shape now_a = tb_read_shape(batch, world, shape_a),
+                     now_b = tb_read_shape(batch, world, shape_b);
             least =
-                tb_min(tb_shape_gap(shape_a, frame_a, shape_b, frame_b, touch ? unit : least) / unit, least);
+                tb_min(tb_shape_gap(&now_a, frame_a, &now_b, frame_b, touch ? unit : least) / unit, least);
         }
     return least;
 }

@@ -142,3 +142,14 @@ TEST(a_stack_sleeps_as_one_and_wakes_when_it_is_hit) {
     ASSERT_NEAR(energy(&s, TB_ENERGY_residual), 0, 0.1);
     finish(&s);
 }
+
+LOOP_TEST(a_thin_panel_stands_on_a_box, 3) {
+    const char *size = (const char *[]){"0.005, 0.1, 0.5", "0.018, 0.1, 0.8", "0.1, 0.1, 9"}[_i];
+    simulation s = start("bodies: {base: {type: static, shape: {type: box, size: [10, 1, 10]}}, b: {shape: "
+                         "{type: box, size: [%s]}, position: [0, 0.55, 0]}}",
+                         size);
+    run_for(&s, 2);
+    ASSERT_NEAR(body(&s, "b").center.y, 0.55, 2e-4);
+    ck_assert_int_eq(s.batch->worlds[0].sleepers, 1);
+    finish(&s);
+}
