@@ -96,7 +96,8 @@ TW_INLINE void find_candidates(candidate found[CANDIDATES], tw_matrix flat, tw_f
     }
 }
 
-// Keeps the deepest candidate, the one farthest from it, and the one farthest to each side of their line.
+// Keeps the deepest candidate, the one farthest from it, the one farthest from their line, and the one
+// farthest outside that triangle.
 // Candidates count for less the higher they are, so that those about to touch are kept first. `width` and
 // `length` are the half edges of b's face, and `near` the distance within which two points are one.
 TW_INLINE void reduce(candidate kept[TB_MAX_POINTS], const candidate found[CANDIDATES], tw_float width,
