@@ -3,6 +3,8 @@
 
 #include "io/results/tile.h"
 
+#include "io/results/text_heap.h"
+
 #include <hdf5_hl.h>
 #include <string.h>
 
@@ -20,7 +22,7 @@ static const char *text_attribute(tb_arena *arena, hid_t object, const char *nam
     hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), type = H5Aget_type(attribute),
           space = H5Aget_space(attribute);
     bool read = H5Tis_variable_str(type) > 0 && H5Sget_simple_extent_npoints(space) == 1 &&
-                H5Aread(attribute, type, &text) >= 0 && text;
+                tb_texts_are_sound(attribute, 0, 1) && H5Aread(attribute, type, &text) >= 0 && text;
     const char *kept = read ? tb_format(arena, "%s", text) : "";
     H5free_memory(text);
     H5Sclose(space);

@@ -1,6 +1,7 @@
 #include "io/results/excerpt.h"
 
 #include "io/results/hdf.h"
+#include "io/results/text_heap.h"
 #include "io/text/inputs.h"
 
 #include <hdf5_hl.h>
@@ -20,7 +21,8 @@ static const char *unit_of(hid_t dataset, tb_arena *arena) {
     char *text = NULL;
     hid_t type = utf8_type(), attribute = H5Aopen(dataset, "units", H5P_DEFAULT),
           space = H5Aget_space(attribute);
-    bool read = H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, &text) >= 0 && text;
+    bool read = H5Sget_simple_extent_npoints(space) == 1 && tb_texts_are_sound(attribute, 0, 1) &&
+                H5Aread(attribute, type, &text) >= 0 && text;
     const char *unit = read ? tb_format(arena, "%s", text) : "";
     H5free_memory(text);
     H5Sclose(space);
@@ -99,6 +101,8 @@ static bool read_slab(hid_t dataset, int rank, const hsize_t *start, const hsize
     hid_t in_file = H5Dget_space(dataset), in_memory = H5Screate_simple(rank, counts, NULL);
     bool read = H5Sget_simple_extent_ndims(in_file) == rank &&
                 H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, stride, counts, NULL) >= 0 &&
+                tb_texts_are_sound(dataset, start[0],
+                                   counts[0] ? (counts[0] - 1) * (stride ? stride[0] : 1) + 1 : 0) &&
                 H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, values) >= 0;
     H5Sclose(in_memory);
     H5Sclose(in_file);

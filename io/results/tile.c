@@ -3,6 +3,8 @@
 #include "io/results/chunk.h"
 #include "sim/base/random.h"
 
+#include "io/results/text_heap.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -75,6 +77,7 @@ static bool read_cooked(const tb_array *array, const hsize_t *start, hid_t type)
     bool read =
         (rank < 1 || (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, lengths, NULL) >= 0 &&
                       H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, origin, NULL, lengths, NULL) >= 0)) &&
+        tb_texts_are_sound(tile->dataset, rank > 0 ? start[0] : 0, rank > 0 ? lengths[0] : 1) &&
         H5Dread(tile->dataset, type, in_memory, in_file, H5P_DEFAULT, tile->cells) >= 0;
     H5Sclose(in_memory);
     H5Sclose(in_file);

@@ -332,8 +332,8 @@ static void run_phase_together(tb_batch *batch, party *parties, int count) {
         for (party *p = parties; p < parties + count; p++) {
             const tw_constraint *c = &p->m.c;
             tw_motion now = tw_gather_relative(c, batch->motion, false);
-            tw_wrench normal =
-                          tw_solve_normal(c, &now, p->extra.normal, none, p->touching, SWEEPS, c->points),
+            tw_wrench normal = TW_BY_POINTS(c->points, tw_solve_normal, c, &now, p->extra.normal, none,
+                                            p->touching, SWEEPS),
                       friction = {0};
             for (int i = 0; i < c->points; i++)
                 p->loads[i] = p->given[i] + p->extra.normal[i];
@@ -356,7 +356,7 @@ void tb_strike_together(tb_batch *batch, const int *hits, int count) {
         *p = (party){0};
         load_meeting(batch, &p->m, contacts.at);
         coast_both(batch, &p->m, &time);
-        meet(&p->m, &p->e, p->touching, p->m.c.points);
+        TW_BY_POINTS(p->m.c.points, meet, &p->m, &p->e, p->touching);
     }
     for (party *p = parties; p < end; p++) {
         tw_store_motion(batch->motion, p->m.c.writes_a, p->m.a.motion);
