@@ -191,7 +191,13 @@ tb_exit tb_analyze_convergence(tb_arguments *arguments, bool json, tb_problems *
     tb_end_progress(&progress);
     if (done && (json || !setup.quiet))
         (json ? print_json : print_table)(&study);
+    long failed = 0;
+    for (int i = 0; done && i < study.resolutions.count; i++)
+        failed += study.resolutions.items[i].failed;
+    if (failed)
+        tb_error(problems, TB_NOWHERE, "%ld run%s of a variant failed, and the figures leave them out",
+                 failed, tb_plural(failed));
     tb_convergence_free(&study);
     tb_setup_free(&setup);
-    return done ? TB_EXIT_OK : TB_EXIT_BAD_INPUT;
+    return !done ? TB_EXIT_BAD_INPUT : failed ? TB_EXIT_CHECK_FAILED : TB_EXIT_OK;
 }

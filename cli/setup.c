@@ -1,5 +1,7 @@
 #include "cli/setup.h"
 
+#include "io/results/reader.h"
+
 #include <omp.h>
 
 enum { MOST_THREADS = 4096 };
@@ -37,6 +39,26 @@ static long default_threads(void) {
     return share > 0 && share < threads ? share : threads;
 }
 
+// Those that were asked for; or, for results that are run again as they are, those that the file holds.
+static const char *wanted_variants(const tb_scene *scene, tb_arguments *arguments, tb_problems *problems) {
+    const char *list = tb_option_value(arguments, "variants");
+    if (list || !scene->inputs.closed || tb_option_value(arguments, "set") ||
+        tb_option_value(arguments, "sweep"))
+        return list;
+    tb_results *results = tb_open_results(scene->path, problems);
+    long count = results && results->variants < scene->sweep.variants ? results->variants : 0;
+    double *numbers = tb_allocate((size_t)count, sizeof *numbers);
+    tb_text text = {0};
+    if (count && tb_read_numbers(results, 0, 0, count, numbers, problems))
+        for (long i = 0; i < count; i++)
+            tb_appendf(&text, "%s%.0f", i ? "," : "", numbers[i]);
+    list = text.count ? tb_arena_text(&arguments->arena, text.items, (size_t)text.count) : NULL;
+    free(text.items);
+    free(numbers);
+    tb_close_results(results);
+    return list;
+}
+
 bool tb_set_up_shard(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems) {
     long threads = default_threads();
     *setup = (tb_setup){.quiet = tb_option_value(arguments, "quiet"),
@@ -49,8 +71,9 @@ bool tb_set_up_shard(tb_setup *setup, const char *path, tb_arguments *arguments,
                                                      .sets = tb_option_values(arguments, "set"),
                                                      .sweeps = tb_option_values(arguments, "sweep")},
                                  problems);
-    if (!setup->scene || !tb_select_variants(&setup->selection, tb_option_value(arguments, "variants"),
-                                             setup->scene->sweep.variants, problems))
+    if (!setup->scene ||
+        !tb_select_variants(&setup->selection, wanted_variants(setup->scene, arguments, problems),
+                            setup->scene->sweep.variants, problems))
         return false;
     if (setup->shard.count == 1 && setup->selection.count == setup->scene->sweep.variants)
         setup->shard.count = 0; // the one shard of a sweep is that sweep

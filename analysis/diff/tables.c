@@ -33,9 +33,10 @@ typedef struct {
 typedef struct {
     tb_pairing *pairing;
     TB_ARRAY(column) columns;
-    long width, time, body, variants[2]; // the middle two are offsets in a row, or -1
-    tb_names bodies;                     // of both files
-    int *body_numbers[2];                // each file's bodies among those
+    long width, variants[2];
+    long time, body, variant; // offsets in a row, or -1
+    tb_names bodies;          // of both files
+    int *body_numbers[2];     // each file's bodies among those
     long body_counts[2];
     double *rows[2];
     entry *entries[2];
@@ -188,6 +189,9 @@ static void compare_variant(table *t, long firsts[2], const long ends[2]) {
             bool full = ends[side] - firsts[side] > WINDOW_ROWS;
             counts[side] = full ? WINDOW_ROWS : (int)(ends[side] - firsts[side]);
             load_window(t, side, firsts[side], counts[side]);
+            // Paired variants may have other numbers, but each row must carry its own variant's.
+            for (int row = 0; t->variant >= 0 && row < counts[side]; row++)
+                t->rows[side][row * t->width + t->variant] -= (double)t->variants[side];
             horizon = full ? tb_min(horizon, time_at(t, side, WINDOW_ROWS - 1)) : horizon;
         }
         for (int side = 0; side < 2; side++)
@@ -206,11 +210,12 @@ static void list_columns(table *t, const char *group) {
     for (int i = 0; i < files[0].list.count; i++) {
         tb_array *a = files[0].list.items[i], *b = tb_find_array(&files[1], a->path);
         if (!a->in_table || !b || !b->in_table || a->width != b->width || !tb_equal(a->group, group) ||
-            tb_equal(a->name, "variant") || (a->type == TB_TEXT_CELLS && !tb_is_exact(t->pairing->request)))
+            (a->type == TB_TEXT_CELLS && !tb_is_exact(t->pairing->request)))
             continue;
         column c = {.sides = {a, b}, .offset = t->width};
         for (int k = 0; k < TB_COUNT(BODIES); k++)
             c.is_body |= tb_equal(a->name, BODIES[k]);
+        t->variant = tb_equal(a->name, "variant") ? t->width : t->variant;
         t->time = tb_equal(a->name, "time") ? t->width : t->time;
         t->body = tb_equal(a->name, "body") || tb_equal(a->name, "body_b") ? t->width : t->body;
         t->width += a->width;
@@ -272,6 +277,7 @@ void tb_compare_tables(tb_pairing *p, tb_array *const variants[2]) {
     table t = {.pairing = p,
                .time = -1,
                .body = -1,
+               .variant = -1,
                .unpaired.table = tb_format(&p->diff->arena, "%s", variants[0]->group)};
     list_columns(&t, variants[0]->group);
     prepare_side(&t, 0);

@@ -127,6 +127,7 @@ void tb_crew_start(tb_crew *crew, tb_piece *piece, const double *variables) {
         crew->stages[w] = TB_RUNNING;
         for (int i = 0; i < scene->variables; i++)
             tb_monitor_column(crew->monitor, i)[w] = own[i];
+        tb_monitor_column(crew->monitor, TB_VARIANT)[w] = (double)piece->variants[crew->members[w]];
         if (crew->comparer)
             tb_comparer_assign(crew->comparer, w,
                                tb_find_trace(scene, piece->variants[crew->members[w]], own));
@@ -241,6 +242,8 @@ void tb_crew_finish(tb_crew *crew) {
     for (int i = 0; i < measures->expectations.count; i++)
         if (!measures->expectations.items[i].overall)
             check_expectation(crew, &measures->expectations.items[i]);
+    for (int w = 0; w < crew->count; w++)
+        tb_monitor_column(crew->monitor, TB_STATUS)[w] = crew->piece->statuses[crew->members[w]];
     for (int i = 0; i < measures->statistics.count; i++) {
         const double *values = tb_machine_run(&crew->monitor->machine, &measures->statistics.items[i].value);
         for (int w = 0; w < crew->count; w++)

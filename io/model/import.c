@@ -88,6 +88,22 @@ static void close_stream(struct aiFileIO *io, struct aiFile *file) {
     free(file);
 }
 
+// assimp passes over a vertex with a number such as .5, which shifts every later one. They get their zero.
+static const tb_input *with_leading_zeros(tb_arena *arena, const tb_input *input) {
+    const char *text = input->source.text;
+    tb_text mended = {0};
+    for (size_t i = 0; i < input->source.length; i++) {
+        bool bare = text[i] == '.' && i > 0 && text[i - 1] && strchr(" \t+-", text[i - 1]) &&
+                    text[i + 1] >= '0' && text[i + 1] <= '9';
+        tb_append(&mended, bare ? "0." : text + i, 1 + (size_t)bare);
+    }
+    tb_input *copy = tb_arena_copy(arena, input, 1, sizeof *input);
+    copy->source.length = (size_t)mended.count;
+    copy->source.text = tb_arena_text(arena, mended.items, copy->source.length);
+    free(mended.items);
+    return copy;
+}
+
 const struct aiScene *tb_import_model(const tb_model_request *request, tb_problems *problems) {
     static const char *const ENDINGS[] = {".obj", ".stl", ".ply", ".gltf", ".glb", ".fbx"};
     const char *path = request->input->source.path, *dot = strrchr(request->input->stored_name, '.'),
@@ -100,8 +116,11 @@ const struct aiScene *tb_import_model(const tb_model_request *request, tb_proble
         return NULL;
     }
     tb_problems own = {0};
+    tb_model_request mended = *request;
+    if (tb_equal(ending, ".obj"))
+        mended.input = with_leading_zeros(&own.arena, request->input);
     folder f = {{.OpenProc = open_stream, .CloseProc = close_stream},
-                request,
+                &mended,
                 tb_format(request->arena, "model%s", ending),
                 tb_starts_with(ending, ".gl"),
                 &own};

@@ -303,6 +303,7 @@ bool tb_build_model(tb_builder *builder, long variant, tb_model *model) {
     START_EMPTY(model->bodies, builder->counting ? 1 : scene->extent.bodies);
     START_EMPTY(model->joints, scene->extent.joints);
     START_EMPTY(model->probes, scene->extent.probes);
+    TB_RESERVE(model->shapes, 1); // so that a body without shapes can point into it
     TB_RESIZE(builder->scales, model->bodies.count);
     if (t->broken || !build_settings(builder, t, model))
         return false;

@@ -219,6 +219,14 @@ static void apply_sweep(loader *l, tb_node *root, const char *argument) {
            values);
 }
 
+static bool is_also_set(const tb_scene_request *request, const char *sweep) {
+    sweep = tb_short_path(sweep);
+    for (int i = 0; i < request->sets.count; i++)
+        if (strncmp(tb_short_path(request->sets.items[i]), sweep, strcspn(sweep, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
 tb_node *tb_read_document(tb_arena *arena, tb_inputs *inputs, const tb_scene_request *request,
                           tb_problems *problems) {
     loader l = {.arena = arena, .inputs = inputs, .problems = problems};
@@ -232,7 +240,8 @@ tb_node *tb_read_document(tb_arena *arena, tb_inputs *inputs, const tb_scene_req
     for (int i = 0; i < request->sets.count; i++)
         apply_set(&l, root, request->sets.items[i]);
     for (int i = 0; i < request->sweeps.count; i++)
-        apply_sweep(&l, root, request->sweeps.items[i]);
+        if (!is_also_set(request, request->sweeps.items[i]))
+            apply_sweep(&l, root, request->sweeps.items[i]);
     const tb_node *blocks = sweep_blocks(arena, root);
     if (request->amend && blocks->kind == TB_LIST)
         request->amend(request->context, arena, root);

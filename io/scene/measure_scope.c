@@ -18,6 +18,7 @@ static tb_program compile_at(tb_measure_scope *scope, tb_compiler *compiler, tb_
                              const tb_syntax *syntax, tb_dimension *dimension) {
     tb_measure_scope inner = *scope;
     inner.level = level;
+    inner.has_status &= level != TB_EACH_STEP;
     return tb_compile_apart(compiler, &inner.names, syntax, dimension);
 }
 
@@ -103,7 +104,9 @@ static void compile_statistic(tb_measure_scope *scope, tb_compiler *compiler, co
         tb_compile_error(compiler, call->operands.items[1], "a quantile is from 0 to 1, such as 0.95");
         return;
     }
-    statistic.value = compile_at(scope, compiler, TB_EACH_VARIANT, call->operands.items[0], dimension);
+    tb_measure_scope judged = *scope;
+    judged.has_status = true;
+    statistic.value = compile_at(&judged, compiler, TB_EACH_VARIANT, call->operands.items[0], dimension);
     statistic.variable = scene->variables++;
     TB_ARENA_PUSH(&scene->arena, scene->measures.statistics, statistic);
     tb_emit_load(compiler, TB_OP_VARIABLE, statistic.variable);
@@ -194,6 +197,11 @@ static bool compile_name(tb_measure_scope *scope, tb_compiler *compiler, const t
             tb_emit_constant(compiler, scope->counts[i]);
             return true;
         }
+    bool is_status = scope->has_status && tb_equal(name, "status");
+    if ((is_status || tb_equal(name, "variant")) && scope->level != TB_WHOLE_SWEEP) {
+        tb_emit_load(compiler, TB_OP_VARIABLE, is_status ? TB_STATUS : TB_VARIANT);
+        return true;
+    }
     int metric = tb_find_name(&measures->metric_names, name),
         overall = tb_find_name(&measures->overall_names, name);
     int variable = value_variable(scope->scene, name);

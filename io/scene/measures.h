@@ -116,6 +116,7 @@ typedef struct {
     const char *counters[TB_MOST_COUNTERS];
     double counts[TB_MOST_COUNTERS];
     int counter_count;
+    bool has_status;                    // the variant is over, and its expectations are checked
     bool fixed;                         // parameters must be the same in every variant, and become constants
     const struct tb_copy_binding *copy; // within sum() and the like: which copy a repeated name stands for
 } tb_measure_scope;

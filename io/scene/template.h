@@ -14,6 +14,8 @@ enum {
     TB_STREAM = 1,
     TB_SEED,
     TB_DURATION,
+    TB_VARIANT, // these two are for measures only
+    TB_STATUS,
     TB_FIRST_COUNTER,
     TB_FIRST_PARAMETER = TB_FIRST_COUNTER + TB_MOST_COUNTERS
 };

@@ -14,11 +14,33 @@ void tb_defer_contact(tb_batch *batch, tb_contact *contact) {
     scratch->deferring.items[contact->world] = scratch->any_deferred = true;
 }
 
-// Keeps the deepest point, the one farthest from it, and the one farthest to each side of their line, as the
-// kernel for boxes does. Returns how many.
+// On a long thin face the first two points can be neighbours, which leaves none on one side of their line.
+// The fourth is then the one farthest outside the triangle. Returns how many there are.
+static int add_fourth(const tb_touch_point *first, const tb_touch_point *end, double near, double fade,
+                      const tb_touch_point *kept[TB_MAX_POINTS]) {
+    tb_vec3 up =
+        tb_cross(tb_subtract(kept[1]->b.at, kept[0]->b.at), tb_subtract(kept[2]->b.at, kept[0]->b.at));
+    double best = near;
+    for (int edge = 1; edge < 3; edge++) {
+        tb_vec3 from = kept[edge]->b.at,
+                outward = tb_normalize(tb_cross(tb_subtract(kept[(edge + 1) % 3]->b.at, from), up));
+        for (const tb_touch_point *p = first; p < end; p++) {
+            double score = tb_dot(outward, tb_subtract(p->b.at, from)) * (1 - fade * (p->gap - kept[0]->gap));
+            if (p->touch == kept[0]->touch && score > best) {
+                best = score;
+                kept[3] = p;
+            }
+        }
+    }
+    return 3 + (kept[3] != NULL);
+}
+
+// Keeps the deepest point, the one farthest from it, and the one farthest to each side of their line.
+// Returns how many.
 static int reduce(const tb_collide_scratch *scratch, int touch, double tolerance, double size, double margin,
                   const tb_touch_point *kept[TB_MAX_POINTS]) {
-    const tb_touch_point *first = scratch->touch_points.items, *end = first + scratch->touch_points.count;
+    const tb_touch_point *first = scratch->touch_points.items,
+                         *end = first ? first + scratch->touch_points.count : NULL;
     tb_vec3 slant = tb_scale((tb_vec3){1, 0.45, 0.7}, 0.1 * tolerance / size);
     kept[0] = kept[1] = kept[2] = kept[3] = NULL;
     for (const tb_touch_point *p = first; p < end; p++)
@@ -46,7 +68,7 @@ static int reduce(const tb_collide_scratch *scratch, int touch, double tolerance
                 tb_normalize(tb_cross(normal, tb_cross(normal, tb_subtract(kept[1]->b.at, kept[0]->b.at))));
         count += kept[count] != NULL;
     }
-    return count;
+    return count == 3 ? add_fourth(first, end, near, fade, kept) : count;
 }
 
 static tw_vec3 widen(tb_float3 a) {

@@ -9,7 +9,7 @@ static float hit_speed(const tb_batch *batch, const tb_settings *settings, int b
 
 // Infinite for a shape that is not round.
 static double rolling_radius(const tb_shape *shape) {
-    return shape->type == TB_SPHERE || shape->type == TB_CAPSULE ? shape->radius : INFINITY;
+    return shape->type >= TB_CAPSULE && shape->type <= TB_TORUS ? shape->half.x + shape->radius : INFINITY;
 }
 
 static int breakable_joint(const tb_model *model, int a, int b) {

@@ -112,3 +112,20 @@ def test_the_stored_scene_and_inputs_give_the_same_run():
         write(text.asstr()[()], f"again/{name}")
     again = run(write(first["scene"].asstr()[()], "again/scene.yaml"), output="again.h5")
     assert list(again["hash"]) == list(first["hash"]) and len(set(first["hash"])) == 4
+
+
+def test_part_of_a_sweep_replays_as_that_part_and_diff_sees_a_row_of_another_variant():
+    run(DROP + "sweep: {e: [0.1, 0.3, 0.5, 0.6]}", "--variants", "1,3", "--set", "duration=2").close()
+    tumble("run", "out.h5", "-o", "again.h5")
+    assert Path("again.h5").read_bytes() == Path("out.h5").read_bytes()
+    for row in range(len(h5py.File("out.h5")["impacts/variant"])):
+        Path("edited.h5").write_bytes(Path("out.h5").read_bytes())
+        with h5py.File("edited.h5", "r+") as edited:
+            edited["impacts/variant"][row] += 1
+        tumble("diff", "out.h5", "edited.h5", status=1)
+
+
+def test_an_obj_number_needs_no_leading_zero():
+    write("v 0 0 0\nv .5 0 0\nv 0 -.5 0\nv 0 0 1\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n", "spike.obj")
+    scene = "bodies: {b: {shape: {type: hull, file: spike.obj}}}\nmetrics: {x: initial(b.cx - b.cy)}"
+    assert run(scene)["metrics/x"][0] == pytest.approx(0.25)

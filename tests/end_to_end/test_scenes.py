@@ -149,3 +149,9 @@ def test_measured_rows_are_matched_interpolated_and_dropped():
     assert np.allclose(metrics["rotation_error"], 0.2) and np.allclose(metrics["v_error"], 0.5)
     assert "2 rows are after the end" in tumble("run", "scene.yaml").stderr
     assert "variant 1" in tumble("check", "scene.yaml", "--sweep", "speed=1,3", status=2).stderr
+
+
+def test_overall_figures_see_the_status_and_set_wins_over_sweep():
+    scene = DROP + "metrics: {n: variant}\nexpect: [n < 3]\noverall: {ok: share(status == 0)}"
+    results = run(scene, "--sweep", "e=0:1:4", "--sweep", "height=1,2", "--set", "height=3", status=1)
+    assert results["overall/ok"][()] == 0.75 and set(results["parameters/height"]) == {3}

@@ -143,11 +143,12 @@ TEST(a_stack_sleeps_as_one_and_wakes_when_it_is_hit) {
     finish(&s);
 }
 
-LOOP_TEST(a_thin_panel_stands_on_a_box, 3) {
-    const char *size = (const char *[]){"0.005, 0.1, 0.5", "0.018, 0.1, 0.8", "0.1, 0.1, 9"}[_i];
-    simulation s = start("bodies: {base: {type: static, shape: {type: box, size: [10, 1, 10]}}, b: {shape: "
-                         "{type: box, size: [%s]}, position: [0, 0.55, 0]}}",
-                         size);
+LOOP_TEST(a_thin_panel_stands_on_a_box_or_a_cylinder, 6) {
+    const char *size = (const char *[]){"0.005, 0.1, 0.5", "0.018, 0.1, 0.8", "0.1, 0.1, 9"}[_i % 3];
+    simulation s =
+        start("bodies: {base: {type: static, shape: {%s}}, b: {shape: {type: box, size: [%s]}, position: [0, "
+              "0.55, 0]}}",
+              _i < 3 ? "type: box, size: [10, 1, 10]" : "type: cylinder, radius: 6, length: 1", size);
     run_for(&s, 2);
     ASSERT_NEAR(body(&s, "b").center.y, 0.55, 2e-4);
     ck_assert_int_eq(s.batch->worlds[0].sleepers, 1);

@@ -166,7 +166,7 @@ TEST(a_bullet_enters_and_leaves_a_thin_sensor_and_stops_at_a_thin_wall) {
 TEST(probes_find_the_first_body_on_their_way) {
     simulation s =
         start("bodies: {" FLOOR ", b: {" BALL ", position: [0, 2, 0], velocity: [3, 0, 0]}}\nprobes:\n  "
-                                              "down: {type: ray, from: [0, 5, 0], to: [0, -1, 0]}\n"
+              "down: {type: ray, from: [0, 5, 0], to: [0, -1, 0]}\n"
               "  own: {type: cast, frame: b, to: [0, -9, 0], shape: {type: box, size: 1}}\n  near: {type: "
               "overlap, position: [0, 3, 0], shape: {type: sphere, radius: 0.6}}\n"
               "  flight: {type: arc, body: b, time_step: 0.01}\n  past: {type: ray, from: [0, 5, 0], to: [0, "
@@ -192,4 +192,14 @@ TEST(slow_time_and_slow_step_slow_the_physics_and_not_the_clock) {
     ASSERT_NEAR(now(&stepped), 3, 1e-12);
     finish(&timed);
     finish(&stepped);
+}
+
+TEST(rolling_friction_acts_at_a_thin_wheels_radius) {
+    simulation s = start(
+        "bodies: {" FLOOR
+        ", b: {shape: {type: cylinder, radius: 0.5, length: 0.2, axis: z}, material: {rolling_friction: "
+        "0.05}, position: [0, 0.5, 0], velocity: [2, 0, 0], angular_velocity: [0, 0, -4]}}");
+    run_for(&s, 2);
+    ASSERT_NEAR(body(&s, "b").velocity.x, 2 - 2 * 0.05 * 9.81 / 1.5, 0.01);
+    finish(&s);
 }
