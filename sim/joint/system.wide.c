@@ -108,12 +108,15 @@ TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep, bool firs
     set_impulse(x, &actors[TB_MOTOR], tw_select(mask, tw_clamp(next, -strength, strength), actors[TB_MOTOR]));
     next = tw_clamp(to_reach(x, actors[TB_JOINT_FRICTION], tw_zero()), -grip, grip);
     set_impulse(x, &actors[TB_JOINT_FRICTION], tw_select(mask, next, actors[TB_JOINT_FRICTION]));
-    // The first half may go up to a limit. The second stops at one that the first has met.
+    // The first half may go up to a limit. The second stops at one that the first has met, and may take back
+    // the first's impulse, so that a joint that starts beyond a limit is not thrown by its return.
     for (int limit = TB_LOW_LIMIT; limit <= TB_HIGH_LIMIT; limit++) {
         float side = limit == TB_LOW_LIMIT ? 1 : -1;
         tw_float room = (limit == TB_LOW_LIMIT ? joint->low : joint->high) - joint->position;
-        next = side * tw_positive(side * to_reach(x, actors[limit], first_half ? room / substep : tw_zero()));
-        next = first_half ? next : tw_keep((joint->first_actors[limit] != 0) | (side * room >= 0), next);
+        tw_float least = first_half ? tw_zero() : -side * joint->first_actors[limit];
+        next =
+            side * tw_max(side * to_reach(x, actors[limit], first_half ? room / substep : tw_zero()), least);
+        next = first_half ? next : tw_keep((least < 0) | (side * room >= 0), next);
         set_impulse(x, &actors[limit], tw_select(mask, next, actors[limit]));
     }
 }

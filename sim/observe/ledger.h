@@ -6,14 +6,13 @@
 
 #include "sim/batch.h"
 
-#define TB_ENERGY_TERMS(X)                                                                                   \
-    X(kinetic)                                                                                               \
-    X(potential)                                                                                             \
-    X(elastic)                                                                                               \
-    X(total)                                                                                                 \
-    X(work_drives)                                                                                           \
-    X(work_fields) X(work_actions) X(loss_impact) X(loss_friction) X(loss_damping) X(loss_joints)            \
-        X(loss_limits) X(solver_gain) X(residual)
+// clang-format off
+#define TB_ENERGY_TERMS(X) \
+    X(kinetic) X(potential) X(elastic) X(total) \
+    X(work_drives) X(work_fields) X(work_actions) \
+    X(loss_impact) X(loss_friction) X(loss_damping) X(loss_joints) X(loss_limits) \
+    X(solver_gain) X(residual)
+// clang-format on
 
 #define TB_ENUMERATE(name) TB_ENERGY_##name,
 typedef enum { TB_ENERGY_TERMS(TB_ENUMERATE) TB_ENERGY_COUNT } tb_energy_term;

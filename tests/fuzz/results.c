@@ -5,7 +5,7 @@
 enum { ROWS = 16 };
 
 // HDF5 loses some of its own memory when it gives up on a damaged file.
-const char *__lsan_default_suppressions(void); // NOLINT: the sanitizer's name for it
+const char *__lsan_default_suppressions(void);  // NOLINT: the sanitizer's name for it
 const char *__lsan_default_suppressions(void) { // NOLINT
     return "leak:libhdf5\n";
 }

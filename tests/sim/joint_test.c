@@ -200,3 +200,11 @@ LOOP_TEST(a_heavy_weight_swings_on_short_light_links_without_gaining_energy, 2) 
     }
     finish(&s);
 }
+
+LOOP_TEST(a_joint_that_starts_beyond_a_limit_goes_to_it_and_stays, 2) {
+    simulation s = start(STILL BLOCK "}}\njoints: {j: {a: b, type: %s, axis: [1, 0, 0], limits: [0.3, 3]}}",
+                         _i ? "hinge" : "slider");
+    run_for(&s, 1);
+    ASSERT_NEAR(joint(&s, 0)->position, 0.3, 1e-3);
+    finish(&s);
+}
