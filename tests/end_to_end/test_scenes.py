@@ -129,7 +129,8 @@ expect: [h < 5, low == 0.5, middle > 3]
     figures = [results["overall"][name][()] for name in ("low", "middle", "spread", "span", "rest")]
     assert figures == pytest.approx([0.5, 2.5, np.std([1, 2, 3, 6]), 5, 11 / 3])
     assert list(results["status"]) == [0, 0, 0, 1] and "h < 5" in texts(results["failures/message"])[0]
-    assert "middle > 3" in done.stderr and "low ==" not in done.stderr and "leaves out 1 variant" in done.stderr
+    assert "middle > 3" in done.stderr and "low ==" not in done.stderr
+    assert "leaves out 1 variant" in done.stderr
 
 
 def test_measured_rows_are_matched_interpolated_and_dropped():

@@ -27,7 +27,8 @@ def test_a_servo_follows_a_signal_and_joints_and_probes_are_recorded():
     assert texts(results["joints/joint"]) == ["j_0", "j_1"]
     assert results["joints/position"][0, -1] == pytest.approx([0.2, 0.4], abs=0.01)
     assert results["metrics/far"][0] == results["joints/position"][0, -1, 1]
-    assert np.allclose(results["probes/eye/distance"][0], 4.5 - results["joints/position"][0, :, 0], atol=1e-5)
+    travel = results["joints/position"][0, :, 0]
+    assert np.allclose(results["probes/eye/distance"][0], 4.5 - travel, atol=1e-5)
     assert results["metrics/seen"][0] == results["probes/eye/distance"][0, -1]
 
 
@@ -60,7 +61,8 @@ def test_a_wrong_joint_is_refused(joint, advice):
 
 UP = "position: [0, 2, 0]"
 MISTAKES = {
-    "looks like a floor": f"bodies: {{floor: {{shape: {{type: box, size: [9, 0.5, 9]}}}}, b: {{{BOX}, {UP}}}}}",
+    "looks like a floor": "bodies: {floor: {shape: {type: box, size: [9, 0.5, 9]}}, "
+                          f"b: {{{BOX}, {UP}}}}}",
     "nothing to land on": f"bodies: {{b: {{{BOX}}}}}",
     "start overlapping": f"bodies: {{{FLOOR}, b: {{{BOX}}}}}",
     "cannot collide": f"bodies: {{{FLOOR}, b: {{{BOX}, {UP}, collides: {{types: dynamic}}}}}}",
@@ -68,7 +70,8 @@ MISTAKES = {
                        "world: {material: {restitution: 0}}",
     "slide freely": f"bodies: {{b: {{{BOX}, {UP}, material: {{friction: 1}}}}, {FLOOR}}}\n"
                     "world: {material: {friction: 0}}",
-    "gets its square": f"bodies: {{b: {{{BOX}, {UP}}}, {FLOOR}}}\nsweep: {{world.material.friction: [0.2, 0.4]}}",
+    "gets its square": f"bodies: {{b: {{{BOX}, {UP}}}, {FLOOR}}}\n"
+                       "sweep: {world.material.friction: [0.2, 0.4]}",
     "peak contact_force": f"bodies: {{b: {{{BOX}, {UP}}}, {FLOOR}}}\nmetrics: {{m: max(b.contact_force)}}",
     "mass ratio": f"bodies: {{b: {{{BOX}, {UP}, mass: 1}}, c: {{{BOX}, position: [0, 4, 0]}}, {FLOOR}}}",
     "in radians": f"bodies: {{b: {{{BOX}, {UP}, rotation: {{euler: [0, 45, 0]}}}}, {FLOOR}}}",
