@@ -45,7 +45,7 @@ def measure(command: list[str]) -> Cost:
 def best_of(*commands: list[str]) -> list[Cost]:
     """The commands take turns, so that a slow spell of the machine falls on all of them."""
     rounds = [[measure(command) for command in commands] for _ in range(REPEATS)]
-    return [min(costs, key=lambda cost: cost.wall) for costs in zip(*rounds)]
+    return [min((costs[i] for costs in rounds), key=lambda cost: cost.wall) for i in range(len(commands))]
 
 
 class Bench:
