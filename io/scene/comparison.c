@@ -218,6 +218,6 @@ void tb_read_comparison(tb_scene *scene, const tb_node *node, tb_problems *probl
     int match_column = spec->match && has_table ? find_column(&r, spec->match->text, spec->match->where) : -1;
     if (has_table && problems->errors == errors)
         read_rows(&r, match_column);
-    if (spec->match && !problems->errors)
+    if (has_table && spec->match && !problems->errors)
         check_every_variant_matches(&r, spec->match);
 }

@@ -38,12 +38,12 @@ typedef struct tb_section tb_section;
 typedef struct {
     const char *name;
     tb_key_type type;
+    tb_range range;
     size_t offset; // in the section's struct
     const char *help;
     const char *unit;
     // The default: numbers apart by spaces, true or false, or a choice. Without one the value is NaN.
     const char *fallback;
-    tb_range range;
     double most;                // 0 for no limit
     const char *const *choices; // ends in NULL
     const char *const *planned; // choices that are not built yet

@@ -51,7 +51,8 @@ static void find_in_small_worlds(tb_batch *batch) {
     const tb_ints *stale = &batch->scratch.stale_worlds;
     int pairs = batch->shape_stride * (batch->shape_stride - 1) / 2;
     if (batch->overlaps.count == 0) {
-        TB_RESIZE(batch->overlaps, (batch->world_count / TB_LANES + 1) * pairs);
+        int count = (batch->world_count / TB_LANES + 1) * pairs;
+        TB_RESIZE(batch->overlaps, count);
         memset(batch->overlaps.items, 0, sizeof(uint16_t) * (size_t)batch->overlaps.count);
     }
     for (int i = 0; i < stale->count;) {
