@@ -61,7 +61,8 @@ def test_an_example_is_built_in_and_meets_its_expectations(path):
     assert not tumble("run", path, "--set", "record=false").stderr
 
 
-def test_the_chain_stays_closed_and_keeps_its_energy():
+def test_the_chain_stays_closed_and_keeps_its_energy_when_kicked_sideways():
+    """Some variants with little kick crack like a whip, and do not; see the accuracy section of the docs."""
     variants = ",".join(map(str, range(31, 1024, 62)))
     results = run(SCENES / "chain.yaml", "--variants", variants, "--set", "record={trajectory: no}")
     drop = np.ptp(results["energy/potential"][:], axis=1)
