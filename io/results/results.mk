@@ -1,2 +1,0 @@
-# For the digests in journals and provenance.
-LDLIBS += -lxxhash
