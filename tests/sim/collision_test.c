@@ -2,6 +2,7 @@
 #include "sim/collide/distance.h"
 #include "sim/collide/kernels.h"
 #include "sim/shape/mass.h"
+#include "tests/sim/gap_search.h"
 #include "tests/support.h"
 
 static tb_shape draw_shape(uint64_t *seed, tb_shape_type type, double spread) {
@@ -12,34 +13,6 @@ static tb_shape draw_shape(uint64_t *seed, tb_shape_type type, double spread) {
                       .half = type == TB_BOX ? half : (tb_vec3){0, type == TB_CAPSULE ? half.y : 0, 0},
                       .radius = round ? half.x : 0,
                       .place = {position, draw_rotation(seed)}};
-}
-
-static double support(const tb_shape *shape, tb_vec3 direction) {
-    return tb_dot(shape->place.position, direction) +
-           tb_dot(tb_absolute(tb_unrotate(shape->place.rotation, direction)), shape->half) + shape->radius;
-}
-
-static double gap_along(const tb_shape *a, const tb_shape *b, tb_vec3 direction) {
-    return -support(b, tb_scale(direction, -1)) - support(a, direction);
-}
-
-// The signed distance of convex shapes is their widest gap along any direction. This searches for it.
-static double searched_gap(uint64_t *seed, const tb_shape *a, const tb_shape *b) {
-    if (a->type == TB_PLANE)
-        return gap_along(a, b, tb_rotate(a->place.rotation, tb_axis(1)));
-    double widest = -INFINITY;
-    for (int restart = 0; restart < 12; restart++) {
-        tb_vec3 direction = tb_normalize(draw_vector(seed, 1));
-        double gap = gap_along(a, b, direction);
-        for (int i = 0; i < 1500; i++) {
-            tb_vec3 tried =
-                tb_normalize(tb_add(direction, draw_vector(seed, exp(-draw(seed, 0, 1 + i / 150.0)))));
-            if (gap_along(a, b, tried) > gap)
-                gap = gap_along(a, b, direction = tried);
-        }
-        widest = tb_max(widest, gap);
-    }
-    return widest;
 }
 
 static tw_vec3 widen(tb_vec3 a) {
@@ -66,7 +39,7 @@ LOOP_TEST(the_exact_gap_is_the_widest_along_any_direction, TB_COUNT(PAIRINGS)) {
     uint64_t seed = (uint64_t)_i;
     for (int trial = 0; trial < 25; trial++) {
         tb_shape a = draw_shape(&seed, PAIRINGS[_i][0], 1), b = draw_shape(&seed, PAIRINGS[_i][1], 1);
-        double gap = tb_shape_gap(&b, ORIGIN, &a, ORIGIN, INFINITY), searched = searched_gap(&seed, &a, &b);
+        double gap = tb_shape_gap(&b, ORIGIN, &a, ORIGIN, INFINITY), searched = widest_gap(&seed, &a, &b);
         ck_assert(gap >= searched - 1e-9);
         ASSERT_NEAR(gap, searched, 5e-3); // the search creeps slowly along ridges
     }

@@ -4,6 +4,7 @@
 #include "sim/collide/patch.h"
 #include "sim/shape/mass.h"
 #include "sim/shape/surface.h"
+#include "tests/sim/gap_search.h"
 #include "tests/support.h"
 
 // A box is rounded half of the time, and a mesh is one triangle.
@@ -35,45 +36,6 @@ static tb_shape draw_shape(uint64_t *seed, tb_arena *arena, tb_shape_type type, 
         shape.half = tb_multiply(shape.mesh->half, shape.scale);
     }
     return shape;
-}
-
-// From the formulas of each shape, for a unit direction.
-static double reach(const tb_shape *shape, tb_vec3 direction) {
-    tb_vec3 d = tb_unrotate(shape->place.rotation, direction), h = tb_multiply(d, shape->half);
-    double own = tb_dot(tb_absolute(d), shape->half), out = hypot(h.x, h.z);
-    if (shape->type == TB_CYLINDER || shape->type == TB_TORUS)
-        own = out + fabs(h.y);
-    if (shape->type == TB_CONE)
-        own = fmax(h.y, out - h.y);
-    if (shape->type == TB_ELLIPSOID)
-        own = tb_length(h);
-    for (int i = 0; shape->mesh && i < shape->mesh->vertex_count; i++)
-        own = fmax(i ? own : -INFINITY, tb_dot(d, tb_multiply(shape->mesh->vertices[i], shape->scale)));
-    return tb_dot(shape->place.position, direction) + own + shape->radius;
-}
-
-static double gap_along(const tb_shape *a, const tb_shape *b, tb_vec3 direction) {
-    return -reach(b, tb_negate(direction)) - reach(a, direction);
-}
-
-// The signed distance of convex shapes is their widest gap along any direction.
-static double widest_gap(uint64_t *seed, const tb_shape *a, const tb_shape *b) {
-    if (a->type == TB_PLANE)
-        return gap_along(a, b, tb_rotate(a->place.rotation, tb_axis(1)));
-    double widest = -INFINITY;
-    for (int restart = 0; restart < 10; restart++) {
-        tb_vec3 direction = tb_normalize(draw_vector(seed, 1));
-        double gap = gap_along(a, b, direction);
-        for (int i = 0; i < 1200; i++) {
-            tb_vec3 tried =
-                tb_normalize(tb_add(direction, draw_vector(seed, exp(-draw(seed, 0, 1 + i / 150.0)))));
-            double wider = gap_along(a, b, tried);
-            direction = wider > gap ? tried : direction;
-            gap = fmax(gap, wider);
-        }
-        widest = fmax(widest, gap);
-    }
-    return widest;
 }
 
 static tb_shape ball_at(tb_vec3 center, double radius) {
