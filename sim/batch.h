@@ -115,6 +115,7 @@ typedef struct tb_batch {
     TB_ARRAY(tb_joint_state) joints;
     int joint_stride;
     struct tb_rigging *rigging; // NULL without joints
+    bool joints_edited;         // in any world, since the batch was loaded
     bool movers_outdated;
     bool some_stale, some_whirling; // false only if no world is
     // Whether any world has each of these, so that a feature costs nothing where it is not used.

@@ -74,6 +74,7 @@ static void take_batch(cursor *c, tb_batch *owner) {
     TB_BATCH_LISTS(TAKE_LIST)
     for (int w = 0; w < owner->world_count; w++)
         take_world(c, &owner->worlds[w]);
+    tb_restore_joints(owner, kept.joints_edited);
 }
 
 void tb_save_checkpoint(tb_checkpoint *checkpoint, const tb_batch *batch) {

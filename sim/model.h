@@ -110,7 +110,7 @@ typedef struct {
     uint64_t blocked[TB_MOST_LAYERS]; // for each layer, a bit for those that it passes through
 } tb_settings;
 
-typedef struct {
+typedef struct tb_model {
     tb_settings settings;
     long steps;
     TB_ARRAY(tb_body) bodies;

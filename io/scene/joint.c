@@ -104,7 +104,7 @@ void tb_build_joint(tb_builder *builder, tb_model *model, const tb_body_entry *e
     int a = tb_build_reference(builder, &from->a), b = tb_build_reference(builder, &from->b);
     if (!tb_fill(builder, &from->form, &spec) || a < 0 || (b < 0 && from->b.node))
         return;
-    tb_body *bodies = model->bodies.items;
+    const tb_body *bodies = model->bodies.items;
     tb_joint *joint = &model->joints.items[builder->scene->groups.items[entry->group].range.first + copy];
     *joint = (tb_joint){
         .collide = spec.collide != 0,
@@ -135,12 +135,8 @@ void tb_build_joint(tb_builder *builder, tb_model *model, const tb_body_entry *e
                                                                    : joint->anchor;
     if (joint->type == TB_DISTANCE_JOINT)
         set_length(from, &spec, joint);
-    joint->present = check_joint(builder, model, &from->form, &spec, joint) && bodies[a].present &&
-                     (b < 0 || bodies[b].present) &&
-                     (bodies[a].type == TB_DYNAMIC || (b >= 0 && bodies[b].type == TB_DYNAMIC));
-    if (joint->present)
-        bodies[a].jointed = bodies[b < 0 ? a : b].jointed = true;
-    if (joint->present && b >= 0 && !joint->collide && isinf(joint->break_force) &&
-        isinf(joint->break_torque))
-        TB_PUSH(model->joined, tb_pair_of_bodies(a, b));
+    joint->exists = check_joint(builder, model, &from->form, &spec, joint);
+    tb_set_joint_frames(joint, bodies[a].start,
+                        b < 0 ? (tb_transform){.rotation = TB_NO_ROTATION} : bodies[b].start);
+    tb_enlist_joint(model, joint, false);
 }

@@ -90,15 +90,17 @@ static void lay_out_matrix(tb_arena *arena, tb_mechanism_kind *kind) {
 
 static tb_mechanism_kind *find_kind(tb_rigging *rigging, tb_mechanism_kind wanted) {
     for (int i = rigging->kinds.count - 1; i >= 0; i--) {
-        tb_mechanism_kind *kind = &rigging->kinds.items[i];
+        tb_mechanism_kind *kind = rigging->kinds.items[i];
         if (kind->link_count == wanted.link_count && kind->dynamic_count == wanted.dynamic_count &&
             memcmp(kind->links, wanted.links, sizeof(tb_link) * (size_t)wanted.link_count) == 0)
             return kind;
     }
-    wanted.links = tb_arena_copy(&rigging->arena, wanted.links, (size_t)wanted.link_count, sizeof(tb_link));
-    lay_out_matrix(&rigging->arena, &wanted);
-    TB_ARENA_PUSH(&rigging->arena, rigging->kinds, wanted);
-    return &rigging->kinds.items[rigging->kinds.count - 1];
+    tb_mechanism_kind *kind = tb_allocate(1, sizeof *kind);
+    *kind = wanted;
+    kind->links = tb_arena_copy(&kind->arena, wanted.links, (size_t)wanted.link_count, sizeof(tb_link));
+    lay_out_matrix(&kind->arena, kind);
+    TB_PUSH(rigging->kinds, kind);
+    return kind;
 }
 
 static void add_mechanism(finder *f) {
@@ -116,19 +118,20 @@ static void add_mechanism(finder *f) {
     wanted.has_loop = wanted.link_count >= wanted.dynamic_count + (wanted.body_count > wanted.dynamic_count);
     wanted.links = f->links.items;
 
-    tb_arena *arena = &f->batch->rigging->arena;
-    tb_ints *members = &find_kind(f->batch->rigging, wanted)->members;
-    TB_ARENA_PUSH(arena, *members, f->world);
+    tb_mechanism_kind *kind = find_kind(f->batch->rigging, wanted);
+    tb_ints *members = &kind->members;
+    TB_PUSH(kind->changed, members->count / tb_member_size(kind));
+    TB_PUSH(*members, f->world);
     for (int i = 0; i < f->bodies.count; i++) {
         int body =
             f->bodies.items[i] < 0 ? f->batch->ground : f->world * f->batch->body_stride + f->bodies.items[i];
-        TB_ARENA_PUSH(arena, *members, f->batch->links[body].activity == TB_FIXED ? f->batch->ground : body);
+        TB_PUSH(*members, f->batch->links[body].activity == TB_FIXED ? f->batch->ground : body);
     }
     for (int i = f->joints.count - 1; i >= 0; i--)
-        TB_ARENA_PUSH(arena, *members, f->joints.items[i]);
+        TB_PUSH(*members, f->joints.items[i]);
 }
 
-void tb_find_mechanisms(tb_batch *batch, int world) {
+static void find_mechanisms(tb_batch *batch, int world) {
     const tb_model *model = batch->worlds[world].model;
     size_t bodies = (size_t)model->bodies.count, joints = (size_t)model->joints.count;
     int *lists = tb_allocate(2 * (bodies + joints), sizeof(int));
@@ -149,4 +152,66 @@ void tb_find_mechanisms(tb_batch *batch, int world) {
     void *arrays[] = {lists, f.taken, f.bodies.items, f.joints.items, f.links.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
+}
+
+void tb_outdate_rigging(tb_batch *batch, int world) {
+    if (!batch->rigging) {
+        batch->rigging = tb_allocate(1, sizeof *batch->rigging);
+        batch->rigging->outdated = tb_allocate((size_t)batch->world_capacity, sizeof(bool));
+    }
+    batch->rigging->outdated[world] = batch->rigging->some_outdated = true;
+}
+
+// The last mechanism fills each gap, so that few packs change.
+static void drop_outdated(tb_mechanism_kind *kind, const bool *outdated) {
+    int size = tb_member_size(kind), *members = kind->members.items;
+    for (int at = kind->members.count - size; at >= 0; at -= size)
+        if (outdated[members[at]]) {
+            kind->members.count -= size;
+            memmove(members + at, members + kind->members.count, (size_t)size * sizeof(int));
+            TB_PUSH(kind->changed, at / size);
+            TB_PUSH(kind->changed, kind->members.count / size);
+        }
+}
+
+static void free_kind(tb_mechanism_kind *kind) {
+    for (int i = 0; i < kind->packs.count; i++)
+        free(kind->packs.items[i]);
+    free(kind->packs.items);
+    free(kind->members.items);
+    free(kind->changed.items);
+    tb_arena_free(&kind->arena);
+    free(kind);
+}
+
+void tb_update_rigging(tb_batch *batch) {
+    tb_rigging *rigging = batch->rigging;
+    for (int k = 0; k < rigging->kinds.count; k++)
+        drop_outdated(rigging->kinds.items[k], rigging->outdated);
+    for (int w = 0; w < batch->world_count; w++) {
+        if (rigging->outdated[w])
+            find_mechanisms(batch, w);
+        rigging->outdated[w] = false;
+    }
+    int kept = 0;
+    for (int k = 0; k < rigging->kinds.count; k++)
+        if (rigging->kinds.items[k]->members.count)
+            rigging->kinds.items[kept++] = rigging->kinds.items[k];
+        else
+            free_kind(rigging->kinds.items[k]);
+    rigging->kinds.count = kept;
+    rigging->some_outdated = false;
+}
+
+void tb_free_joints(tb_batch *batch) {
+    tb_rigging *rigging = batch->rigging;
+    if (!rigging)
+        return;
+    for (int k = 0; k < rigging->kinds.count; k++)
+        free_kind(rigging->kinds.items[k]);
+    free(rigging->kinds.items);
+    free(rigging->packs.items);
+    free(rigging->outdated);
+    free(rigging);
+    batch->rigging = NULL;
 }

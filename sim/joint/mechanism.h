@@ -25,6 +25,9 @@ typedef struct {
     const long *row_starts; // entry (i, j) is at row_starts[i] + j; one more gives the size
     // For each mechanism: its world, its bodies in the batch, and its joints in the model.
     tb_ints members;
+    tb_ints changed;        // the mechanisms that their packs have yet to take in
+    TB_ARRAY(void *) packs; // laid out by the engine for its width
+    tb_arena arena;
 } tb_mechanism_kind;
 
 static inline int tb_member_size(const tb_mechanism_kind *kind) {
@@ -33,13 +36,29 @@ static inline int tb_member_size(const tb_mechanism_kind *kind) {
 
 // It follows from the models, so it is not part of the batch's state.
 typedef struct tb_rigging {
-    TB_ARRAY(tb_mechanism_kind) kinds;
-    void *packs; // laid out by the engine for its width
-    int pack_count, lanes;
-    tb_arena arena;
+    TB_ARRAY(tb_mechanism_kind *) kinds;
+    TB_ARRAY(void *) packs; // of all the kinds, then NULL
+    int lanes;
+    bool *outdated; // for each world
+    bool some_outdated;
 } tb_rigging;
 
-// Adds a world's mechanisms to the batch's rigging.
-void tb_find_mechanisms(tb_batch *batch, int world);
+// Has a world's mechanisms found anew before the next step.
+void tb_outdate_rigging(tb_batch *batch, int world);
+
+// Does that. It leaves the packs to the engine.
+void tb_update_rigging(tb_batch *batch);
+
+static inline tb_joint_state *tb_state_of_joint(const tb_batch *batch, int world, int joint) {
+    return &batch->joints.items[(ptrdiff_t)world * batch->joint_stride + joint];
+}
+
+tb_joint_state tb_fresh_joint_state(const tb_joint *joint);
+
+// The own frame of a body as it lies now, or the world's for -1.
+tb_transform tb_frame_of_end(const tb_batch *batch, int world, int body);
+
+// Sets tb_contact.joint throughout a world.
+void tb_mark_spared_contacts(tb_batch *batch, int world);
 
 #endif

@@ -23,6 +23,7 @@ typedef struct {
     tw_quad frames[2];  // likewise; x is the axis
     tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction;
     tw_mask is_servo;
+    tb_vec3 moorings[TB_LANES]; // the anchor of an end that is on the ground
     // For this step.
     tw_mask holds;
     tw_vec3 span; // from b's position to a's
@@ -47,8 +48,9 @@ typedef struct {
 
 typedef struct {
     const tb_mechanism_kind *kind;
-    const int *members[TB_LANES];
+    int first; // of the kind's mechanisms
     int count;
+    bool outdated;
     tw_mask active;
     tw_float substep;
     tw_float work, drive_work; // J in this step: of the joints themselves, and of their motors and drivers
@@ -58,7 +60,7 @@ typedef struct {
     tw_float *matrix, *spare_row;
 } tw_pack;
 
-// Makes the packs, once for a batch and an engine.
+// Brings the rigging and its packs up to date.
 void tw_prepare_packs(tb_batch *batch) TB_PER_ISA(tw_prepare_packs);
 
 // Copy the joints' state into a pack for a step, and back.

@@ -7,36 +7,42 @@ static void set_lane(tw_vec3 *wide, int lane, tb_vec3 value) {
     wide->z[lane] = (float)value.z;
 }
 
-static int body_in(const tw_pack *pack, int lane, int body) {
-    return pack->members[lane][1 + body];
-}
-static int joint_in(const tw_pack *pack, int lane, int link) {
-    return pack->members[lane][1 + pack->kind->body_count + link];
+static const int *member_in(const tw_pack *pack, int lane) {
+    return pack->kind->members.items +
+           (ptrdiff_t)(pack->first + (lane < pack->count ? lane : 0)) * tb_member_size(pack->kind);
 }
 
-static const tb_joint *model_of(const tb_batch *batch, const tw_pack *pack, int lane, int link) {
-    return &batch->worlds[pack->members[lane][0]].model->joints.items[joint_in(pack, lane, link)];
+static int world_in(const tw_pack *pack, int lane) {
+    return member_in(pack, lane)[0];
+}
+
+static int body_in(const tw_pack *pack, int lane, int body) {
+    return member_in(pack, lane)[1 + body];
+}
+
+static int joint_in(const tw_pack *pack, int lane, int link) {
+    return member_in(pack, lane)[1 + pack->kind->body_count + link];
 }
 
 static tb_joint_state *state_of(const tb_batch *batch, const tw_pack *pack, int lane, int link) {
-    return &batch->joints
-                .items[(ptrdiff_t)pack->members[lane][0] * batch->joint_stride + joint_in(pack, lane, link)];
+    return tb_state_of_joint(batch, world_in(pack, lane), joint_in(pack, lane, link));
 }
 
 // The ground is unrotated, and for each joint lies at its anchor.
 static void load_constants(const tb_batch *batch, tw_pack *pack, int lane, int link) {
-    const tb_joint *from = model_of(batch, pack, lane, link);
-    const tb_model *model = batch->worlds[pack->members[lane][0]].model;
+    const tb_model *model = batch->worlds[world_in(pack, lane)].model;
+    const tb_joint *from = &model->joints.items[joint_in(pack, lane, link)];
     tw_joint *joint = &pack->joints[link];
     for (int side = 0; side < 2; side++) {
-        tb_transform place = {side ? from->anchor_b : from->anchor,
-                              tb_rotation_between(tb_axis(0), from->axis)},
-                     start = {place.position, TB_NO_ROTATION};
+        int body = side ? from->b : from->a;
+        tb_transform place = from->frames[side];
         if (body_in(pack, lane, pack->kind->links[link].bodies[side]) != batch->ground) {
-            const tb_body *body = &model->bodies.items[side ? from->b : from->a];
-            start = tb_attach(body->start, body->principal);
+            place = tb_relative(model->bodies.items[body].principal, place);
+        } else {
+            place = tb_attach(tb_frame_of_end(batch, world_in(pack, lane), body), place);
+            joint->moorings[lane] = place.position;
+            place.position = (tb_vec3){0, 0, 0};
         }
-        place = tb_relative(start, place);
         set_lane(&joint->anchors[side], lane, place.position);
         tb_vec3 square = tb_multiply(place.position, place.position);
         set_lane(&joint->levers[side], lane,
@@ -65,22 +71,30 @@ static void *take(char *memory, size_t *used, long count, size_t size) {
     return memory ? memory + start : NULL;
 }
 
-static tw_pack lay_out_pack(const tb_mechanism_kind *kind, char *memory, size_t *used) {
-    tw_pack pack = {.kind = kind};
-    pack.bodies = take(memory, used, kind->body_count, sizeof *pack.bodies);
-    pack.joints = take(memory, used, kind->link_count, sizeof *pack.joints);
-    pack.rows = take(memory, used, kind->row_count, sizeof *pack.rows);
-    pack.matrix = take(memory, used, kind->row_starts[kind->row_count], sizeof(tw_float));
-    pack.spare_row = take(memory, used, kind->row_count + kind->link_count, sizeof(tw_float));
-    return pack;
+// The first pass only measures.
+static tw_pack *make_pack(const tb_mechanism_kind *kind, int first) {
+    char *memory = NULL;
+    for (;;) {
+        size_t used = 0;
+        tw_pack *place = take(memory, &used, 1, sizeof *place), pack = {.kind = kind, .first = first};
+        pack.bodies = take(memory, &used, kind->body_count, sizeof *pack.bodies);
+        pack.joints = take(memory, &used, kind->link_count, sizeof *pack.joints);
+        pack.rows = take(memory, &used, kind->row_count, sizeof *pack.rows);
+        pack.matrix = take(memory, &used, kind->row_starts[kind->row_count], sizeof(tw_float));
+        pack.spare_row = take(memory, &used, kind->row_count + kind->link_count, sizeof(tw_float));
+        if (place) {
+            *place = pack;
+            return place;
+        }
+        memory = tb_allocate(used, 1);
+    }
 }
 
-static void fill_pack(const tb_batch *batch, tw_pack *pack, int first, int members) {
+static void fill_pack(const tb_batch *batch, tw_pack *pack, int members) {
     const tb_mechanism_kind *kind = pack->kind;
-    pack->count = members - first < TB_LANES ? members - first : TB_LANES;
+    pack->count = members - pack->first < TB_LANES ? members - pack->first : TB_LANES;
+    pack->outdated = false;
     for (int lane = 0; lane < TB_LANES; lane++) {
-        pack->members[lane] =
-            kind->members.items + (ptrdiff_t)(first + (lane < pack->count ? lane : 0)) * tb_member_size(kind);
         pack->substep[lane] = batch->constants[body_in(pack, lane, 0)].substep;
         for (int body = 0; body < kind->body_count; body++)
             pack->bodies[body].reads.at[lane] = body_in(pack, lane, body);
@@ -89,33 +103,36 @@ static void fill_pack(const tb_batch *batch, tw_pack *pack, int first, int membe
     }
 }
 
-// The first pass only measures.
+static void update_packs(const tb_batch *batch, tb_mechanism_kind *kind) {
+    int members = kind->members.count / tb_member_size(kind), needed = (members + TB_LANES - 1) / TB_LANES;
+    while (kind->packs.count > (batch->rigging->lanes == TB_LANES ? needed : 0))
+        free(kind->packs.items[--kind->packs.count]);
+    while (kind->packs.count < needed) {
+        TB_PUSH(kind->changed, kind->packs.count * TB_LANES);
+        TB_PUSH(kind->packs, make_pack(kind, kind->packs.count * TB_LANES));
+    }
+    for (int i = 0; i < kind->changed.count; i++)
+        if (kind->changed.items[i] / TB_LANES < needed)
+            ((tw_pack *)kind->packs.items[kind->changed.items[i] / TB_LANES])->outdated = true;
+    kind->changed.count = 0;
+    for (int i = 0; i < needed; i++) {
+        tw_pack *pack = kind->packs.items[i];
+        if (pack->outdated)
+            fill_pack(batch, pack, members);
+        TB_PUSH(batch->rigging->packs, pack);
+    }
+}
+
 void tw_prepare_packs(tb_batch *batch) {
     tb_rigging *rigging = batch->rigging;
-    if (rigging->lanes == TB_LANES)
+    if (rigging->lanes == TB_LANES && !rigging->some_outdated)
         return;
+    tb_update_rigging(batch);
+    rigging->packs.count = 0;
+    for (int k = 0; k < rigging->kinds.count; k++)
+        update_packs(batch, rigging->kinds.items[k]);
     rigging->lanes = TB_LANES;
-    free(rigging->packs);
-    char *memory = NULL;
-    for (int pass = 0; pass < 2; pass++) {
-        size_t used = 0;
-        tw_pack *packs = take(memory, &used, pass ? rigging->pack_count : 0, sizeof *packs);
-        rigging->pack_count = 0;
-        for (int k = 0; k < rigging->kinds.count; k++) {
-            const tb_mechanism_kind *kind = &rigging->kinds.items[k];
-            int members = kind->members.count / tb_member_size(kind);
-            for (int first = 0; first < members; first += TB_LANES, rigging->pack_count++) {
-                tw_pack pack = lay_out_pack(kind, memory, &used);
-                if (packs) {
-                    packs[rigging->pack_count] = pack;
-                    fill_pack(batch, &packs[rigging->pack_count], first, members);
-                }
-            }
-        }
-        take(NULL, &used, rigging->pack_count, sizeof *packs);
-        memory = pass ? memory : tb_allocate(used, 1);
-    }
-    rigging->packs = memory;
+    TB_PUSH(rigging->packs, NULL);
 }
 
 static void open_joint(const tb_batch *batch, tw_pack *pack, int lane, int index) {
@@ -123,10 +140,9 @@ static void open_joint(const tb_batch *batch, tw_pack *pack, int lane, int index
     const tb_joint_state *state = state_of(batch, pack, lane, index);
     tw_joint *joint = &pack->joints[index];
     int a = body_in(pack, lane, link->bodies[0]), b = body_in(pack, lane, link->bodies[1]);
-    set_lane(
-        &joint->span, lane,
-        tb_subtract(a == batch->ground ? model_of(batch, pack, lane, index)->anchor : batch->position[a],
-                    b == batch->ground ? model_of(batch, pack, lane, index)->anchor_b : batch->position[b]));
+    set_lane(&joint->span, lane,
+             tb_subtract(a == batch->ground ? joint->moorings[lane] : batch->position[a],
+                         b == batch->ground ? joint->moorings[lane] : batch->position[b]));
     joint->holds[lane] = -!state->broken;
     joint->pull[lane] = state->broken ? 0 : state->pull;
     for (int row = 0; row < link->rows; row++)
@@ -150,7 +166,7 @@ bool tw_update_activity(const tb_batch *batch, tw_pack *pack) {
         bool awake = false;
         for (int body = 0; !pack->active[lane] && !awake && body < kind->dynamic_count; body++)
             awake = batch->links[body_in(pack, lane, body)].activity == TB_AWAKE;
-        if (!awake || !batch->worlds[pack->members[lane][0]].running)
+        if (!awake || !batch->worlds[world_in(pack, lane)].running)
             continue;
         pack->active[lane] = -1;
         pack->work[lane] = pack->drive_work[lane] = 0;

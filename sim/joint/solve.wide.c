@@ -5,8 +5,8 @@
 enum { NEWTON_PASSES = 3 };
 
 #define EACH_PACK(pack)                                                                                      \
-    for (tw_pack * (pack) = batch->rigging ? batch->rigging->packs : NULL;                                   \
-         (pack) && (pack) < (tw_pack *)batch->rigging->packs + batch->rigging->pack_count; (pack)++)
+    for (void **next = batch->rigging ? batch->rigging->packs.items : NULL; next && *next; next++)           \
+        for (tw_pack * (pack) = *next; (pack); (pack) = NULL)
 
 static void load_motions(const tb_batch *batch, tw_pack *pack) {
     for (int i = 0; i < pack->kind->body_count; i++)
@@ -187,8 +187,10 @@ static void tally(const tb_batch *batch, tw_pack *pack, const tb_motion *means) 
 }
 
 void tb_open_joints(tb_batch *batch) {
-    if (batch->rigging)
-        tw_prepare_packs(batch);
+    if (!batch->rigging)
+        return;
+    tb_wake_towed(batch);
+    tw_prepare_packs(batch);
     EACH_PACK (pack)
         tw_open_pack(batch, pack);
 }

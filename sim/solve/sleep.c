@@ -71,7 +71,7 @@ static void sleep_islands(tb_batch *batch, int world_index, bool at_start) {
         if (contact->point_count)
             tie(batch, parents, first, contact->body_b, contact->body_a);
     }
-    for (int i = 0; i < batch->joint_stride; i++) {
+    for (int i = 0; i < world->model->joints.count; i++) {
         const tb_joint *joint = &world->model->joints.items[i];
         if (!joint->present)
             continue;
@@ -108,6 +108,12 @@ static void wake_island(tb_batch *batch, int world, int island) {
     for (int body = world * batch->body_stride; body < (world + 1) * batch->body_stride; body++)
         if (batch->links[body].activity == TB_ASLEEP && batch->links[body].island == island)
             set_activity(batch, body, TB_AWAKE);
+}
+
+void tb_wake_body(tb_batch *batch, int body) {
+    if (batch->links[body].activity == TB_ASLEEP)
+        wake_island(batch, batch->links[body].world, batch->links[body].island);
+    batch->carry[body].still_steps = 0;
 }
 
 static bool wake_in_world(tb_batch *batch, int world_index) {

@@ -12,17 +12,6 @@ static double rolling_radius(const tb_shape *shape) {
     return shape->type >= TB_CAPSULE && shape->type <= TB_TORUS ? shape->half.x + shape->radius : INFINITY;
 }
 
-static int breakable_joint(const tb_model *model, int a, int b) {
-    for (int i = 0;
-         model->bodies.items[a].jointed && model->bodies.items[b].jointed && i < model->joints.count; i++) {
-        const tb_joint *joint = &model->joints.items[i];
-        if (joint->present && !joint->collide && joint->b >= 0 &&
-            tb_pair_of_bodies(joint->a, joint->b) == tb_pair_of_bodies(a, b))
-            return i + 1;
-    }
-    return 0;
-}
-
 void tb_set_surface(tb_batch *batch, tb_contact *contact) {
     // Thresholds are met by a speed that equals them, whichever way it was rounded.
     const float inclusive = 1 - 1e-5F;
@@ -40,7 +29,7 @@ void tb_set_surface(tb_batch *batch, tb_contact *contact) {
     contact->rolling = (float)(radius * tb_max(of_a->rolling_friction, of_b->rolling_friction));
     contact->spinning = (float)(radius * tb_max(of_a->spinning_friction, of_b->spinning_friction));
     contact->substep = batch->constants[contact->body_b].substep;
-    contact->joint = breakable_joint(model, a->body, b->body);
+    contact->joint = tb_sparing_joint(batch, contact->world, a->body, b->body);
     contact->friction = (float)surface.friction;
     contact->hit_speed = inclusive * hit_speed(batch, settings, contact->body_b);
     contact->restitution = (float)surface.restitution;
