@@ -72,7 +72,8 @@ void tb_refresh_joints(tb_batch *batch, int world, tb_model *model) {
 
 static void widen_stride(tb_batch *batch) {
     int old = batch->joint_stride, stride = old + old / 2 + 1;
-    TB_RESIZE(batch->joints, stride * batch->world_count);
+    int states_in_all = stride * batch->world_count;
+    TB_RESIZE(batch->joints, states_in_all);
     for (ptrdiff_t w = batch->world_count - 1; w >= 0; w--) {
         tb_joint_state *states = batch->joints.items + w * stride;
         memmove(states, batch->joints.items + w * old, (size_t)old * sizeof *states);
