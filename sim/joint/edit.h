@@ -18,11 +18,11 @@ int tb_add_joint(tb_batch *batch, int world, tb_model *model, tb_joint joint);
 
 // A joint of the scene is left broken, so that it can be mended. An added one is gone, and its number is
 // reused.
-void tb_remove_joint(tb_batch *batch, int world, tb_model *model, int joint);
+void tb_remove_joint(tb_batch *batch, int world, tb_model *model, int index);
 
 // Mends a joint, and makes the present pose of its bodies its rest pose. The anchor stays where it is on a. A
 // distance joint keeps both anchors, and its rod, rope or spring takes their distance as its length.
-void tb_reanchor_joint(tb_batch *batch, int world, tb_model *model, int joint);
+void tb_reanchor_joint(tb_batch *batch, int world, tb_model *model, int index);
 
 // Follows a change to joints' settings, or to whether a body is present, its type, its mass or a static one's
 // place. Joints of an absent body, or with no dynamic one, lie dormant until that changes. Only the bodies of
