@@ -1,5 +1,7 @@
 #include "sim/batch.h"
 
+#include "sim/behavior/hooks.h"
+
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -36,6 +38,7 @@ void tb_batch_free(tb_batch *batch) {
         return;
 #define FREE_IN_WORLD(name) free(batch->worlds[w].name.items);
     for (int w = 0; w < batch->world_capacity; w++) {
+        tb_release_behaviors(&batch->worlds[w]);
         TB_WORLD_LISTS(FREE_IN_WORLD)
     }
 #define RELEASE(type, name) free(batch->name);
@@ -85,6 +88,16 @@ void tb_batch_resume(tb_batch *batch, int world) {
     batch->movers_outdated = true;
 }
 
+void tb_fail_world(tb_batch *batch, int index, const char *reason) {
+    tb_world *world = &batch->worlds[index];
+    if (world->failed_body >= 0)
+        return;
+    TB_RESIZE(world->fault, (int)strlen(reason) + 1);
+    memcpy(world->fault.items, reason, (size_t)world->fault.count);
+    world->failed_body = 0;
+    tb_batch_stop(batch, index);
+}
+
 void tb_forget_last_step(tb_world *world) {
     tb_world_log *log = &world->log;
     int kept = 0;
@@ -92,7 +105,7 @@ void tb_forget_last_step(tb_world *world) {
         if (log->impacts.items[i].last_step < world->step - 1)
             log->impacts.items[kept++] = log->impacts.items[i];
     log->impacts.count = kept;
-    log->events.count = 0;
+    tb_drop_events(log);
 }
 
 void tb_list_movers(tb_batch *batch) {

@@ -10,6 +10,7 @@
 #include "sim/collide/state.h"
 #include "sim/model.h"
 #include "sim/observe/log.h"
+#include "sim/observe/stopwatch.h"
 #include "sim/records.h"
 
 // Every array with one record for each body.
@@ -22,6 +23,7 @@
     X(tb_rotor, rotor)                                                                                       \
     X(tb_locks, locks)                                                                                       \
     X(tb_body_links, links)                                                                                  \
+    X(tb_load, load)                                                                                         \
     X(tb_motion, unkicked)      /* scratch: the motion before this substep's first kick */                   \
     X(tb_motion, first_mean)    /* scratch for the ledger: the mean motion over the first half */            \
     X(tb_motion, second_mean)   /* and over the second */                                                    \
@@ -29,33 +31,39 @@
     X(tb_vec3, contact_impulse) /* N s in this step; kept only along with the ledger */
 // The growable arrays that are state: of a batch, and of each world.
 #define TB_BATCH_LISTS(X) X(contacts) X(free_contacts) X(overlaps) X(movers) X(joints)
-#define TB_WORLD_LISTS(X) X(pairs) X(sweep_order) X(overlapping) X(touching) X(log.impacts) X(log.events)
+#define TB_WORLD_LISTS(X)                                                                                    \
+    X(pairs) X(sweep_order) X(overlapping) X(touching) X(log.impacts) X(log.events) X(fault)
 
 // Running totals in joules. Work still to be booked is held until the step's end, where its sign is known.
 typedef struct {
     double loss_impact, loss_friction, loss_damping, loss_limits, solver_gain;
-    double loss_joints, work_drives;
+    double loss_joints, work_drives, work_fields, work_actions;
     double normal_work, friction_work;
     double elastic;                  // at the end of the last step
     double start_total, start_field; // what the residual and the fields' work are measured from
 } tb_ledger;
 
 typedef struct {
-    const tb_model *model;
-    bool running;    // cleared by a failure, or by the caller to end the variant
-    bool stale;      // its contacts must be made before the next substep
-    bool whirling;   // something spins so fast that contacts last for one substep only
-    bool recollided; // its contacts were made in the latest pass
-    bool skipping;   // it runs, but takes no physics in this step
-    bool damped;     // or limited in speed
+    const tb_model *model;  // as it is now
+    const tb_model *source; // as it was loaded
+    tb_model *own;          // where there are behaviours, the copy that they change and `model` points to
+    bool running;           // cleared by a failure, or by the caller to end the variant
+    bool ended;             // a behaviour has stopped it for good, before its latest step
+    bool outdated;          // which of its shapes can collide may have changed
+    bool stale;             // its contacts must be made before the next substep
+    bool whirling;          // something spins so fast that contacts last for one substep only
+    bool recollided;        // its contacts were made in the latest pass
+    bool skipping;          // it runs, but takes no physics in this step
+    bool damped;            // or limited in speed
     bool has_followers, has_sensors, has_contact_events;
-    uint32_t cut_short;  // the latest substep in which a contact ran out of impacts
-    int failed_body;     // the first whose state is not finite, or -1
-    int sleepers, awake; // kinematic bodies count as awake
-    double mass_ratio;   // of its heaviest dynamic body to its lightest
-    float substep;       // s of physics: the longest that any of its bodies has
-    long step;           // steps taken
-    uint64_t hash;       // of every body's state after every step
+    uint32_t cut_short;   // the latest substep in which a contact ran out of impacts
+    int failed_body;      // the first whose state is not finite, or -1
+    TB_ARRAY(char) fault; // why it failed, if a behaviour gave a reason
+    int sleepers, awake;  // kinematic bodies count as awake
+    double mass_ratio;    // of its heaviest dynamic body to its lightest
+    float substep;        // s of physics: the longest that any of its bodies has
+    long step;            // steps taken
+    uint64_t hash;        // of every body's state after every step
     tb_pairs pairs;
     tb_ints sweep_order; // shapes by their lower bound, kept because it is nearly right for the next step
     int sweep_axis;
@@ -103,6 +111,7 @@ typedef struct tb_batch {
     int substep; // the one under way, from 0
     uint32_t substeps_taken;
     tb_watch watch;
+    const tb_stopwatch *stopwatch; // NULL for none
     tb_world *worlds;
 #define TB_DECLARE(type, name) type *name;
     TB_BODY_ARRAYS(TB_DECLARE)
@@ -120,6 +129,7 @@ typedef struct tb_batch {
     bool some_stale, some_whirling; // false only if no world is
     // Whether any world has each of these, so that a feature costs nothing where it is not used.
     bool damped, sleepy, locked, rolling, swinging, driven, watchful, slowed;
+    unsigned hooks; // a bit for each tb_hook that any behaviour has
     tb_scratch scratch;
 } tb_batch;
 
@@ -130,9 +140,16 @@ void tb_batch_free(tb_batch *batch);
 // Starts afresh from these models, which must have the same number of substeps.
 void tb_batch_load(tb_batch *batch, const tb_model *models, int count);
 
+// Loads one body afresh from its world's model, and takes in what that means for the world.
+void tb_load_body(tb_batch *batch, int world, int number);
+void tb_sum_up_world(tb_batch *batch, int world);
+
 // Leaves one world out of the steps to come, and takes it in again. Neither changes its state.
 void tb_batch_stop(tb_batch *batch, int world);
 void tb_batch_resume(tb_batch *batch, int world);
+
+// Ends a world as failed, for a reason that its results will give.
+void tb_fail_world(tb_batch *batch, int world, const char *reason);
 
 // Drops from a failed world's log what its last step put there, which may not be finite.
 void tb_forget_last_step(tb_world *world);

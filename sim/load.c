@@ -1,6 +1,7 @@
 // Turns models into the starting state of a batch.
 #include "sim/base/elementary.h"
-#include "sim/batch.h"
+#include "sim/behavior/hooks.h"
+#include "sim/collide/fixed_bounds.h"
 #include "sim/observe/ledger.h"
 
 #include <string.h>
@@ -38,6 +39,7 @@ static void load_dynamics(tb_batch *batch, const tb_body *body, int index) {
     constants->inverse_inertia = inverse;
     constants->inverse_mass = (float)(1 / body->mass);
     constants->half_kick = tb_to_float3(tb_scale(unlocked_part(body->gravity, linear), half_substep));
+    batch->load[index].own_kick = constants->half_kick;
     constants->inertia = tb_to_float3(body->inertia);
     constants->kept_speed = body->damping > 0 ? (float)tb_exp(-body->damping * half_substep) : 1;
     constants->kept_spin =
@@ -49,7 +51,7 @@ static void load_dynamics(tb_batch *batch, const tb_body *body, int index) {
     batch->swinging |= tumbles && !body->jointed;
 }
 
-static void load_body(tb_batch *batch, int world_index, int number) {
+void tb_load_body(tb_batch *batch, int world_index, int number) {
     tb_world *world = &batch->worlds[world_index];
     const tb_model *model = world->model;
     const tb_body *body = &model->bodies.items[number];
@@ -57,7 +59,8 @@ static void load_body(tb_batch *batch, int world_index, int number) {
     int index = world_index * batch->body_stride + number;
     tb_transform principal = tb_attach(body->start, body->principal);
     batch->links[index] = (tb_body_links){
-        .activity = body->type == TB_DYNAMIC     ? TB_AWAKE
+        .activity = !body->present               ? TB_ABSENT
+                    : body->type == TB_DYNAMIC   ? TB_AWAKE
                     : body->type == TB_KINEMATIC ? TB_DRIVEN
                                                  : TB_FIXED,
         .world = world_index,
@@ -77,13 +80,15 @@ static void load_body(tb_batch *batch, int world_index, int number) {
     batch->constants[index] = (tb_constants){.substep = (float)substep_of(model, settings),
                                              .extent = (float)extent,
                                              .sleep_speed = (float)settings->sleep.speed};
+    for (int i = 0; !body->present && i < body->shape_count; i++)
+        batch->bounds[batch->links[index].first_shape + i] = TB_NO_BOUNDS;
+    if (!body->present)
+        return;
     if (body->type == TB_DYNAMIC)
         load_dynamics(batch, body, index);
     if (body->type == TB_KINEMATIC)
         batch->motion[index] =
             (tb_motion){.velocity = tb_to_float3(body->velocity), .spin = tb_to_float3(body->spin)};
-    world->awake += body->type != TB_STATIC;
-    world->substep = (float)tb_max(world->substep, batch->constants[index].substep);
     world->has_followers |= body->follows;
     world->has_contact_events |= body->contact_events;
     batch->driven |= body->type == TB_KINEMATIC;
@@ -91,17 +96,20 @@ static void load_body(tb_batch *batch, int world_index, int number) {
     tb_hash_body(batch, index);
 }
 
-static void load_world(tb_batch *batch, int index, const tb_model *model) {
-    tb_world *world = &batch->worlds[index], old = *world;
-    *world = (tb_world){.model = model, .running = true, .failed_body = -1};
-#define REUSE(name) world->name.items = old.name.items, world->name.capacity = old.name.capacity;
-    TB_WORLD_LISTS(REUSE)
-    tb_clear_shapes(batch, index);
+void tb_sum_up_world(tb_batch *batch, int index) {
+    tb_world *world = &batch->worlds[index];
+    const tb_model *model = world->model;
+    world->awake = world->sleepers = 0;
+    world->substep = 0;
     double lightest = INFINITY, heaviest = 0;
     for (int i = 0; i < model->bodies.count; i++) {
         const tb_body *body = &model->bodies.items[i];
+        tb_activity activity = batch->links[index * batch->body_stride + i].activity;
+        world->awake += activity == TB_AWAKE || activity == TB_DRIVEN;
+        world->sleepers += activity == TB_ASLEEP;
         if (body->present)
-            load_body(batch, index, i);
+            world->substep =
+                (float)tb_max(world->substep, batch->constants[index * batch->body_stride + i].substep);
         if (body->present && body->type == TB_DYNAMIC) {
             lightest = tb_min(lightest, body->mass);
             heaviest = tb_max(heaviest, body->mass);
@@ -118,6 +126,20 @@ static void load_world(tb_batch *batch, int index, const tb_model *model) {
     batch->slowed |= model->settings.slow_step > 1;
     if (world->has_contact_events) // which are told from what pushed
         batch->watch = (tb_watch){true, true};
+    batch->movers_outdated = true;
+}
+
+static void load_world(tb_batch *batch, int index, const tb_model *model) {
+    tb_world *world = &batch->worlds[index], old = *world;
+    *world = (tb_world){.model = model, .source = model, .running = true, .failed_body = -1};
+#define REUSE(name) world->name.items = old.name.items, world->name.capacity = old.name.capacity;
+    TB_WORLD_LISTS(REUSE)
+    tb_load_behaviors(batch, world, old.own);
+    tb_clear_shapes(batch, index);
+    for (int i = 0; i < model->bodies.count; i++)
+        if (model->bodies.items[i].made)
+            tb_load_body(batch, index, i);
+    tb_sum_up_world(batch, index);
 }
 
 void tb_batch_load(tb_batch *batch, const tb_model *models, int count) {
@@ -133,8 +155,7 @@ void tb_batch_load(tb_batch *batch, const tb_model *models, int count) {
     batch->damped = batch->sleepy = batch->locked = batch->rolling = batch->swinging = batch->driven =
         batch->watchful = batch->slowed = false;
     batch->substep = 0;
-    batch->substeps_taken = 0;
-    batch->movers_outdated = true;
+    batch->substeps_taken = batch->hooks = 0;
     for (int w = 0; w < count; w++)
         load_world(batch, w, &models[w]);
     tb_load_joints(batch);

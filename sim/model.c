@@ -1,22 +1,34 @@
 #include "sim/model.h"
 
+#include <string.h>
+
 void tb_model_free(tb_model *model) {
-    free(model->bodies.items);
-    free(model->shapes.items);
-    free(model->materials.items);
-    free(model->material_pairs.items);
-    free(model->other_worlds.items);
-    free(model->joints.items);
-    free(model->joined.items);
-    free(model->filters.items);
-    free(model->filter_ranges.items);
-    free(model->probes.items);
+#define RELEASE(name) free(model->name.items);
+    TB_MODEL_ARRAYS(RELEASE)
     *model = (tb_model){0};
+}
+
+void tb_copy_model(tb_model *to, const tb_model *from) {
+    const tb_model kept = *to;
+    *to = *from;
+#define COPY(name)                                                                                           \
+    to->name = kept.name;                                                                                    \
+    TB_RESIZE(to->name, from->name.count);                                                                   \
+    if (from->name.count)                                                                                    \
+        memcpy(to->name.items, from->name.items, sizeof *to->name.items *(size_t)to->name.count);
+    TB_MODEL_ARRAYS(COPY)
+}
+
+int tb_add_record(tb_model *model, const void *record, size_t size) {
+    int first = model->records.count, end = first + (int)((size + sizeof(double) - 1) / sizeof(double));
+    TB_RESIZE(model->records, end);
+    memcpy(model->records.items + first, record, size);
+    return first;
 }
 
 bool tb_descends_from(const tb_model *model, int body, tb_body_range ancestors) {
     while (body >= 0 && (body < ancestors.first || body >= ancestors.first + ancestors.count))
-        body = model->bodies.items[body].parent;
+        body = model->bodies.items[body].made ? model->bodies.items[body].parent : -1;
     return body >= 0;
 }
 
@@ -27,11 +39,10 @@ static bool is_named(const tb_model *model, int body, int first, int count) {
     return false;
 }
 
-bool tb_accepts(const tb_model *model, int filter_index, int shape_index) {
+static bool accepts(const tb_model *model, int filter_index, const tb_shape *shape) {
     if (filter_index < 0)
         return filter_index == TB_EVERYTHING;
     const tb_filter *filter = &model->filters.items[filter_index];
-    const tb_shape *shape = &model->shapes.items[shape_index];
     const tb_body *body = &model->bodies.items[shape->body];
     double mass = body->type == TB_DYNAMIC ? body->mass : INFINITY;
     unsigned type = shape->sensor ? TB_SENSOR_TYPE : body->type;
@@ -39,6 +50,18 @@ bool tb_accepts(const tb_model *model, int filter_index, int shape_index) {
            mass >= filter->least_mass && mass <= filter->most_mass &&
            (filter->only_count < 0 || is_named(model, shape->body, filter->first_only, filter->only_count)) &&
            !is_named(model, shape->body, filter->first_skipped, filter->skipped_count);
+}
+
+bool tb_accepts(const tb_model *model, int filter, int shape) {
+    return accepts(model, filter, &model->shapes.items[shape]);
+}
+
+bool tb_accepts_body(const tb_model *model, int filter, int number) {
+    const tb_body *body = &model->bodies.items[number];
+    for (int i = 0; i < body->shape_count; i++)
+        if (tb_accepts(model, filter, body->first_shape + i))
+            return true;
+    return !body->shape_count && accepts(model, filter, &(tb_shape){.body = number});
 }
 
 // The body that one rides on: itself, unless it follows a parent.
@@ -62,9 +85,9 @@ static bool are_joined(const tb_model *model, int a, int b) {
 bool tb_can_collide(const tb_model *model, int shape_a, int shape_b) {
     const tb_shape *first = &model->shapes.items[shape_a], *second = &model->shapes.items[shape_b];
     const tb_body *a = &model->bodies.items[first->body], *b = &model->bodies.items[second->body];
-    return (a->type == TB_DYNAMIC || b->type == TB_DYNAMIC) && a->world == b->world && !first->sensor &&
-           !second->sensor && tb_accepts(model, first->filter, shape_b) &&
-           tb_accepts(model, second->filter, shape_a) &&
+    return (a->type == TB_DYNAMIC || b->type == TB_DYNAMIC) && a->present && b->present &&
+           a->world == b->world && !first->sensor && !second->sensor &&
+           tb_accepts(model, first->filter, shape_b) && tb_accepts(model, second->filter, shape_a) &&
            !(tb_settings_of(model, a)->blocked[first->layer] >> second->layer & 1) &&
            carrier_of(model, first->body) != carrier_of(model, second->body) &&
            !are_joined(model, first->body, second->body);

@@ -1,4 +1,5 @@
-// One variant's world as constant data, in SI units. Whoever builds a model owns its arrays.
+// One variant's world as data, in SI units. Whoever builds a model owns its arrays. The engine changes only
+// copies of its own.
 #ifndef TB_SIM_MODEL_H
 #define TB_SIM_MODEL_H
 
@@ -34,19 +35,24 @@ typedef enum { TB_DYNAMIC, TB_STATIC, TB_KINEMATIC } tb_body_type;
 // The engine moves a body's principal frame: its centre of mass, and the axes in which its inertia is
 // diagonal. Scenes and results speak of the body's own frame.
 typedef struct {
-    bool present; // false for a body that is disabled, or that only other variants have
+    bool made;    // false for a body that only other variants have
+    bool enabled; // as the scene says of it, whatever it says of its parent
+    bool present; // false for one of those, and for one that is disabled or removed
     bool asleep;  // at the start
     bool contact_events;
     bool jointed;
     bool continuous; // whether its contacts look ahead along its motion
     tb_body_type type;
-    tb_transform start;              // of the body's own frame
-    tb_transform principal;          // the principal frame, in the body's own
-    tb_vec3 velocity;                // m/s, of the centre of mass
-    tb_vec3 spin;                    // rad/s, in world axes
-    double mass;                     // kg
-    tb_vec3 inertia;                 // kg m^2, about the principal axes
-    tb_vec3 gravity;                 // m/s^2
+    tb_transform start;     // of the body's own frame
+    tb_transform principal; // the principal frame, in the body's own
+    tb_vec3 velocity;       // m/s, of the centre of mass
+    tb_vec3 spin;           // rad/s, in world axes
+    double mass;            // kg; of a body that is not dynamic, what it would have, or 0
+    tb_vec3 inertia;        // kg m^2, about the principal axes
+    tb_quat mass_axes;      // the principal frame's rotation while it is dynamic
+    tb_vec3 gravity;        // m/s^2: its own or else its world's, times its scale
+    tb_vec3 own_gravity;    // NaN for none
+    double gravity_scale;
     double damping, angular_damping; // 1/s
     double speed_limit, max_spin;    // m/s, rad/s; infinite for none
     unsigned locks;                  // a bit for each of x, y, z, rx, ry, rz
@@ -55,6 +61,7 @@ typedef struct {
     bool follows;                    // it is kinematic, and keeps its place on its parent
     int overlaps;                    // the filter of what its sensors report
     int first_shape, shape_count;
+    int first_trait, trait_count; // among the model's behaviours
 } tb_body;
 
 // Consecutive bodies: one, or all the copies of a repeated one.
@@ -107,12 +114,33 @@ typedef struct {
     tb_sleep_settings sleep;
     double slow_time;                 // seconds of the scene's clock for each of physics
     int slow_step;                    // physics runs on one step in this many
+    int material;                     // of the shapes that name none
     uint64_t blocked[TB_MOST_LAYERS]; // for each layer, a bit for those that it passes through
 } tb_settings;
+
+// A trait, a field, an action or a script. See behavior/behavior.h.
+typedef struct {
+    const struct tb_behavior_kind *kind;
+    int body;      // whose trait it is, or -1
+    int record;    // where its settings and state start among the model's records
+    uint64_t name; // a hash of its key, such as "magnet" or "fields.water"
+} tb_behavior;
+
+// A number in a record that follows signals. Between steps, the caller writes it from one of its programs.
+typedef struct {
+    int program, record;
+} tb_cue;
+
+// clang-format off
+#define TB_MODEL_ARRAYS(X) \
+    X(bodies) X(shapes) X(other_worlds) X(joints) X(joined) X(filters) X(filter_ranges) X(probes) \
+    X(materials) X(material_pairs) X(behaviors) X(records) X(cues)
+// clang-format on
 
 typedef struct tb_model {
     tb_settings settings;
     long steps;
+    uint64_t seed; // for what behaviours draw at random
     TB_ARRAY(tb_body) bodies;
     TB_ARRAY(tb_shape) shapes;          // each body's lie together
     TB_ARRAY(tb_settings) other_worlds; // which share the root's rate, substeps and slow_step
@@ -124,9 +152,19 @@ typedef struct tb_model {
     TB_ARRAY(tb_probe) probes;
     TB_ARRAY(tb_material) materials;
     TB_ARRAY(tb_material_pair) material_pairs;
+    TB_ARRAY(tb_behavior) behaviors; // the bodies' traits, and then the scene's own
+    int trait_count;
+    tb_doubles records; // plain structs, each padded to whole doubles
+    TB_ARRAY(tb_cue) cues;
 } tb_model;
 
 void tb_model_free(tb_model *model);
+
+// Reuses the arrays of `to`.
+void tb_copy_model(tb_model *to, const tb_model *from);
+
+// Appends a record, and returns where it starts. Earlier records may move.
+int tb_add_record(tb_model *model, const void *record, size_t size);
 
 static inline const tb_settings *tb_settings_of(const tb_model *model, const tb_body *body) {
     return body->world ? &model->other_worlds.items[body->world - 1] : &model->settings;
@@ -138,6 +176,9 @@ static inline uint64_t tb_pair_of_bodies(int a, int b) {
 
 // Whether a filter, by index, accepts a shape, by index.
 bool tb_accepts(const tb_model *model, int filter, int shape);
+
+// Whether it accepts any shape of a body, or a point in its place if it has none.
+bool tb_accepts_body(const tb_model *model, int filter, int body);
 
 // Whether a body is another, or a descendant of it.
 bool tb_descends_from(const tb_model *model, int body, tb_body_range ancestors);

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     tb_float3 inverse_inertia; // 1/(kg m^2)
     float inverse_mass;        // 1/kg
-    tb_float3 half_kick;       // m/s that gravity adds in half a substep
+    tb_float3 half_kick;       // m/s that gravity and its load add in half a substep
     float substep;             // s
     tb_float3 inertia;         // kg m^2
     float extent;              // m from the centre to the farthest point
@@ -64,6 +64,23 @@ typedef struct {
     tb_float3 spin; // the spin that this momentum gave; any change since then is yet to be added to it
     float unused_b;
 } tb_rotor;
+
+// The parts of a body's load, by the ledger's accounts.
+typedef enum { TB_BY_FIELDS, TB_BY_ACTIONS, TB_ACCOUNTS } tb_account;
+
+// What behaviours put on a body in this substep.
+typedef struct {
+    struct {
+        tb_float3 acceleration; // m/s^2
+        float unused_a;
+        tb_float3 torque; // N m, in world axes
+        float unused_b;
+    } by[TB_ACCOUNTS];
+    tb_float3 own_kick; // m/s that the body's gravity adds in half a substep
+    float unused_a;
+    tb_float3 shift; // its pose's, at the start of the substep
+    float unused_b;
+} tb_load;
 
 // A driven body is kinematic: it moves, but nothing pushes it.
 typedef enum { TB_ABSENT, TB_FIXED, TB_DRIVEN, TB_ASLEEP, TB_AWAKE } tb_activity;

@@ -82,7 +82,7 @@ static void take_events(tb_crew *crew, int world) {
                             from->point};
         tb_piece_add_row(crew->piece, member, TB_EVENT_ROWS, &row, sizeof row);
     }
-    log->events.count = 0;
+    tb_drop_events(log);
 }
 
 static void halt(tb_crew *crew, int world, tb_stage stage) {
@@ -153,8 +153,12 @@ void tb_crew_resume(tb_crew *crew) {
 void tb_crew_step(tb_crew *crew) {
     crew->engine->step(crew->batch);
     for (int w = 0; w < crew->count; w++)
-        if (crew->stages[w] == TB_RUNNING && crew->batch->worlds[w].failed_body >= 0)
+        if (crew->stages[w] == TB_RUNNING &&
+            !crew->batch->worlds[w].running) { // it failed, or an action ended it
+            if (crew->batch->worlds[w].ended || crew->batch->worlds[w].fault.count)
+                take_events(crew, w);
             halt(crew, w, TB_ENDED);
+        }
     tb_monitor_step(crew->monitor);
     observe(crew);
 }
@@ -176,7 +180,7 @@ static void put_final_state(const tb_crew *crew, int world, bool failed) {
 
 // A body has left the scene if it ends far below every fixed shape that it could have landed on.
 static void note_fallen(const tb_crew *crew, int world) {
-    const tb_model *model = &crew->models[world];
+    const tb_model *model = crew->batch->worlds[world].model;
     for (int number = 0; !crew->piece->warning.count && number < model->bodies.count; number++) {
         const tb_body *body = &model->bodies.items[number];
         tb_vec3 down = tb_scale(tb_up(tb_settings_of(model, body)), -1);
@@ -206,7 +210,9 @@ static void put_world(tb_crew *crew, int index) {
     bool failed = world->failed_body >= 0;
     piece->hashes[member] = world->hash;
     piece->statuses[member] = failed ? TB_FAILED : TB_OK;
-    if (failed) {
+    if (world->fault.count) {
+        tb_appendf(&piece->messages[member], "%s", world->fault.items);
+    } else if (failed) {
         tb_appendf(&piece->messages[member],
                    "the state of body '%s' is no longer finite at t = %.6g s (step %ld)",
                    scene->body_names[world->failed_body], tb_substep_time(crew->batch, world), world->step);

@@ -102,6 +102,8 @@ static void take_from_world(const tb_model *model, const tb_world_spec *world, c
     double relative = limit_of(spec->relative_speed_limit, world->relative_speed_limit), width = INFINITY;
     for (int i = 0; isfinite(relative) && i < body->shape_count; i++)
         width = tb_min(width, 2 * tb_shape_thickness(&model->shapes.items[body->first_shape + i]));
+    body->own_gravity = spec->gravity;
+    body->gravity_scale = spec->gravity_scale;
     body->gravity = tb_scale(isnan(spec->gravity.x) ? world->gravity : spec->gravity, spec->gravity_scale);
     body->speed_limit = tb_min(limit_of(spec->speed_limit, world->speed_limit),
                                relative * width * model->settings.rate * world->slow_time);
@@ -114,6 +116,8 @@ void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template 
     bool valid = tb_fill(builder, &from->form, &spec);
     tb_body *body = &model->bodies.items[index];
     *body = (tb_body){
+        .made = true,
+        .enabled = spec.enabled != 0,
         .present = spec.enabled != 0,
         .asleep = spec.asleep != 0,
         .contact_events = spec.contact_events != 0,

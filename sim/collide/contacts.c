@@ -59,6 +59,7 @@ void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
     for (; next < old.count; next++)
         TB_PUSH(batch->free_contacts, old.items[next].contact);
     world->pairs = merged;
+    world->outdated = false;
     batch->scratch.collide.merged = old;
 }
 

@@ -57,11 +57,14 @@ static void find_in_small_worlds(tb_batch *batch) {
     }
     for (int i = 0; i < stale->count;) {
         int group = stale->items[i] / TB_LANES;
-        unsigned lanes = 0;
-        for (; i < stale->count && stale->items[i] / TB_LANES == group; i++)
+        unsigned lanes = 0, outdated = 0;
+        for (; i < stale->count && stale->items[i] / TB_LANES == group; i++) {
             lanes |= 1U << stale->items[i] % TB_LANES;
+            outdated |= (unsigned)batch->worlds[stale->items[i]].outdated << stale->items[i] % TB_LANES;
+        }
         uint16_t *overlaps = batch->overlaps.items + (ptrdiff_t)group * pairs;
-        for (unsigned changed = test_all_pairs(batch, group * TB_LANES, lanes, overlaps); changed;) {
+        for (unsigned changed = test_all_pairs(batch, group * TB_LANES, lanes, overlaps) | outdated;
+             changed;) {
             int lane = tw_next_lane(&changed);
             list_overlaps(&batch->scratch.collide.keys, overlaps, batch->shape_stride, lane);
             tb_set_pairs(batch, group * TB_LANES + lane, &batch->scratch.collide.keys);

@@ -52,14 +52,16 @@ tb_totals tb_world_totals(const tb_batch *batch, int world_index) {
     energy[TB_ENERGY_work_drives] = ledger->work_drives;
     energy[TB_ENERGY_loss_joints] = ledger->loss_joints;
     // Whatever gravity a body has beyond the world's is a uniform field, whose work is a matter of position.
-    energy[TB_ENERGY_work_fields] = own_gravity - ledger->start_field;
+    energy[TB_ENERGY_work_fields] = own_gravity - ledger->start_field + ledger->work_fields;
+    energy[TB_ENERGY_work_actions] = ledger->work_actions;
     energy[TB_ENERGY_loss_impact] = ledger->loss_impact;
     energy[TB_ENERGY_loss_friction] = ledger->loss_friction;
     energy[TB_ENERGY_loss_damping] = ledger->loss_damping;
     energy[TB_ENERGY_loss_limits] = ledger->loss_limits;
     energy[TB_ENERGY_solver_gain] = ledger->solver_gain;
     energy[TB_ENERGY_residual] = (energy[TB_ENERGY_total] - ledger->start_total) -
-                                 energy[TB_ENERGY_work_fields] - ledger->work_drives - ledger->solver_gain +
+                                 energy[TB_ENERGY_work_fields] - ledger->work_drives - ledger->work_actions -
+                                 ledger->solver_gain +
                                  (ledger->loss_impact + ledger->loss_friction + ledger->loss_damping +
                                   ledger->loss_joints + ledger->loss_limits);
     return totals;
@@ -113,6 +115,17 @@ void tb_collect_work(tb_batch *batch) {
         if (batch->substep > 0)
             collect(batch, world);
     }
+}
+
+void tb_book_holding(tb_batch *batch, int body, tb_account account, double sign) {
+    if (!batch->watch.ledger || !tb_is_pushed(batch, body))
+        return;
+    tb_world *world = &batch->worlds[batch->links[body].world];
+    const tb_body *model = tb_model_of(batch, body);
+    tb_vec3 position = batch->position[body], gravity = tb_settings_of(world->model, model)->gravity;
+    *(account == TB_BY_FIELDS ? &world->ledger.work_fields : &world->ledger.work_actions) +=
+        sign * (tb_kinetic_energy(batch, body) - model->mass * tb_dot(gravity, position));
+    world->ledger.start_field += sign * model->mass * tb_dot(tb_subtract(model->gravity, gravity), position);
 }
 
 void tb_start_ledger(tb_batch *batch, int world) {

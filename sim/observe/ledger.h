@@ -30,6 +30,10 @@ tb_totals tb_world_totals(const tb_batch *batch, int world);
 
 double tb_kinetic_energy(const tb_batch *batch, int body);
 
+// A change to a body between steps is booked by taking out what it holds before, with a sign of -1, and
+// putting that back after, with +1.
+void tb_book_holding(tb_batch *batch, int body, tb_account account, double sign);
+
 // Notes the energy of a world that has just been loaded.
 void tb_start_ledger(tb_batch *batch, int world);
 

@@ -5,13 +5,29 @@
 #include <string.h>
 
 const char *const TB_EVENT_NAMES[TB_EVENT_KINDS] = {
-    "sleep", "wake", "contact_begin", "contact_end", "overlap_enter", "overlap_exit", "joint_break"};
+    "sleep",        "wake",        "contact_begin", "contact_end", "overlap_enter",
+    "overlap_exit", "joint_break", "stick",         "bounce",      "sound",
+    "damage",       "destroy",     "embed",         "grab",        "release"};
 
-tb_event *tb_log_event(tb_batch *batch, tb_event_kind kind, int body) {
+tb_event *tb_log_event(tb_batch *batch, int kind, int body) {
     tb_world *world = &batch->worlds[batch->links[body].world];
     TB_PUSH(world->log.events, (tb_event){tb_substep_time(batch, world), kind, body % batch->body_stride, -1,
                                           -1, 0, batch->position[body]});
     return &world->log.events.items[world->log.events.count - 1];
+}
+
+void tb_sort_events(tb_world_log *log) {
+    for (int i = 1; i < log->events.count; i++)
+        for (tb_event *event = &log->events.items[i];
+             event > log->events.items && event[0].time < event[-1].time; event--) {
+            tb_event later = event[-1];
+            event[-1] = event[0];
+            event[0] = later;
+        }
+}
+
+void tb_drop_events(tb_world_log *log) {
+    log->events.count = log->events_told = 0;
 }
 
 // A contact's bodies in the log's order. `sign` is -1 where that is the reverse of the contact's.

@@ -23,6 +23,7 @@ typedef struct {
     long last_step;    // in which its latest blow fell
     long substep;      // in which it began, counted from the start of the run
     long number;       // in the order of logging, from 0
+    bool told;         // to behaviours
     long previous;     // the number of b's impact before it, or -1
 } tb_impact;
 
@@ -35,13 +36,21 @@ typedef enum {
     TB_EVENT_OVERLAP_ENTER,
     TB_EVENT_OVERLAP_EXIT,
     TB_EVENT_JOINT_BREAK,
+    TB_EVENT_STICK,
+    TB_EVENT_BOUNCE,
+    TB_EVENT_SOUND,
+    TB_EVENT_DAMAGE,
+    TB_EVENT_DESTROY,
+    TB_EVENT_EMBED,
+    TB_EVENT_GRAB,
+    TB_EVENT_RELEASE,
     TB_EVENT_KINDS
 } tb_event_kind;
 extern const char *const TB_EVENT_NAMES[TB_EVENT_KINDS];
 
 typedef struct {
-    double time; // s
-    tb_event_kind kind;
+    double time;         // s
+    int kind;            // a tb_event_kind, or past those, one that the scene names
     int body, other, by; // -1 for none
     double value;
     tb_vec3 point;
@@ -51,6 +60,7 @@ typedef struct {
     TB_ARRAY(tb_impact) impacts;
     long impacts_taken; // how many have left the front of the array
     TB_ARRAY(tb_event) events;
+    int events_told; // to behaviours
 } tb_world_log;
 
 // One solved impact of a contact.
@@ -63,7 +73,12 @@ typedef struct {
 } tb_blow;
 
 // Logs an event now, at a body of the batch. The caller may fill in more, until the next is logged.
-tb_event *tb_log_event(struct tb_batch *batch, tb_event_kind kind, int body);
+tb_event *tb_log_event(struct tb_batch *batch, int kind, int body);
+
+// Puts the events in order of time, and those of one time in the order of logging.
+void tb_sort_events(tb_world_log *log);
+void tb_drop_events(tb_world_log *log);
+
 void tb_log_impact(struct tb_batch *batch, const tb_contact *contact, const tb_blow *blow);
 
 // Adds impulses on the contact's b to its impact of this substep, and keeps that open for the next.

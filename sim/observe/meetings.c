@@ -149,16 +149,6 @@ static void watch_contacts(tb_batch *batch, int index) {
     keep_found(batch, &world->touching);
 }
 
-static void sort_events(tb_world_log *log) {
-    for (int i = 1; i < log->events.count; i++)
-        for (tb_event *event = &log->events.items[i];
-             event > log->events.items && event[0].time < event[-1].time; event--) {
-            tb_event later = event[-1];
-            event[-1] = event[0];
-            event[0] = later;
-        }
-}
-
 void tb_log_meetings(tb_batch *batch) {
     for (int w = 0; batch->watchful && w < batch->world_count; w++) {
         tb_world *world = &batch->worlds[w];
@@ -168,6 +158,7 @@ void tb_log_meetings(tb_batch *batch) {
             watch_sensors(batch, w);
         if (world->has_contact_events && world->step > 0)
             watch_contacts(batch, w);
-        sort_events(&world->log);
+        if (!world->own) // whose behaviours have yet to hear of them
+            tb_sort_events(&world->log);
     }
 }

@@ -74,7 +74,7 @@ static double state_length(const tb_batch *batch, int world, const tb_signal *si
 static double tilt(const tb_batch *batch, int world, const tb_signal *signal) {
     const tb_model *model = batch->worlds[world].model;
     tb_vec3 up = tb_up(&model->settings),
-            own = tb_unrotate(model->bodies.items[signal->a.first].start.rotation, up);
+            own = tb_unrotate(batch->worlds[world].source->bodies.items[signal->a.first].start.rotation, up);
     tb_vec3 now = tb_rotate(tb_read_body(batch, world, signal->a.first).frame.rotation, own);
     return tb_atan2(tb_length(tb_cross(up, now)), tb_dot(up, now));
 }
@@ -253,7 +253,7 @@ static double new_events(const tb_batch *batch, int world, const tb_signal *sign
     int count = 0;
     for (int i = 0; i < log->events.count; i++) {
         const tb_event *event = &log->events.items[i];
-        count += (int)event->kind == signal->which &&
+        count += event->kind == signal->which &&
                  (covers(signal->a, event->body) || covers(signal->a, event->other));
     }
     return count;

@@ -6,6 +6,7 @@
 // velocities, so that the ordinary move carries them through the impact.
 #include "sim/solve/impact.h"
 
+#include "sim/behavior/hooks.h"
 #include "sim/observe/ledger.h"
 #include "sim/solve/constraint.h"
 
@@ -199,16 +200,29 @@ TW_INLINE tw_vec3 unforeseen(const tb_batch *batch, const int *bodies, const bod
                     time);
 }
 
-static void report(tb_batch *batch, const meeting *m, const exchange *e, const tw_float *time,
-                   unsigned lanes) {
-    const tw_constraint *c = &m->c;
+// From b's centre to where the impact acts.
+TW_INLINE tw_vec3 arm_of(const tw_constraint *c, const exchange *e) {
     tw_float load = tw_zero();
-    tw_vec3 moment = tw_zero3(), impulse = tw_apply(c->frame, e->total.force);
+    tw_vec3 moment = tw_zero3();
     for (int i = 0; i < c->points; i++) {
         load += e->loads[i];
         moment = tw_add_scaled(moment, c->arm[i], e->loads[i]);
     }
-    tw_vec3 arm = tw_apply(c->frame, tw_scale(moment, tw_inverse(load)));
+    return tw_apply(c->frame, tw_scale(moment, tw_inverse(load)));
+}
+
+static tb_blow blow_in_lane(const meeting *m, const exchange *e, const tw_vec3 *arm, float time, int lane) {
+    return (tb_blow){.time = time,
+                     .speed = e->speed[lane],
+                     .arm = in_lane(arm, lane),
+                     .a = pose_in_lane(&m->a.pose, lane),
+                     .b = pose_in_lane(&m->b.pose, lane)};
+}
+
+static void report(tb_batch *batch, const meeting *m, const exchange *e, const tw_float *time,
+                   unsigned lanes) {
+    const tw_constraint *c = &m->c;
+    tw_vec3 impulse = tw_apply(c->frame, e->total.force), arm = arm_of(c, e);
     // Coasting back changes potential energy as if the bodies had been falling freely.
     tw_float normal_work =
         e->normal_work +
@@ -222,15 +236,49 @@ static void report(tb_batch *batch, const meeting *m, const exchange *e, const t
         if (batch->watch.ledger)
             tb_book_impact(batch, contact, in_lane(&impulse, lane), normal_work[lane],
                            e->friction_work[lane]);
-        if (batch->watch.impacts)
-            tb_log_impact(batch, contact,
-                          &(tb_blow){.time = (*time)[lane],
-                                     .speed = e->speed[lane],
-                                     .impulse = in_lane(&impulse, lane),
-                                     .arm = in_lane(&arm, lane),
-                                     .a = pose_in_lane(&m->a.pose, lane),
-                                     .b = pose_in_lane(&m->b.pose, lane)});
+        if (batch->watch.impacts) {
+            tb_blow blow = blow_in_lane(m, e, &arm, (*time)[lane], lane);
+            blow.impulse = in_lane(&impulse, lane);
+            tb_log_impact(batch, contact, &blow);
+        }
     }
+}
+
+static void set_lane(tw_vec3 *to, int lane, tb_vec3 value) {
+    to->x[lane] = (float)value.x;
+    to->y[lane] = (float)value.y;
+    to->z[lane] = (float)value.z;
+}
+
+// Shows one lane's impact to the bodies' traits, which may change the motions `after` it, of a and of b.
+static bool consult_traits(tb_batch *batch, const meeting *m, const exchange *e, float time, int lane,
+                           const tw_motion *before[2], tw_motion *after[2]) {
+    tb_contact *contact = &batch->contacts.items[m->c.contacts[lane]];
+    const int numbers[2] = {batch->geometry[contact->shape_a].body, contact->body_b};
+    if (!tb_model_of(batch, numbers[0])->trait_count && !tb_model_of(batch, numbers[1])->trait_count)
+        return false;
+    tw_vec3 arm = arm_of(&m->c, e);
+    tb_blow blow = blow_in_lane(m, e, &arm, time, lane);
+    tb_struck_body bodies[2];
+    for (int side = 0; side < 2; side++) {
+        tb_transform pose = side ? blow.b : blow.a;
+        if (!side && contact->body_a == batch->ground)
+            pose.rotation = tb_to_quat(batch->pose[numbers[0]].rotation);
+        bodies[side] =
+            (tb_struck_body){numbers[side] % batch->body_stride,
+                             {tb_add(batch->position[numbers[side]], pose.position), pose.rotation},
+                             in_lane(&before[side]->linear, lane),
+                             in_lane(&before[side]->angular, lane),
+                             in_lane(&after[side]->linear, lane),
+                             in_lane(&after[side]->angular, lane)};
+    }
+    if (!tb_tell_of_strike(batch, contact, &blow, bodies))
+        return false;
+    for (int side = !tb_is_pushed(batch, numbers[0]); side < 2; side++) {
+        set_lane(&after[side]->linear, lane, bodies[side].velocity);
+        set_lane(&after[side]->angular, lane, bodies[side].spin);
+    }
+    return true;
 }
 
 static void coast_back(tb_batch *batch, const int *bodies, const tw_vec3 *inverse_inertia, body *b,
@@ -291,6 +339,11 @@ unsigned tb_strike(tb_batch *batch, const int *hits, int count) {
     tw_push_bodies(&m.c, &m.a.motion, &m.b.motion, e.total, false);
     if (batch->watch.ledger || batch->watch.impacts)
         report(batch, &m, &e, &time, pushed);
+    for (unsigned lanes = tb_has_hook(batch, TB_HOOK_strike) ? pushed : 0; lanes;) {
+        int lane = tw_next_lane(&lanes);
+        consult_traits(batch, &m, &e, time[lane], lane, (const tw_motion *[]){&before_a, &before_b},
+                       (tw_motion *[]){&m.a.motion, &m.b.motion});
+    }
     check_reach(batch, m.c.writes_a, &before_a, &m.a.motion, pushed);
     check_reach(batch, m.c.bodies_b, &before_b, &m.b.motion, pushed);
     coast_back(batch, m.c.writes_a, &m.c.principal_a, &m.a, &time);
@@ -347,6 +400,24 @@ static void run_phase_together(tb_batch *batch, party *parties, int count) {
                   p->m.c.points);
 }
 
+static void report_party(tb_batch *batch, const party *p, const tw_float *time) {
+    bool pushed = p->e.total.force.z[0] > 0;
+    if (batch->watch.ledger || batch->watch.impacts)
+        report(batch, &p->m, &p->e, time, pushed);
+    if (!pushed || !tb_has_hook(batch, TB_HOOK_strike))
+        return;
+    tw_motion after[2] = {tw_load_motion(batch->motion, p->m.c.bodies_a),
+                          tw_load_motion(batch->motion, p->m.c.bodies_b)};
+    if (!consult_traits(batch, &p->m, &p->e, (*time)[0], 0,
+                        (const tw_motion *[]){&p->m.a.motion, &p->m.b.motion},
+                        (tw_motion *[]){&after[0], &after[1]}))
+        return;
+    for (int side = 0; side < 2; side++)
+        batch->motion[(side ? p->m.c.bodies_b : p->m.c.writes_a)[0]] =
+            (tb_motion){.velocity = tb_to_float3(in_lane(&after[side].linear, 0)),
+                        .spin = tb_to_float3(in_lane(&after[side].angular, 0))};
+}
+
 void tb_strike_together(tb_batch *batch, const int *hits, int count) {
     TB_RESERVE(batch->scratch.meetings, count * (long)sizeof(party));
     party *parties = (party *)batch->scratch.meetings.items, *end = parties + count;
@@ -371,11 +442,11 @@ void tb_strike_together(tb_batch *batch, const int *hits, int count) {
         }
     }
     run_phase_together(batch, parties, count);
+    for (party *p = parties; p < end; p++)
+        report_party(batch, p, &time);
     for (party *p = parties; p < end; p++) {
         tw_motion a = tw_load_motion(batch->motion, p->m.c.bodies_a),
                   b = tw_load_motion(batch->motion, p->m.c.bodies_b);
-        if (batch->watch.ledger || batch->watch.impacts)
-            report(batch, &p->m, &p->e, &time, p->e.total.force.z[0] > 0);
         check_reach(batch, p->m.c.writes_a, &p->m.a.motion, &a, 1);
         check_reach(batch, p->m.c.bodies_b, &p->m.b.motion, &b, 1);
         p->m.a.motion = a;

@@ -100,7 +100,7 @@ void tb_put_to_sleep(tb_batch *batch) {
 void tb_start_asleep(tb_batch *batch) {
     for (int w = 0; batch->sleepy && w < batch->world_count; w++) {
         sleep_islands(batch, w, true);
-        batch->worlds[w].log.events.count = 0;
+        tb_drop_events(&batch->worlds[w].log);
     }
 }
 
@@ -111,6 +111,12 @@ static void wake_island(tb_batch *batch, int world, int island) {
 }
 
 void tb_wake_body(tb_batch *batch, int body) {
+    if (batch->links[body].activity == TB_ASLEEP)
+        wake_island(batch, batch->links[body].world, batch->links[body].island);
+    batch->carry[body].still_steps = 0;
+}
+
+void tb_wake(tb_batch *batch, int body) {
     if (batch->links[body].activity == TB_ASLEEP)
         wake_island(batch, batch->links[body].world, batch->links[body].island);
     batch->carry[body].still_steps = 0;
