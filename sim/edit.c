@@ -2,6 +2,7 @@
 
 #include "sim/behavior/hooks.h"
 #include "sim/collide/fixed_bounds.h"
+#include "sim/joint/edit.h"
 #include "sim/observe/body_state.h"
 #include "sim/observe/ledger.h"
 #include "sim/solve/sleep.h"
@@ -32,7 +33,7 @@ void tb_wake_around(tb_batch *batch, int body) {
             if (batch->links[batch->geometry[shape].body].activity == TB_ASLEEP &&
                 !world->model->shapes.items[own - first].sensor &&
                 overlap(&batch->bounds[own], &batch->bounds[shape]))
-                tb_wake(batch, batch->geometry[shape].body);
+                tb_wake_body(batch, batch->geometry[shape].body);
 }
 
 // Drops the contacts of a body; or for -1, those that can no longer collide, and renews the others' surfaces.
@@ -78,7 +79,7 @@ void tb_set_motion(tb_batch *batch, int body, tb_vec3 velocity, tb_vec3 spin, tb
     if (batch->links[body].activity < TB_DRIVEN)
         return;
     if (tb_dot(velocity, velocity) + tb_dot(spin, spin) != 0)
-        tb_wake(batch, body);
+        tb_wake_body(batch, body);
     tb_book_holding(batch, body, account, -1);
     store_motion(batch, body, velocity, spin);
     tb_book_holding(batch, body, account, 1);
@@ -142,7 +143,7 @@ static void take_state(tb_batch *batch, int body) {
 }
 
 static void lift(tb_batch *batch, int body) {
-    tb_wake(batch, body);
+    tb_wake_body(batch, body);
     tb_wake_around(batch, body);
     tb_book_holding(batch, body, TB_BY_ACTIONS, -1);
 }
@@ -164,9 +165,20 @@ static void put_down(tb_batch *batch, int body) {
     tb_wake_around(batch, body);
 }
 
+void tb_open_joint_edit(tb_batch *batch, int world) {
+    batch->worlds[world].ledger.work_actions -= tb_elastic_energy(batch, world);
+}
+
+void tb_close_joint_edit(tb_batch *batch, int world) {
+    tb_refresh_joints(batch, world, batch->worlds[world].own);
+    batch->worlds[world].ledger.work_actions += tb_elastic_energy(batch, world);
+    tb_refresh_pairs(batch, world);
+}
+
 static void settle(tb_batch *batch, int world) {
     tb_sum_up_world(batch, world);
-    tb_refresh_pairs(batch, world);
+    tb_open_joint_edit(batch, world);
+    tb_close_joint_edit(batch, world);
 }
 
 void tb_open_body(tb_batch *batch, int body) {
@@ -184,7 +196,7 @@ void tb_open_world(tb_batch *batch, int world) {
     for (int i = 0; i < model->bodies.count; i++)
         if (model->bodies.items[i].present) {
             start_from_now(batch, world * batch->body_stride + i);
-            tb_wake(batch, world * batch->body_stride + i);
+            tb_wake_body(batch, world * batch->body_stride + i);
             tb_book_holding(batch, world * batch->body_stride + i, TB_BY_ACTIONS, -1);
         }
 }
@@ -217,12 +229,6 @@ static void change_family(tb_batch *batch, int body, family_change *change, cons
     settle(batch, batch->links[body].world);
 }
 
-// What takes one frame to another, about the world's origin.
-static tb_transform carrying(tb_transform from, tb_transform to) {
-    tb_quat turn = tb_compose(to.rotation, tb_conjugate(from.rotation));
-    return (tb_transform){tb_subtract(to.position, tb_rotate(turn, from.position)), turn};
-}
-
 typedef struct {
     int head;
     tb_transform frame, carry;
@@ -240,7 +246,7 @@ void tb_teleport_body(tb_batch *batch, int body, tb_transform frame) {
     if (batch->links[body].activity != TB_ABSENT)
         change_family(
             batch, body, carry,
-            &(order){body % batch->body_stride, frame, carrying(state_of(batch, body).frame, frame), 0});
+            &(order){body % batch->body_stride, frame, tb_carrying(state_of(batch, body).frame, frame), 0});
 }
 
 // A body that is not dynamic follows a parent that can move.
@@ -278,7 +284,12 @@ static void appear(tb_model *model, const tb_model *source, int number, const vo
     body->start = original->start;
     body->velocity = original->velocity;
     body->spin = original->spin;
+    body->type = original->type;
+    body->follows = original->follows;
+    body->shuns = false;
+    body->last_holder = -1;
     carry(model, source, number, detail);
+    body->saved = body->start;
     follow_if_carried(model, body);
 }
 
@@ -287,10 +298,24 @@ void tb_spawn_body(tb_batch *batch, int body, tb_transform frame) {
     tb_body_range head = {body % batch->body_stride, 1};
     change_family(
         batch, body, appear,
-        &(order){head.first, frame, carrying(world->source->bodies.items[head.first].start, frame), 0});
+        &(order){head.first, frame, tb_carrying(world->source->bodies.items[head.first].start, frame), 0});
     for (int i = 0; i < world->model->bodies.count; i++)
         if (tb_descends_from(world->model, i, head))
             tb_tell_of_entry(batch, body - head.first + i);
+}
+
+void tb_unstick(tb_batch *batch, int body) {
+    int world = batch->links[body].world, number = body % batch->body_stride;
+    tb_model *model = batch->worlds[world].own;
+    for (int i = 0; i < model->joints.count; i++) {
+        const tb_joint *joint = &model->joints.items[i];
+        if (!joint->exists || !joint->added || (joint->a != number && joint->b != number))
+            continue;
+        model->bodies.items[joint->a].shuns = model->bodies.items[joint->b].shuns = false;
+        tb_open_joint_edit(batch, world);
+        tb_remove_joint(batch, world, model, i);
+        tb_close_joint_edit(batch, world);
+    }
 }
 
 static void vanish(tb_model *model, const tb_model *source, int number, const void *detail) {
@@ -303,5 +328,6 @@ void tb_remove_body(tb_batch *batch, int body) {
     if (batch->links[body].activity == TB_ABSENT)
         return;
     tb_hash_body(batch, body);
+    tb_unstick(batch, body);
     change_family(batch, body, vanish, NULL);
 }

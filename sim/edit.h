@@ -31,12 +31,19 @@ void tb_close_body(tb_batch *batch, int body);
 void tb_open_world(tb_batch *batch, int world);
 void tb_close_world(tb_batch *batch, int world);
 
+// And around changes to its joints, by sim/joint/edit.h or in the model.
+void tb_open_joint_edit(tb_batch *batch, int world);
+void tb_close_joint_edit(tb_batch *batch, int world);
+
 // Changes a body's type. A body without mass cannot become dynamic, and is left alone.
 void tb_set_type(tb_batch *batch, int body, tb_body_type type);
 
 // Each takes the body's descendants along. One that is spawned starts as the scene has it, but at `frame`.
 void tb_spawn_body(tb_batch *batch, int body, tb_transform frame);
 void tb_remove_body(tb_batch *batch, int body);
+
+// Takes away the joints that a body has gained during the run.
+void tb_unstick(tb_batch *batch, int body);
 
 // After a change to what can collide, or to materials. It wakes nothing.
 void tb_refresh_pairs(tb_batch *batch, int world);

@@ -22,7 +22,9 @@ void tb_copy_model(tb_model *to, const tb_model *from) {
 int tb_add_record(tb_model *model, const void *record, size_t size) {
     int first = model->records.count, end = first + (int)((size + sizeof(double) - 1) / sizeof(double));
     TB_RESIZE(model->records, end);
-    memcpy(model->records.items + first, record, size);
+    memset(model->records.items + first, 0, sizeof(double) * (size_t)(end - first));
+    if (record)
+        memcpy(model->records.items + first, record, size);
     return first;
 }
 
@@ -82,15 +84,33 @@ static bool are_joined(const tb_model *model, int a, int b) {
     return low < model->joined.count && model->joined.items[low] == wanted;
 }
 
+static bool passes_through(const tb_model *model, int body, int other_shape) {
+    for (int i = 0; i < model->holds.count; i++) {
+        const tb_hold *hold = &model->holds.items[i];
+        if (hold->body == carrier_of(model, body) &&
+            (hold->direct ||
+             tb_descends_from(model, model->shapes.items[other_shape].body, (tb_body_range){hold->hand, 1})))
+            return true;
+    }
+    return model->bodies.items[body].shuns && tb_accepts(model, model->bodies.items[body].shunned, other_shape);
+}
+
 bool tb_can_collide(const tb_model *model, int shape_a, int shape_b) {
+    return (model->bodies.items[model->shapes.items[shape_a].body].type == TB_DYNAMIC ||
+            model->bodies.items[model->shapes.items[shape_b].body].type == TB_DYNAMIC) &&
+           tb_are_solid(model, shape_a, shape_b);
+}
+
+bool tb_are_solid(const tb_model *model, int shape_a, int shape_b) {
     const tb_shape *first = &model->shapes.items[shape_a], *second = &model->shapes.items[shape_b];
     const tb_body *a = &model->bodies.items[first->body], *b = &model->bodies.items[second->body];
-    return (a->type == TB_DYNAMIC || b->type == TB_DYNAMIC) && a->present && b->present &&
+    return a->present && b->present &&
            a->world == b->world && !first->sensor && !second->sensor &&
            tb_accepts(model, first->filter, shape_b) && tb_accepts(model, second->filter, shape_a) &&
            !(tb_settings_of(model, a)->blocked[first->layer] >> second->layer & 1) &&
            carrier_of(model, first->body) != carrier_of(model, second->body) &&
-           !are_joined(model, first->body, second->body);
+           !are_joined(model, first->body, second->body) && !passes_through(model, first->body, shape_b) &&
+           !passes_through(model, second->body, shape_a);
 }
 
 static double combine(tb_combine rule, double a, double b) {

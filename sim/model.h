@@ -18,6 +18,7 @@ typedef struct {
     double static_restitution; // replaces restitution on bodies that are not dynamic; NaN for none
     double density;            // kg/m^3
     double rolling_friction, spinning_friction;
+    bool is_copy; // made during the run, for one shape
 } tb_material;
 
 // What two touching shapes make together. As an override, NaN leaves that value alone.
@@ -31,6 +32,12 @@ typedef struct {
 } tb_material_pair;
 
 typedef enum { TB_DYNAMIC, TB_STATIC, TB_KINEMATIC } tb_body_type;
+
+// A body's triangles among the model's `wet_triangles`, which are made when it first meets water.
+typedef struct {
+    bool made;
+    int first, count; // in floats
+} tb_wet_hull;
 
 // The engine moves a body's principal frame: its centre of mass, and the axes in which its inertia is
 // diagonal. Scenes and results speak of the body's own frame.
@@ -62,6 +69,12 @@ typedef struct {
     int overlaps;                    // the filter of what its sensors report
     int first_shape, shape_count;
     int first_trait, trait_count; // among the model's behaviours
+    bool local;                   // it is not replicated
+    bool shuns;                   // it passes through what the filter `shunned` accepts
+    int shunned;
+    int last_holder;    // the hand that held it most lately, or -1
+    tb_transform saved; // where a reset takes it
+    tb_wet_hull hull;
 } tb_body;
 
 // Consecutive bodies: one, or all the copies of a repeated one.
@@ -131,10 +144,32 @@ typedef struct {
     int program, record;
 } tb_cue;
 
+// A hand's hold on a body.
+typedef struct {
+    int body, hand;
+    bool direct;       // the body follows exactly and collides with nothing; else it is pulled
+    tb_transform grip; // the body's frame in the hand's
+} tb_hold;
+
+// A firing of an action that waits for its delay.
+typedef struct {
+    int record;
+    double time; // s
+} tb_appointment;
+
+// A steady force, for a time.
+typedef struct {
+    int body, frame;       // its vectors are in the axes of the body `frame`, or of the world for -1
+    tb_vec3 force, torque; // N, N m
+    tb_vec3 arm;           // m from the body's centre, in its principal axes
+    double until;          // s
+} tb_thrust;
+
 // clang-format off
 #define TB_MODEL_ARRAYS(X) \
     X(bodies) X(shapes) X(other_worlds) X(joints) X(joined) X(filters) X(filter_ranges) X(probes) \
-    X(materials) X(material_pairs) X(behaviors) X(records) X(cues)
+    X(materials) X(material_pairs) X(behaviors) X(records) X(cues) X(holds) X(agenda) X(thrusts) \
+    X(wet_triangles)
 // clang-format on
 
 typedef struct tb_model {
@@ -156,6 +191,11 @@ typedef struct tb_model {
     int trait_count;
     tb_doubles records; // plain structs, each padded to whole doubles
     TB_ARRAY(tb_cue) cues;
+    // These fill during a run.
+    TB_ARRAY(tb_hold) holds;
+    TB_ARRAY(tb_appointment) agenda;
+    TB_ARRAY(tb_thrust) thrusts;
+    TB_ARRAY(float) wet_triangles;
 } tb_model;
 
 void tb_model_free(tb_model *model);
@@ -163,7 +203,7 @@ void tb_model_free(tb_model *model);
 // Reuses the arrays of `to`.
 void tb_copy_model(tb_model *to, const tb_model *from);
 
-// Appends a record, and returns where it starts. Earlier records may move.
+// Appends a record, or zeros for NULL, and returns where it starts. Earlier records may move.
 int tb_add_record(tb_model *model, const void *record, size_t size);
 
 static inline const tb_settings *tb_settings_of(const tb_model *model, const tb_body *body) {
@@ -185,6 +225,9 @@ bool tb_descends_from(const tb_model *model, int body, tb_body_range ancestors);
 
 // Whether two shapes, by index, would push each other.
 bool tb_can_collide(const tb_model *model, int shape_a, int shape_b);
+
+// The same, were one of them dynamic.
+bool tb_are_solid(const tb_model *model, int shape_a, int shape_b);
 
 // The effective friction and restitution between two shapes, by index.
 tb_surface tb_pair_surface(const tb_model *model, int shape_a, int shape_b);

@@ -77,7 +77,7 @@ typedef struct {
         float unused_b;
     } by[TB_ACCOUNTS];
     tb_float3 own_kick; // m/s that the body's gravity adds in half a substep
-    float unused_a;
+    float weight;       // the share of that gravity which fields have left it
     tb_float3 shift; // its pose's, at the start of the substep
     float unused_b;
 } tb_load;
@@ -161,7 +161,8 @@ typedef struct {
     float unused_e;
     int joint; // 1 + one whose bodies these are, and that keeps them from colliding until it breaks; or 0
     int hit;   // within a round of impacts, its place among the hits
-    int unused_links[2];
+    uint32_t pressed_since; // the first step of the unbroken run that ends in `pressed_step`
+    int unused_link;
 
     tb_contact_point points[TB_MAX_POINTS];
 } tb_contact;

@@ -142,6 +142,9 @@ static void step(tb_batch *batch) {
     tb_run_hook(batch, TB_HOOK_act);
     leave_out_slow_worlds(batch);
     tb_run_hook(batch, TB_HOOK_prepare);
+    if (batch->hooks)
+        tb_follow_parents(batch);
+    tb_run_hook(batch, TB_HOOK_follow);
     TB_LAP(batch, behaviors);
     tb_list_movers(batch);
     tb_open_ledgers(batch);

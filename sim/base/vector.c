@@ -31,3 +31,17 @@ tb_quat tb_slerp(tb_quat a, tb_quat b, double share) {
     double angle = 2 * tb_atan2(sine, fabs(turn.w));
     return tb_compose(a, tb_axis_angle(tb_scale(axis, (turn.w < 0 ? -1 : 1) / sine), share * angle));
 }
+
+tb_vec3 tb_turn_between(tb_quat from, tb_quat to) {
+    tb_quat turn = tb_compose(to, tb_conjugate(from));
+    tb_vec3 axis = {turn.x, turn.y, turn.z};
+    return tb_scale(tb_direction_of(axis), (turn.w < 0 ? -2 : 2) * tb_atan2(tb_length(axis), fabs(turn.w)));
+}
+
+tb_quat tb_turned(tb_quat rotation, tb_vec3 turn) {
+    return tb_quat_normalize(tb_compose(tb_axis_angle(tb_direction_of(turn), tb_length(turn)), rotation));
+}
+
+tb_vec3 tb_turn_onto(tb_vec3 from, tb_vec3 to) {
+    return tb_turn_between(TB_NO_ROTATION, tb_rotation_between(from, to));
+}

@@ -28,6 +28,7 @@ typedef struct {
     float x, y, z, w;
 } tb_float4;
 
+#define TB_ZERO ((tb_vec3){0, 0, 0})
 #define TB_NO_ROTATION ((tb_quat){0, 0, 0, 1})
 
 // Unlike fmin and fmax, these treat signed zeros and NaN alike on every platform.
@@ -55,6 +56,12 @@ static inline tb_vec3 tb_subtract(tb_vec3 a, tb_vec3 b) {
 static inline tb_vec3 tb_scale(tb_vec3 a, double s) {
     return (tb_vec3){a.x * s, a.y * s, a.z * s};
 }
+static inline tb_vec3 tb_negate(tb_vec3 a) {
+    return (tb_vec3){-a.x, -a.y, -a.z};
+}
+static inline tb_vec3 tb_add_scaled(tb_vec3 a, tb_vec3 b, double s) {
+    return tb_add(a, tb_scale(b, s));
+}
 static inline tb_vec3 tb_multiply(tb_vec3 a, tb_vec3 b) {
     return (tb_vec3){a.x * b.x, a.y * b.y, a.z * b.z};
 }
@@ -75,6 +82,25 @@ static inline tb_vec3 tb_cross(tb_vec3 a, tb_vec3 b) {
 static inline tb_vec3 tb_normalize(tb_vec3 a) {
     double length = tb_length(a);
     return (tb_vec3){a.x / length, a.y / length, a.z / length};
+}
+
+// Zero for zero.
+static inline tb_vec3 tb_direction_of(tb_vec3 a) {
+    double length = tb_length(a);
+    return length > 0 ? tb_scale(a, 1 / length) : TB_ZERO;
+}
+
+static inline tb_vec3 tb_no_longer_than(tb_vec3 a, double most) {
+    return tb_dot(a, a) > most * most ? tb_scale(a, most / tb_length(a)) : a;
+}
+
+// The part at right angles to a unit vector.
+static inline tb_vec3 tb_across(tb_vec3 a, tb_vec3 unit) {
+    return tb_add_scaled(a, unit, -tb_dot(a, unit));
+}
+
+static inline tb_vec3 tb_vector_or(tb_vec3 given, tb_vec3 fallback) {
+    return isnan(given.x + given.y + given.z) ? fallback : given;
 }
 
 static inline tb_vec3 tb_lerp(tb_vec3 a, tb_vec3 b, double share) {
@@ -136,6 +162,12 @@ static inline tb_transform tb_relative(tb_transform parent, tb_transform child) 
                           tb_compose(tb_conjugate(parent.rotation), child.rotation)};
 }
 
+// What takes one frame to another, when that is attached to it.
+static inline tb_transform tb_carrying(tb_transform from, tb_transform to) {
+    tb_quat turn = tb_compose(to.rotation, tb_conjugate(from.rotation));
+    return (tb_transform){tb_subtract(to.position, tb_rotate(turn, from.position)), turn};
+}
+
 static inline tb_float3 tb_to_float3(tb_vec3 a) {
     return (tb_float3){(float)a.x, (float)a.y, (float)a.z};
 }
@@ -160,5 +192,13 @@ double tb_angle_between(tb_quat a, tb_quat b);
 
 // Turns from a towards b at a steady rate, the short way round.
 tb_quat tb_slerp(tb_quat a, tb_quat b, double share);
+
+// A turn is a rotation as a vector, along its axis and as long as its angle. These are in the world's axes,
+// and go the short way round.
+tb_vec3 tb_turn_between(tb_quat from, tb_quat to);
+tb_quat tb_turned(tb_quat rotation, tb_vec3 turn);
+
+// The turn from one unit vector to another.
+tb_vec3 tb_turn_onto(tb_vec3 from, tb_vec3 to);
 
 #endif

@@ -1,12 +1,13 @@
 // What a behaviour is to the engine. A trait, a field, an action and a script are each a kind: a record of
 // settings and state, and a few hooks. The step calls the hooks and knows nothing else of them.
 //
-// A record is plain data in its world's own model, so checkpoints hold it. Every hook but `push` and `strike`
-// runs between steps, and may use sim/edit.h.
+// A record is plain data in its world's own model, so checkpoints hold it. It begins with a double,
+// `enabled`. Its settings are filled straight from the scene's keys, so true and false are doubles too. Every
+// hook but `push` and `strike` runs between steps, and may use sim/edit.h.
 #ifndef TB_SIM_BEHAVIOR_BEHAVIOR_H
 #define TB_SIM_BEHAVIOR_BEHAVIOR_H
 
-#include "sim/batch.h"
+#include "sim/observe/body_state.h"
 
 // One behaviour of one world, as its hooks see it. The model numbers its bodies from 0, as records, filters
 // and the log do; the batch numbers them from `first`.
@@ -37,14 +38,14 @@ typedef struct {
 // Bytes that a checkpoint is writing or reading.
 typedef struct tb_checkpoint_cursor tb_checkpoint_cursor;
 
-// Any hook may be NULL. Those of a trait run only while its body is present.
+// Any hook may be NULL. They run only while it is enabled, and those of a trait while its body is present.
 typedef struct tb_behavior_kind {
-    size_t size; // of its record
     tb_watch needs;
-    void (*start)(const tb_actor *self);   // once, before the first step; also for an absent body
-    void (*enter)(const tb_actor *self);   // when its body appears: after `start`, or when it is spawned
+    void (*start)(const tb_actor *self);   // once, before the first step, in any case
+    void (*enter)(const tb_actor *self);   // when its body appears, even if it is not enabled
     void (*act)(const tb_actor *self);     // at the start of every step
     void (*prepare)(const tb_actor *self); // after all have acted, in a step that has physics
+    void (*follow)(const tb_actor *self);  // after that, when kinematic bodies have their velocities
     void (*push)(const tb_actor *self);    // in each substep; see loads.h
     void (*strike)(const tb_actor *self, const tb_strike_view *strike); // within each impact of its body
     void (*correct)(const tb_actor *self); // after a step's physics, before sleep and sensors
@@ -80,10 +81,10 @@ static inline const tb_behavior *tb_find_trait(const tb_model *model, int body,
     return NULL;
 }
 
-// That trait's record, or NULL.
+// That trait's record, or NULL if it has none that is enabled.
 static inline void *tb_trait_of(const tb_model *model, int body, const tb_behavior_kind *kind) {
     const tb_behavior *trait = tb_find_trait(model, body, kind);
-    return trait ? model->records.items + trait->record : NULL;
+    return trait && model->records.items[trait->record] != 0 ? model->records.items + trait->record : NULL;
 }
 
 // The scene's clock at the start of the step or substep, in s.
@@ -96,5 +97,30 @@ static inline double tb_step_of(const tb_actor *self, int body) {
     return 1 / (self->model->settings.rate *
                 tb_settings_of(self->model, &self->model->bodies.items[body])->slow_time);
 }
+
+// These too take numbers in the model.
+static inline tb_body *tb_body_of(const tb_actor *self, int body) {
+    return &self->model->bodies.items[body];
+}
+static inline tb_body_state tb_state_of(const tb_actor *self, int body) {
+    return tb_read_body(self->batch, self->world, body);
+}
+static inline tb_activity tb_activity_of(const tb_actor *self, int body) {
+    return self->batch->links[self->first + body].activity;
+}
+
+// Logs an event now. The caller may fill in more, until the next is logged.
+static inline tb_event *tb_announce(const tb_actor *self, int kind, int body, int other) {
+    tb_event *event = tb_log_event(self->batch, kind, self->first + body);
+    event->other = other;
+    return event;
+}
+
+// What a key gives that takes a vector or a body.
+typedef struct {
+    tb_vec3 vector;
+    int body; // TB_NO_BODY for the vector
+} tb_aim;
+enum { TB_NO_BODY = -1, TB_OWN_VELOCITY = -2 };
 
 #endif

@@ -52,6 +52,8 @@ static plain_hook *hook_of(const tb_behavior_kind *kind, tb_hook hook) {
         return kind->act;
     case TB_HOOK_prepare:
         return kind->prepare;
+    case TB_HOOK_follow:
+        return kind->follow;
     case TB_HOOK_push:
         return kind->push;
     case TB_HOOK_correct:
@@ -61,8 +63,12 @@ static plain_hook *hook_of(const tb_behavior_kind *kind, tb_hook hook) {
     }
 }
 
-static bool is_live(const tb_world *world, const tb_behavior *behavior) {
+static bool is_there(const tb_world *world, const tb_behavior *behavior) {
     return world->running && (behavior->body < 0 || world->own->bodies.items[behavior->body].present);
+}
+
+static bool is_live(const tb_world *world, const tb_behavior *behavior) {
+    return is_there(world, behavior) && world->own->records.items[behavior->record] != 0;
 }
 
 static void run_range(tb_batch *batch, int index, tb_hook hook, int first, int count) {
@@ -70,7 +76,7 @@ static void run_range(tb_batch *batch, int index, tb_hook hook, int first, int c
     for (int i = first; i < first + count; i++) {
         const tb_behavior *behavior = &world->own->behaviors.items[i];
         plain_hook *call = hook_of(behavior->kind, hook);
-        if (call && (hook == TB_HOOK_start || is_live(world, behavior))) {
+        if (call && (hook == TB_HOOK_start || (hook == TB_HOOK_enter ? is_there : is_live)(world, behavior))) {
             tb_actor self = tb_actor_for(batch, index, behavior);
             call(&self);
         }
@@ -137,7 +143,7 @@ bool tb_tell_of_strike(tb_batch *batch, tb_contact *contact, const tb_blow *blow
         const tb_body *body = &world->model->bodies.items[bodies[side].body];
         for (int i = body->first_trait; i < body->first_trait + body->trait_count; i++) {
             const tb_behavior *trait = &world->model->behaviors.items[i];
-            if (!trait->kind->strike)
+            if (!trait->kind->strike || !is_live(world, trait))
                 continue;
             tb_actor self = tb_actor_for(batch, contact->world, trait);
             trait->kind->strike(

@@ -19,13 +19,6 @@ tb_collider tb_point_collider(tb_vec3 point);
 // Makes a collider of a mesh stand for one of its triangles.
 void tb_choose_triangle(tb_collider *collider, int triangle);
 
-static inline tb_vec3 tb_negate(tb_vec3 a) {
-    return (tb_vec3){-a.x, -a.y, -a.z};
-}
-static inline tb_vec3 tb_add_scaled(tb_vec3 a, tb_vec3 b, double s) {
-    return tb_add(a, tb_scale(b, s));
-}
-
 // Directions, into the collider's axes and out of them.
 static inline tb_vec3 tb_into_collider(const tb_collider *collider, tb_vec3 a) {
     return (tb_vec3){tb_dot(collider->axes[0], a), tb_dot(collider->axes[1], a),

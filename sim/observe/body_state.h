@@ -18,6 +18,11 @@ tb_body_state tb_no_body_state(void);
 // `body` is numbered as in the model. Everything is NaN for one that the world lacks.
 tb_body_state tb_read_body(const tb_batch *batch, int world, int body);
 
+// The velocity of the body's matter at a point.
+static inline tb_vec3 tb_velocity_at(const tb_body_state *state, tb_vec3 point) {
+    return tb_add(state->velocity, tb_cross(state->spin, tb_subtract(point, state->center)));
+}
+
 // One of the model's shapes, as it is now if it deforms.
 static inline tb_shape tb_read_shape(const tb_batch *batch, int world, const tb_shape *shape) {
     tb_shape now = *shape;

@@ -85,8 +85,12 @@ static void add_impulse(tb_batch *batch, tb_contact *contact, tb_vec3 impulse) {
             *on_b = &batch->contact_impulse[contact->body_b];
     *on_a = tb_subtract(*on_a, impulse);
     *on_b = tb_add(*on_b, impulse);
-    if (tb_dot(impulse, impulse) > 0)
-        contact->pressed_step = (uint32_t)batch->worlds[contact->world].step + 1;
+    uint32_t step = (uint32_t)batch->worlds[contact->world].step + 1;
+    if (!(tb_dot(impulse, impulse) > 0))
+        return;
+    if (!contact->pressed_step || contact->pressed_step + 1 < step)
+        contact->pressed_since = step;
+    contact->pressed_step = step;
 }
 
 void tb_book_impact(tb_batch *batch, tb_contact *contact, tb_vec3 impulse, double normal_work,

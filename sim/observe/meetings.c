@@ -1,6 +1,7 @@
 #include "sim/observe/meetings.h"
 
 #include "sim/collide/distance.h"
+#include "sim/collide/nearness.h"
 #include "sim/observe/body_state.h"
 
 static int compare_keys(const void *first, const void *second) {
@@ -29,7 +30,7 @@ typedef struct {
     bool inside; // at its end
 } passage;
 
-static passage trace(const tb_batch *batch, int world, int sensor, int other) {
+static passage trace(const tb_batch *batch, int world, int sensor, int other, bool was_inside) {
     const tb_model *model = batch->worlds[world].model;
     const tb_body *region = &model->bodies.items[sensor], *body = &model->bodies.items[other];
     int first = world * batch->body_stride;
@@ -48,6 +49,8 @@ static passage trace(const tb_batch *batch, int world, int sensor, int other) {
             const tb_shape *a = &moving, *b = &sensing;
             if ((a->sensor && region->overlaps == TB_EVERYTHING) || !tb_accepts(model, region->overlaps, k))
                 continue;
+            if (was_inside && tb_shapes_overlap(a, end, b, there))
+                return (passage){.inside = true};
             double gap = tb_shape_gap(a, end, b, there, tb_length(travel));
             if (!(gap <= tb_length(travel)))
                 continue;
@@ -67,9 +70,9 @@ static void watch_sensor(tb_batch *batch, int index, int sensor) {
             (bodies[sensor].follows && tb_descends_from(world->model, sensor, (tb_body_range){other, 1})))
             continue;
         tb_pair_key key = tb_key_of(sensor, other);
-        passage found = trace(batch, index, sensor, other);
-        bool was_inside = holds(&world->overlapping, key),
-             passed = !was_inside && !found.inside && found.enter > 0 && found.enter < found.leave;
+        bool was_inside = holds(&world->overlapping, key);
+        passage found = trace(batch, index, sensor, other, was_inside);
+        bool passed = !was_inside && !found.inside && found.enter > 0 && found.enter < found.leave;
         if (found.inside)
             TB_PUSH(batch->scratch.found, key);
         if (passed || (found.inside && !was_inside))
@@ -147,6 +150,10 @@ static void watch_contacts(tb_batch *batch, int index) {
             log_meeting(batch, index, TB_EVENT_CONTACT_BEGIN, found->items[i],
                         moment_of_touch(world, found->items[i]));
     keep_found(batch, &world->touching);
+}
+
+bool tb_sensor_holds(const tb_world *world, int sensor, int body) {
+    return holds(&world->overlapping, tb_key_of(sensor, body));
 }
 
 void tb_log_meetings(tb_batch *batch) {

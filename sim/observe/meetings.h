@@ -7,4 +7,7 @@
 // At the start, and after each step. It leaves the step's events in the order of their times.
 void tb_log_meetings(tb_batch *batch);
 
+// Whether a sensor reported a body at the end of the last step. Both are numbered as in the model.
+bool tb_sensor_holds(const tb_world *world, int sensor, int body);
+
 #endif

@@ -1,11 +1,13 @@
 #include "sim/observe/signal.h"
 
+#include "sim/action/hands.h"
 #include "sim/base/elementary.h"
 #include "sim/collide/distance.h"
 #include "sim/observe/body_state.h"
 #include "sim/observe/ledger.h"
 #include "sim/observe/probe.h"
 #include "sim/solve/sleep.h"
+#include "sim/trait/traits.h"
 
 #include <string.h>
 
@@ -109,6 +111,20 @@ static double hardest_impact(const tb_batch *batch, int world, const tb_signal *
             hardest = tb_max(hardest, impact->impulse);
     }
     return hardest;
+}
+
+static double health(const tb_batch *batch, int world, const tb_signal *signal) {
+    const tb_destructible *trait = tb_trait_of(batch->worlds[world].model, signal->a.first, &TB_DESTRUCTIBLE_KIND);
+    return trait ? trait->health : NAN;
+}
+
+static double grounded(const tb_batch *batch, int world, const tb_signal *signal) {
+    const tb_character *trait = tb_trait_of(batch->worlds[world].model, signal->a.first, &TB_CHARACTER_KIND);
+    return trait ? (double)(alive(batch, world, signal) != 0 && trait->ground >= 0) : NAN;
+}
+
+static double held(const tb_batch *batch, int world, const tb_signal *signal) {
+    return tb_is_held(batch->worlds[world].model, signal->a.first);
 }
 
 // ---- Of a joint, and of a probe ----
@@ -300,6 +316,9 @@ const tb_signal_kind TB_SIGNAL_KINDS[] = {
     {"asleep", TB_OF_BODY, "1", asleep, 0, {0}},
     {"alive", TB_OF_BODY, "1", alive, 0, {0}},
     {"impact", TB_OF_BODY, "N*s", hardest_impact, 0, {.impacts = true}},
+    {"health", TB_OF_BODY, "1", health, 0, {0}},
+    {"grounded", TB_OF_BODY, "1", grounded, 0, {0}},
+    {"held", TB_OF_BODY, "1", held, 0, {0}},
     {"angle", TB_OF_JOINT, "rad", of_joint, POSITION, {0}},
     {"length", TB_OF_JOINT, "m", of_joint, POSITION, {0}},
     {"speed", TB_OF_JOINT, "", of_joint, SPEED, {0}},

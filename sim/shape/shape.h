@@ -35,6 +35,7 @@ typedef struct {
     int body, material;
     int layer, filter; // indices into the model's; see tb_can_collide
     bool sensor;
+    bool buoyancy_hull; // water sees it in place of its body's other shapes
 } tb_shape;
 
 // Zero for a plane or a mesh.

@@ -136,3 +136,20 @@ void tb_shape_skin_free(tb_shape_skin *skin) {
     free(skin->indices.items);
     *skin = (tb_shape_skin){0};
 }
+
+double tb_shape_area(const tb_shape *shape) {
+    enum { SEGMENTS = 128 };
+    tb_vec3 half = shape->half;
+    if (shape->type >= TB_BOX && shape->type <= TB_SPHERE) // faces, edges and corners
+        return 8 * (half.x * half.y + half.y * half.z + half.z * half.x) +
+               4 * TB_PI * shape->radius * (half.x + half.y + half.z + shape->radius);
+    tb_shape_skin skin = tb_shape_surface(shape, SEGMENTS);
+    double area = 0;
+    for (int i = 0; i < skin.indices.count; i += 3) {
+        const tb_vec3 *v = skin.vertices.items;
+        const int *at = skin.indices.items + i;
+        area += tb_length(tb_cross(tb_subtract(v[at[1]], v[at[0]]), tb_subtract(v[at[2]], v[at[0]]))) / 2;
+    }
+    tb_shape_skin_free(&skin);
+    return area;
+}

@@ -15,4 +15,7 @@ typedef struct {
 tb_shape_skin tb_shape_surface(const tb_shape *shape, int segments);
 void tb_shape_skin_free(tb_shape_skin *skin);
 
+// In m^2. Zero for a plane.
+double tb_shape_area(const tb_shape *shape);
+
 #endif

@@ -116,12 +116,6 @@ void tb_wake_body(tb_batch *batch, int body) {
     batch->carry[body].still_steps = 0;
 }
 
-void tb_wake(tb_batch *batch, int body) {
-    if (batch->links[body].activity == TB_ASLEEP)
-        wake_island(batch, batch->links[body].world, batch->links[body].island);
-    batch->carry[body].still_steps = 0;
-}
-
 static bool wake_in_world(tb_batch *batch, int world_index) {
     const tb_world *world = &batch->worlds[world_index];
     int sleepers = world->sleepers;

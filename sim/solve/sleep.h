@@ -16,9 +16,6 @@ void tb_put_to_sleep(tb_batch *batch);
 // Wakes a body's island if it sleeps, and starts its wait for sleep afresh.
 void tb_wake_body(tb_batch *batch, int body);
 
-// Between steps: wakes a body's island, and starts its wait for sleep again.
-void tb_wake(tb_batch *batch, int body);
-
 // Wakes the islands that an awake body has a contact with, in scratch.stale_worlds, and leaves in that list
 // the worlds where any woke. Returns whether there are any.
 bool tb_wake_touched(tb_batch *batch);

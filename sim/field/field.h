@@ -1,0 +1,103 @@
+// Fields: behaviours that act on the dynamic bodies in a region. docs/behaviours.md has their formulas.
+#ifndef TB_SIM_FIELD_FIELD_H
+#define TB_SIM_FIELD_FIELD_H
+
+#include "sim/behavior/behavior.h"
+
+typedef enum {
+    TB_VELOCITY_FIELD,
+    TB_SPEED_FIELD,
+    TB_DIRECTION_FIELD,
+    TB_GRAVITY_FIELD,
+    TB_ORBIT_FIELD,
+    TB_BUOYANCY_FIELD,
+    TB_DRAG_FIELD,
+    TB_ALIGN_FIELD,
+    TB_CONTAINMENT_FIELD,
+    TB_FIELD_TYPES
+} tb_field_type;
+
+typedef enum { TB_INSTANTLY, TB_STEADILY, TB_SMOOTHLY } tb_approach;
+
+typedef struct {
+    double enabled, strength, radius, where_placed, where_dropped;
+} tb_forced_orbit;
+
+typedef struct {
+    double enabled, height, length, speed;
+    tb_vec3 direction;
+} tb_waves;
+
+// The record of every type. NaN is a setting that was not given.
+typedef struct {
+    double enabled;
+    int type;            // tb_field_type
+    int region, affects; // filters
+    int frame;
+    int angular, approach;
+    double max_acceleration, time_constant, min, max;
+    tb_vec3 target;
+    tb_aim toward, center;
+    double scale, gravity, world_gravity;
+    tb_forced_orbit forced;
+    double density, drag, skin_friction, coefficient;
+    int moving_surface;
+    tb_waves waves;
+    tb_vec3 wind, axis;
+    double strength, damping, max_deviation;
+
+    int members;      // where a tb_member for each body starts among the model's records
+    int member_count; // of the bodies that it acts on in this step
+} tb_field;
+
+// The water near a body, through one step.
+typedef struct {
+    int region;          // that `point` and `normal` were found from, plus 1
+    tb_vec3 point;       // on the still surface
+    tb_vec3 normal;      // upwards; zero where there is no surface
+    tb_vec3 flow;        // m/s
+    double level, slope; // the shares of the waves' that a plane under the whole body has
+    double stirring;     // the share of their rise and fall that reaches its depth
+} tb_water;
+
+// What a field knows of one body.
+typedef struct {
+    int listed;    // entry i names the i-th body that it acts on
+    int region;    // the sensor that this body is in, or -1
+    bool inside;   // it acts on this body
+    bool seen;     // it has looked at this body since that appeared
+    double figure; // the radius of its orbit, its cross-section, or whether it is contained; 0 until known
+    tb_water water;
+} tb_member;
+
+extern const tb_behavior_kind TB_FLOW_FIELD_KIND, TB_GRAVITY_FIELD_KIND, TB_ORBIT_FIELD_KIND,
+    TB_BUOYANCY_FIELD_KIND, TB_DRAG_FIELD_KIND, TB_ALIGN_FIELD_KIND, TB_CONTAINMENT_FIELD_KIND;
+
+static inline tb_member *tb_members_of(const tb_actor *self) {
+    return (tb_member *)(self->model->records.items + ((const tb_field *)self->record)->members);
+}
+
+// The sensor of a region that a body overlaps or is within `margin` of, or -1.
+int tb_region_holding(const tb_actor *self, int region, int body, double margin);
+
+// Lists the bodies that a field acts on in this step, and wakes those that come or go. `margin` may be NULL.
+void tb_gather_members_within(const tb_actor *self, double (*margin)(const tb_actor *self, int body));
+void tb_gather_members(const tb_actor *self);
+
+// Calls `push` with each that is awake, by its number in the batch.
+static inline void tb_push_members(const tb_actor *self, void (*push)(const tb_actor *self, int body)) {
+    const tb_member *members = tb_members_of(self);
+    for (int i = 0; i < ((const tb_field *)self->record)->member_count; i++)
+        if (tb_activity_of(self, members[i].listed) == TB_AWAKE)
+            push(self, self->first + members[i].listed);
+}
+
+// These give, at the substep's middle and in the world, one of a field's vectors; and the point that an aim
+// names, which is NaN for a body that is absent.
+tb_vec3 tb_field_vector(const tb_actor *self, tb_vec3 given);
+tb_vec3 tb_field_point(const tb_actor *self, tb_aim aim);
+
+// The unit vector that an aim gives a body of the batch; zero if it gives none.
+tb_vec3 tb_field_heading(const tb_actor *self, tb_aim aim, int body);
+
+#endif

@@ -1,0 +1,194 @@
+// Spheres have formulas. Other shapes are clipped as triangles, four at a time on every machine, so that the
+// sums are made in one order.
+#include "sim/field/wet_hull.h"
+
+#include "sim/shape/surface.h"
+
+#define TB_LANES 4
+#include "sim/base/wide_math.h"
+
+typedef struct {
+    tw_vec3 a, b, c, normal;
+    tw_float area;
+} triangles;
+
+enum { BLOCK = sizeof(triangles) / sizeof(float) };
+
+static bool is_wetted(const tb_model *model, const tb_body *body, const tb_shape *shape) {
+    bool has_hull = false;
+    for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++)
+        has_hull |= model->shapes.items[i].buoyancy_hull;
+    return has_hull ? shape->buoyancy_hull : !shape->sensor;
+}
+
+// ---- Making the triangles ----
+
+typedef struct {
+    tb_model *model;
+    tb_transform place;
+    int count;
+} making;
+
+static void add_triangle(making *m, tb_vec3 a, tb_vec3 b, tb_vec3 c) {
+    a = tb_to_world(m->place, a);
+    b = tb_to_world(m->place, b);
+    c = tb_to_world(m->place, c);
+    tb_vec3 twice = tb_cross(tb_subtract(b, a), tb_subtract(c, a)), normal = tb_direction_of(twice);
+    const double values[] = {a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, normal.x, normal.y, normal.z, tb_length(twice) / 2};
+    int lane = m->count++ % TB_LANES;
+    for (int i = 0; lane == 0 && i < BLOCK; i++)
+        TB_PUSH(m->model->wet_triangles, 0);
+    for (int i = 0; i < TB_COUNT(values); i++)
+        m->model->wet_triangles.items[m->model->wet_triangles.count - BLOCK + i * TB_LANES + lane] = (float)values[i];
+}
+
+// Four triangles about each face's middle keep the drag as symmetric as the box.
+static void add_box(making *m, tb_vec3 half) {
+    for (int face = 0; face < 6; face++) {
+        tb_vec3 normal = tb_scale(tb_axis(face / 2), face % 2 ? -1 : 1), u = tb_axis((face / 2 + 1) % 3);
+        for (int i = 0; i < 4; i++, u = tb_cross(normal, u)) {
+            tb_vec3 edge = tb_add(normal, u), along = tb_cross(normal, u);
+            add_triangle(m, tb_multiply(half, normal), tb_multiply(half, tb_subtract(edge, along)),
+                         tb_multiply(half, tb_add(edge, along)));
+        }
+    }
+}
+
+// The facets of a round shape are widened about its axis until they hold its whole volume.
+static void add_skin(making *m, const tb_shape *shape) {
+    tb_shape_skin skin = tb_shape_surface(shape, shape->type == TB_CYLINDER || shape->type == TB_CONE ? 48 : 24);
+    const tb_vec3 *v = skin.vertices.items;
+    const int *at = skin.indices.items;
+    double volume = 0;
+    for (int i = 0; i < skin.indices.count; i += 3)
+        volume += tb_dot(v[at[i]], tb_cross(v[at[i + 1]], v[at[i + 2]])) / 6;
+    double wider = shape->mesh || !(volume > 0) ? 1 : sqrt(tb_shape_volume(shape) / volume);
+    tb_vec3 scale = {wider, 1, wider};
+    for (int i = 0; i < skin.indices.count; i += 3)
+        add_triangle(m, tb_multiply(scale, v[at[i]]), tb_multiply(scale, v[at[i + 1]]), tb_multiply(scale, v[at[i + 2]]));
+    tb_shape_skin_free(&skin);
+}
+
+// Copies of a body share their triangles.
+static void make_hull(tb_model *model, tb_body *body) {
+    making m = {.model = model};
+    int first = model->wet_triangles.count;
+    for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++) {
+        const tb_shape *shape = &model->shapes.items[i];
+        m.place = tb_relative(body->principal, shape->place);
+        if (shape->type == TB_SPHERE || !is_wetted(model, body, shape))
+            continue;
+        if (shape->type == TB_BOX && shape->radius == 0)
+            add_box(&m, shape->half);
+        else
+            add_skin(&m, shape);
+    }
+    int count = model->wet_triangles.count - first;
+    const unsigned char *bytes = (const unsigned char *)model->wet_triangles.items;
+    if (count && first >= count &&
+        memcmp(bytes + sizeof(float) * (size_t)first, bytes + sizeof(float) * (size_t)(first - count),
+               sizeof(float) * (size_t)count) == 0) {
+        model->wet_triangles.count = first;
+        first -= count;
+    }
+    body->hull = (tb_wet_hull){true, first, count};
+}
+
+// ---- Clipping them ----
+
+typedef struct {
+    tw_vec3 up, velocity, spin;
+    tw_float depth, drag, skin_friction;
+} water;
+
+typedef struct {
+    tw_float volume, waterplane;
+    tw_vec3 moment, force, torque;
+} sums;
+
+// The wet part of each triangle: its share of the area, and that share times its centroid. The surface cuts a
+// tip off at the odd corner, and that tip is the wet part or else the dry one.
+TW_INLINE tw_float clip(const triangles *t, tw_vec3 depths, tw_vec3 *moment) {
+    tw_mask a = depths.x > 0, b = depths.y > 0, c = depths.z > 0;
+    tw_mask odd_a = (a ^ b) & (a ^ c), odd_b = (b ^ a) & (b ^ c), mostly = (a & b) | (c & (a | b));
+    tw_vec3 tip = tw_select3(odd_a, t->a, tw_select3(odd_b, t->b, t->c));
+    tw_float at_tip = tw_select(odd_a, depths.x, tw_select(odd_b, depths.y, depths.z)), size = tw_abs(at_tip);
+    tw_float to_first = size * tw_inverse(size + tw_abs(tw_select(odd_a, depths.y, depths.x))),
+             to_second = size * tw_inverse(size + tw_abs(tw_select(odd_a | odd_b, depths.z, depths.y)));
+    tw_float part = tw_keep((a ^ b) | (a ^ c), to_first * to_second), whole = tw_keep(mostly, tw_splat(1));
+    part = tw_select(mostly, -part, part);
+    tw_vec3 corners = tw_add_scaled(tw_scale(tip, 3 - to_first - to_second), tw_select3(odd_a, t->b, t->a), to_first);
+    corners = tw_add_scaled(corners, tw_select3(odd_a | odd_b, t->c, t->b), to_second);
+    *moment = tw_scale(tw_add_scaled(tw_scale(corners, part), tw_add(tw_add(t->a, t->b), t->c), whole), tw_splat(1.0F / 3));
+    return whole + part;
+}
+
+// The volume is a sum of cones from a point of the surface, which leaves the waterplane itself nothing to add.
+TW_INLINE void wet_triangles(const triangles *t, const water *w, tw_vec3 apex, sums *sum) {
+    tw_vec3 depths = {w->depth - tw_dot(w->up, t->a), w->depth - tw_dot(w->up, t->b), w->depth - tw_dot(w->up, t->c)},
+            moment;
+    tw_mask wet = (depths.x > 0) | (depths.y > 0) | (depths.z > 0);
+    if (!tw_any(wet))
+        return;
+    tw_float share = clip(t, depths, &moment), area = share * t->area;
+    tw_float cone = t->area * tw_dot(t->normal, tw_subtract(t->a, apex)) * (1.0F / 3);
+    sum->volume += cone * share;
+    sum->moment = tw_add_scaled(sum->moment, moment, cone);
+    sum->waterplane -= area * tw_dot(t->normal, w->up);
+
+    tw_vec3 center = tw_scale(moment, tw_inverse(share)), velocity = tw_add(w->velocity, tw_cross(w->spin, center));
+    tw_float across = tw_dot(velocity, t->normal), pressing = tw_positive(across);
+    tw_vec3 along = tw_add_scaled(velocity, t->normal, -across);
+    tw_vec3 force = tw_add_scaled(tw_scale(t->normal, -area * w->drag * pressing * pressing), along,
+                                  -area * w->skin_friction * tw_length(along));
+    sum->force = tw_add(sum->force, force);
+    sum->torque = tw_add(sum->torque, tw_cross(center, force));
+}
+
+static tw_vec3 spread(tb_vec3 a) {
+    return (tw_vec3){tw_splat((float)a.x), tw_splat((float)a.y), tw_splat((float)a.z)};
+}
+static double total(tw_float a) {
+    return (a[0] + a[2]) + (a[1] + a[3]);
+}
+static tb_vec3 total3(tw_vec3 a) {
+    return (tb_vec3){total(a.x), total(a.y), total(a.z)};
+}
+
+// The same laws over a whole sphere, times the share of it that is wet.
+static void wet_sphere(tb_vec3 center, double radius, const tb_immersion *in, tb_wetting *sum) {
+    double wet = tb_clamp(in->depth - tb_dot(in->up, center) + radius, 0, 2 * radius),
+           volume = TB_PI * wet * wet * (radius - wet / 3), disc = TB_PI * radius * wet / 2,
+           rubbing = 0.75 * TB_PI * disc * in->skin_friction;
+    tb_vec3 velocity = tb_add(in->velocity, tb_cross(in->spin, center)),
+            force = tb_scale(velocity, -tb_length(velocity) * (in->drag * disc / 2 + rubbing));
+    sum->volume += volume;
+    sum->moment = tb_add_scaled(sum->moment, center, volume); // the centroid lies straight below it
+    sum->waterplane += TB_PI * wet * (2 * radius - wet);
+    sum->force = tb_add(sum->force, force);
+    sum->torque = tb_add_scaled(tb_add(sum->torque, tb_cross(center, force)), in->spin,
+                                -tb_length(in->spin) * radius * radius * radius * rubbing);
+}
+
+tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *in) {
+    if (!body->hull.made)
+        make_hull(model, body);
+    const water w = {spread(in->up),
+                     spread(in->velocity),
+                     spread(in->spin),
+                     tw_splat((float)in->depth),
+                     tw_splat((float)in->drag),
+                     tw_splat((float)in->skin_friction)};
+    tb_vec3 apex = tb_scale(in->up, in->depth);
+    sums sum = {0};
+    for (int i = 0; i < body->hull.count; i += BLOCK)
+        wet_triangles((const triangles *)(model->wet_triangles.items + body->hull.first + i), &w, spread(apex), &sum);
+    tb_wetting found = {total(sum.volume), tb_add_scaled(tb_scale(total3(sum.moment), 0.75), apex, total(sum.volume) / 4),
+                        total(sum.waterplane), total3(sum.force), total3(sum.torque)};
+    for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++) {
+        const tb_shape *shape = &model->shapes.items[i];
+        if (shape->type == TB_SPHERE && is_wetted(model, body, shape))
+            wet_sphere(tb_to_local(body->principal, shape->place.position), shape->radius, in, &found);
+    }
+    return found;
+}
