@@ -31,7 +31,7 @@ static void add_bookmark(tb_playback *p) {
     struct tb_bookmark bookmark = {.variables =
                                        copy_of(monitor->machine.variables, monitor->scene->variables),
                                    .counts = copy_of(monitor->counts, monitor->counted.count)};
-    tb_save_checkpoint(&bookmark.checkpoint, p->batch);
+    tb_save_checkpoint(&bookmark.checkpoint, monitor->batch);
     TB_PUSH(p->bookmarks, bookmark);
     int count = p->bookmarks.count;
     if (count < 3 || (count <= MOST_BOOKMARKS && (size_t)count * bookmark.checkpoint.size <= MOST_BYTES))

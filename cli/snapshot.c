@@ -185,7 +185,7 @@ static void print_events(printer *p, const tb_playback *playback) {
     begin_section(p, "events");
     for (int i = 0; i < count; i++) {
         begin_item(p, WORDS("kind", "body", "other"),
-                   WORDS(TB_EVENT_NAMES[events[i].kind], body_name(p, events[i].body),
+                   WORDS(p->scene->event_kinds.list.items[events[i].kind], body_name(p, events[i].body),
                          body_name(p, events[i].other)));
         print_number(p, "time", events[i].time, "s");
     }

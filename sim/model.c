@@ -92,7 +92,8 @@ static bool passes_through(const tb_model *model, int body, int other_shape) {
              tb_descends_from(model, model->shapes.items[other_shape].body, (tb_body_range){hold->hand, 1})))
             return true;
     }
-    return model->bodies.items[body].shuns && tb_accepts(model, model->bodies.items[body].shunned, other_shape);
+    return model->bodies.items[body].shuns &&
+           tb_accepts(model, model->bodies.items[body].shunned, other_shape);
 }
 
 bool tb_can_collide(const tb_model *model, int shape_a, int shape_b) {
@@ -104,8 +105,7 @@ bool tb_can_collide(const tb_model *model, int shape_a, int shape_b) {
 bool tb_are_solid(const tb_model *model, int shape_a, int shape_b) {
     const tb_shape *first = &model->shapes.items[shape_a], *second = &model->shapes.items[shape_b];
     const tb_body *a = &model->bodies.items[first->body], *b = &model->bodies.items[second->body];
-    return a->present && b->present &&
-           a->world == b->world && !first->sensor && !second->sensor &&
+    return a->present && b->present && a->world == b->world && !first->sensor && !second->sensor &&
            tb_accepts(model, first->filter, shape_b) && tb_accepts(model, second->filter, shape_a) &&
            !(tb_settings_of(model, a)->blocked[first->layer] >> second->layer & 1) &&
            carrier_of(model, first->body) != carrier_of(model, second->body) &&

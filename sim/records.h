@@ -78,7 +78,7 @@ typedef struct {
     } by[TB_ACCOUNTS];
     tb_float3 own_kick; // m/s that the body's gravity adds in half a substep
     float weight;       // the share of that gravity which fields have left it
-    tb_float3 shift; // its pose's, at the start of the substep
+    tb_float3 shift;    // its pose's, at the start of the substep
     float unused_b;
 } tb_load;
 

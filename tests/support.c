@@ -72,17 +72,25 @@ tb_scene *load_text(const char *text, tb_problems *problems) {
 
 simulation start_variants(const char *text, long first, int count, const tb_engine *engine) {
     tb_problems problems = {0};
-    simulation s = {load_text(text, &problems), tb_allocate((size_t)count, sizeof(tb_model)), NULL, engine};
+    simulation s = {load_text(text, &problems), tb_allocate((size_t)count, sizeof(tb_model)), NULL, engine,
+                    NULL};
     ck_assert_msg(s.scene, "line %d: %s", problems.list.items[0].line, problems.list.items[0].message);
     tb_problems_free(&problems);
-    tb_builder builder = tb_make_builder(s.scene, NULL);
-    for (int i = 0; i < count; i++)
-        tb_build_model(&builder, first + i, &s.models[i]);
-    tb_builder_free(&builder);
     s.batch =
         tb_batch_create(count, s.scene->extent.bodies, s.scene->extent.most_shapes, (tb_watch){true, true});
+    s.monitor = tb_monitor_create(s.scene, s.batch);
+    s.monitor->machine.width = count;
+    tb_builder builder = tb_make_builder(s.scene, NULL);
+    for (int i = 0; i < count; i++) {
+        tb_build_model(&builder, first + i, &s.models[i]);
+        for (int k = 0; k < s.scene->variables; k++)
+            tb_monitor_column(s.monitor, k)[i] = builder.machine.variables[k];
+    }
+    tb_builder_free(&builder);
     tb_batch_load(s.batch, s.models, count);
     engine->survey(s.batch);
+    if (s.scene->eventful)
+        tb_monitor_start(s.monitor);
     return s;
 }
 
@@ -99,6 +107,8 @@ simulation start(const char *format, ...) {
 
 void step(simulation *s) {
     s->engine->step(s->batch);
+    if (s->scene->eventful)
+        tb_monitor_step(s->monitor);
 }
 
 void run_for(simulation *s, double seconds) {
@@ -110,6 +120,7 @@ void finish(simulation *s) {
     for (int i = 0; i < s->batch->world_count; i++)
         tb_model_free(&s->models[i]);
     free(s->models);
+    tb_monitor_free(s->monitor);
     tb_batch_free(s->batch);
     tb_scene_free(s->scene);
 }
@@ -131,4 +142,37 @@ double energy(const simulation *s, tb_energy_term term) {
 
 const tb_world_log *world_log(const simulation *s) {
     return &s->batch->worlds[0].log;
+}
+
+const tb_event *nth_event(const simulation *s, tb_event_kind kind, int n) {
+    for (int i = 0; i < world_log(s)->events.count; i++)
+        if (world_log(s)->events.items[i].kind == (int)kind && n-- == 0)
+            return &world_log(s)->events.items[i];
+    return NULL;
+}
+
+int count_events(const simulation *s, tb_event_kind kind) {
+    int count = 0;
+    while (nth_event(s, kind, count))
+        count++;
+    return count;
+}
+
+void finish_balanced(simulation *s) {
+    tb_totals totals = tb_world_totals(s->batch, 0);
+    double moved = fabs(totals.energy[TB_ENERGY_total]) + totals.energy[TB_ENERGY_kinetic];
+    for (tb_energy_term term = TB_ENERGY_work_drives; term < TB_ENERGY_residual; term++)
+        moved += fabs(totals.energy[term]);
+    ASSERT_NEAR(totals.energy[TB_ENERGY_residual], 0, 0.002 * moved + 1e-6);
+    finish(s);
+}
+
+void assert_refused(const char *text, const char *message) {
+    tb_problems problems = {0};
+    ck_assert_msg(!load_text(text, &problems), "accepted: %s", text);
+    bool found = false;
+    for (int i = 0; i < problems.list.count; i++)
+        found |= strstr(problems.list.items[i].message, message) && problems.list.items[i].line > 0;
+    ck_assert_msg(found, "'%s' is not '%s'", problems.list.items[0].message, message);
+    tb_problems_free(&problems);
 }

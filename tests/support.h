@@ -2,6 +2,7 @@
 #ifndef TB_TESTS_SUPPORT_H
 #define TB_TESTS_SUPPORT_H
 
+#include "analysis/run/monitor.h"
 #include "io/scene/builder.h"
 #include "sim/engine.h"
 #include "sim/observe/body_state.h"
@@ -34,12 +35,16 @@ tb_quat draw_rotation(uint64_t *state);
 // Loads a scene from its text. NULL if it has errors, which are then in `problems`.
 tb_scene *load_text(const char *text, tb_problems *problems);
 
+// The scene must have an error, with a line, that contains the message.
+void assert_refused(const char *text, const char *message);
+
 // Some consecutive variants of a scene, in one batch that keeps the ledger and the impacts.
 typedef struct {
     tb_scene *scene;
     tb_model *models;
     tb_batch *batch;
     const tb_engine *engine;
+    tb_monitor *monitor; // runs only where there are behaviours, for their cues
 } simulation;
 
 simulation start_variants(const char *text, long first, int count, const tb_engine *engine);
@@ -51,10 +56,15 @@ void step(simulation *s);
 void run_for(simulation *s, double seconds);
 void finish(simulation *s);
 
+// The same, after checking that the ledger closes.
+void finish_balanced(simulation *s);
+
 // These read the first world.
 double now(const simulation *s);
 tb_body_state body(const simulation *s, const char *name);
 double energy(const simulation *s, tb_energy_term term);
 const tb_world_log *world_log(const simulation *s);
+int count_events(const simulation *s, tb_event_kind kind);
+const tb_event *nth_event(const simulation *s, tb_event_kind kind, int n); // NULL past the last
 
 #endif

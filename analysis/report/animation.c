@@ -145,7 +145,8 @@ static tb_ints add_bodies(studio *s, tb_problems *problems) {
     int unrecorded = 0;
     for (int i = 0; i < p->model.bodies.count; i++) {
         const tb_body *body = &p->model.bodies.items[i];
-        if (body->present && (body->type == TB_STATIC || p->track_of[i] >= 0))
+        if ((body->present && body->type == TB_STATIC) ||
+            (p->track_of[i] >= 0 && (body->present || body->shape_count)))
             TB_PUSH(roots, add_body(s, i));
         else
             unrecorded += body->present;

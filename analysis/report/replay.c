@@ -37,10 +37,10 @@ static void put_bodies(replayer *r, const tb_footage *p) {
     tb_color_bodies(p->scene, p->variant, model, colors, r->problems);
     for (int i = 0; i < model->bodies.count; i++) {
         const tb_body *body = &model->bodies.items[i];
-        TB_PUSH(numbers, !body->present            ? ABSENT
-                         : p->track_of[i] >= 0     ? p->track_of[i]
-                         : body->type == TB_STATIC ? FIXED
-                                                   : UNRECORDED);
+        TB_PUSH(numbers, body->made && p->track_of[i] >= 0 ? p->track_of[i]
+                         : !body->present                  ? ABSENT
+                         : body->type == TB_STATIC         ? FIXED
+                                                           : UNRECORDED);
         TB_PUSH(numbers, colors[i]);
         push_transform(&numbers, body->start);
     }

@@ -27,6 +27,7 @@ tb_monitor *tb_monitor_create(const tb_scene *scene, tb_batch *batch) {
                     .context = monitor},
         .watched = tb_allocate(worlds, sizeof(bool)),
         .count_of = tb_allocate((size_t)measures->signals.count, sizeof(int)),
+        .cued = tb_allocate(worlds * (size_t)measures->cues.count, sizeof(double)),
         .states = tb_allocate(worlds * (size_t)measures->reducers.count, sizeof(tb_reducer_state)),
     };
     for (int i = 0; i < measures->signals.count; i++)
@@ -46,6 +47,7 @@ void tb_monitor_free(tb_monitor *monitor) {
     free(monitor->counts);
     free(monitor->count_of);
     free(monitor->states);
+    free(monitor->cued);
     free(monitor);
 }
 
@@ -144,6 +146,31 @@ static void steer(tb_monitor *monitor) {
     }
 }
 
+// Writes the numbers of behaviours that follow signals, likewise.
+static void cue(tb_monitor *monitor) {
+    const tb_measures *measures = &monitor->scene->measures;
+    size_t width = (size_t)monitor->machine.width;
+    for (int i = 0; i < measures->cues.count; i++)
+        memcpy(monitor->cued + (size_t)i * width, tb_machine_run(&monitor->machine, &measures->cues.items[i]),
+               sizeof(double) * width);
+    for (size_t w = 0; measures->cues.count && w < width; w++) {
+        tb_model *model = monitor->batch->worlds[w].own;
+        for (int i = 0; monitor->watched[w] && model && i < model->cues.count; i++)
+            model->records.items[model->cues.items[i].record] =
+                monitor->cued[(size_t)model->cues.items[i].program * width + w];
+    }
+}
+
+static void count_news(tb_monitor *monitor) {
+    for (int i = 0; i < monitor->counted.count; i++) {
+        const tb_signal *signal = &monitor->scene->measures.signals.items[monitor->counted.items[i]];
+        for (int w = 0; w < monitor->machine.width; w++)
+            if (monitor->watched[w])
+                monitor->counts[(ptrdiff_t)i * monitor->machine.width + w] +=
+                    signal->kind->read(monitor->batch, w, signal);
+    }
+}
+
 static void watch_all(tb_monitor *monitor) {
     for (int w = 0; w < monitor->machine.width; w++)
         monitor->watched[w] = monitor->batch->worlds[w].failed_body < 0;
@@ -155,6 +182,7 @@ void tb_monitor_start(tb_monitor *monitor) {
     watch_all(monitor);
     memset(monitor->counts, 0,
            sizeof(double) * (size_t)monitor->counted.count * (size_t)monitor->machine.width);
+    count_news(monitor);
     int reducer = 0;
     for (int i = 0; i <= measures->metrics.count; i++) {
         const tb_metric *metric = i < measures->metrics.count ? &measures->metrics.items[i] : NULL;
@@ -166,18 +194,14 @@ void tb_monitor_start(tb_monitor *monitor) {
     }
     update_reducers(monitor);
     steer(monitor);
+    cue(monitor);
 }
 
 void tb_monitor_step(tb_monitor *monitor) {
-    for (int i = 0; i < monitor->counted.count; i++) {
-        const tb_signal *signal = &monitor->scene->measures.signals.items[monitor->counted.items[i]];
-        for (int w = 0; w < monitor->machine.width; w++)
-            if (monitor->watched[w])
-                monitor->counts[(ptrdiff_t)i * monitor->machine.width + w] +=
-                    signal->kind->read(monitor->batch, w, signal);
-    }
+    count_news(monitor);
     update_reducers(monitor);
     steer(monitor);
+    cue(monitor);
 }
 
 void tb_monitor_finish(tb_monitor *monitor) {

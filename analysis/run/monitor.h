@@ -1,5 +1,5 @@
 // Watches a batch: runs the scene's programs on all its worlds at once, keeps the reducers, and steers
-// the motors that follow signals.
+// the motors and behaviours that follow signals.
 #ifndef TB_ANALYSIS_RUN_MONITOR_H
 #define TB_ANALYSIS_RUN_MONITOR_H
 
@@ -20,6 +20,7 @@ typedef struct {
     double *counts;     // so far, for each of those in each world
     int *count_of;      // for each signal, its place among the counted
     tb_reducer_state *states;
+    double *cued; // a column for each cue
 } tb_monitor;
 
 tb_monitor *tb_monitor_create(const tb_scene *scene, tb_batch *batch);

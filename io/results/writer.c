@@ -192,8 +192,8 @@ tb_writer *tb_writer_open(const char *path, const tb_layout *layout) {
     if (layout->scene->recording.impacts)
         w->tables[TB_IMPACT_ROWS] = tb_create_row_table(hdf, &TB_IMPACT_FORMAT, w->xyz);
     w->tables[TB_EVENT_ROWS] = tb_create_row_table(hdf, &TB_EVENT_FORMAT, w->xyz);
-    tb_hdf_labelled_axis(hdf, tb_hdf_group(hdf, "events"), "kinds", "", hdf->text_type, TB_EVENT_KINDS,
-                         TB_EVENT_NAMES);
+    tb_hdf_labelled_axis(hdf, tb_hdf_group(hdf, "events"), "kinds", "", hdf->text_type,
+                         layout->scene->event_kinds.list.count, layout->scene->event_kinds.list.items);
     w->failures = tb_create_row_table(hdf, &TB_FAILURE_FORMAT, w->xyz);
     return w;
 }

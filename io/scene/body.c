@@ -1,10 +1,18 @@
 // One body of a model, from its template.
-#include "io/scene/builder.h"
+#include "io/behavior/behavior.h"
+#include "io/behavior/spawning.h"
 #include "sim/shape/mass.h"
 
 static tb_tensor given_inertia(const double *values) {
     double xy = tb_given_or(values[3], 0), xz = tb_given_or(values[4], 0), yz = tb_given_or(values[5], 0);
     return (tb_tensor){{{values[0], xy, xz}, {xy, values[1], yz}, {xz, yz, values[2]}}};
+}
+
+static bool could_be_dynamic(const tb_model *model, const tb_body *body) {
+    for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++)
+        if (model->shapes.items[i].type == TB_PLANE || model->shapes.items[i].type == TB_MESH)
+            return false;
+    return true;
 }
 
 static void set_mass(tb_builder *builder, const tb_model *model, const tb_form *form,
@@ -24,14 +32,17 @@ static void set_mass(tb_builder *builder, const tb_model *model, const tb_form *
                             : tb_combine_masses(&STAND_IN, &(double){1}, 1);
     body->principal.position = tb_add(isnan(spec->center_of_mass.x) ? total.center : spec->center_of_mass,
                                       spec->center_of_mass_offset);
-    if (!dynamic)
+    if (!dynamic &&
+        (!builder->scene->eventful || !could_be_dynamic(model, body) || !(tb_given_or(spec->mass, sum) > 0)))
         return;
     body->mass = tb_given_or(spec->mass, sum);
     if (isnan(spec->inertia[0]))
         body->inertia =
-            tb_scale(tb_principal_moments(total.inertia, &body->principal.rotation), body->mass / total.mass);
+            tb_scale(tb_principal_moments(total.inertia, &body->mass_axes), body->mass / total.mass);
     else
-        body->inertia = tb_principal_moments(given_inertia(spec->inertia), &body->principal.rotation);
+        body->inertia = tb_principal_moments(given_inertia(spec->inertia), &body->mass_axes);
+    if (dynamic)
+        body->principal.rotation = body->mass_axes;
     if (!(body->mass > 0 && body->inertia.x > 0 && body->inertia.y > 0 && body->inertia.z > 0))
         tb_refuse(builder, form, "inertia", "the mass and every principal moment of inertia must be above 0");
     else if (2 * tb_max(body->inertia.x, tb_max(body->inertia.y, body->inertia.z)) >
@@ -54,13 +65,18 @@ static tb_vec3 attach(tb_builder *builder, tb_model *model, const tb_body_templa
     body->start = tb_attach(parent->start,
                             (tb_transform){tb_multiply(outer, body->start.position), body->start.rotation});
     body->present &= parent->present;
+    body->local |= parent->local;
     body->world = from->world < 0 ? parent->world : from->world;
     body->follows = body->type != TB_DYNAMIC && parent->type != TB_STATIC;
     body->type = body->follows ? TB_KINEMATIC : body->type;
     return tb_multiply(inner, scale);
 }
 
-// A sensor among solid shapes weighs nothing.
+static bool is_intangible(const tb_shape *shape) {
+    return shape->sensor || (shape->buoyancy_hull && shape->filter == TB_NOTHING);
+}
+
+// An intangible shape among solid ones weighs nothing.
 static bool add_shapes(tb_builder *builder, tb_model *model, const tb_body_template *from,
                        const tb_body_spec *spec, int index) {
     tb_body *body = &model->bodies.items[index];
@@ -82,12 +98,12 @@ static bool add_shapes(tb_builder *builder, tb_model *model, const tb_body_templ
             shape->layer = part->layer < 0 ? from->layer : part->layer;
             shape->filter = own_filter;
             shape->sensor = tb_given_or(given.sensor, spec->sensor) != 0;
-            solid |= !shape->sensor;
+            solid |= !is_intangible(shape);
         }
     }
     body->shape_count = model->shapes.count - body->first_shape;
     for (int i = 0; valid && solid && i < body->shape_count; i++)
-        if (model->shapes.items[body->first_shape + i].sensor)
+        if (is_intangible(&model->shapes.items[body->first_shape + i]))
             builder->masses.items[i] = 0;
     return valid;
 }
@@ -118,11 +134,16 @@ void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template 
     *body = (tb_body){
         .made = true,
         .enabled = spec.enabled != 0,
-        .present = spec.enabled != 0,
+        .present = spec.enabled != 0 &&
+                   !(tb_is_pool_head(builder, index) && builder->machine.variables[TB_FIRST_COUNTER] > 0),
+        .local = spec.local != 0,
+        .last_holder = -1,
+        .mass_axes = TB_NO_ROTATION,
         .asleep = spec.asleep != 0,
         .contact_events = spec.contact_events != 0,
         .continuous = spec.ccd != 0,
         .type = spec.type >= 0       ? (tb_body_type)spec.type
+                : from->steered      ? TB_KINEMATIC
                 : from->shapes.count ? TB_DYNAMIC
                                      : TB_STATIC,
         .start.position = spec.position,
@@ -153,7 +174,10 @@ void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template 
         tb_caution(builder, &from->form, tb_length(spec.velocity) > 0 ? "velocity" : "angular_velocity",
                    body->follows ? "this has no effect on a body that follows its parent"
                                  : "this has no effect on a static body; 'type: kinematic' moves");
-    if (!body->present && !builder->counting) { // its shapes are absent too
+    body->saved = body->start;
+    if (!builder->counting)
+        tb_build_traits(builder, model, from, index);
+    if (!body->present && !builder->counting && !builder->scene->eventful) { // nothing can bring it in
         model->shapes.count = body->first_shape;
         body->shape_count = 0;
     }

@@ -1,5 +1,5 @@
 // Compiles an entry of `bodies`.
-#include "io/scene/compilation.h"
+#include "io/behavior/behavior.h"
 #include "io/scene/path.h"
 
 #include <string.h>
@@ -27,8 +27,7 @@ tb_shape_template tb_compile_shape(tb_compilation *c, const tb_node *node, const
     return shape;
 }
 
-// A list of words, or one text of them.
-static unsigned compile_locks(tb_compilation *c, const tb_node *node, const char *path) {
+unsigned tb_compile_locks(tb_compilation *c, const tb_node *node, const char *path) {
     static const char *const AXES[] = {"x", "y", "z", "rx", "ry", "rz"};
     unsigned locks = 0;
     for (int i = 0; i < tb_item_count(node); i++) {
@@ -58,7 +57,7 @@ static void compile_links(tb_compilation *c, tb_body_template *body, const char 
     body->collides = tb_compile_filter(c, spec->collides, path, "collides");
     body->overlaps = tb_compile_filter(c, spec->overlaps, path, "overlaps");
     body->layer = tb_compile_layer(c, spec->layer, true, 0);
-    body->locks = compile_locks(c, spec->lock, tb_join_path(c->context.arena, path, "lock"));
+    body->locks = tb_compile_locks(c, spec->lock, tb_join_path(c->context.arena, path, "lock"));
     body->world = spec->world
                       ? 1 + tb_compile_word(c, spec->world, tb_join_path(c->context.arena, path, "world"),
                                             worlds->list.items, worlds->list.count)
@@ -81,6 +80,7 @@ static void add_body(tb_compilation *c, tb_body_entry *entry, const tb_node *nod
     forbid_both(c, &body.form, "mass", "density", &entry->broken);
     forbid_both(c, &body.form, "shape", "shapes", &entry->broken);
     compile_links(c, &body, path);
+    tb_compile_traits(c, &body);
     if (spec->shape)
         TB_ARENA_PUSH(arena, body.shapes,
                       tb_compile_shape(c, spec->shape, tb_join_path(arena, path, "shape"), &entry->broken));

@@ -1,5 +1,7 @@
 #include "io/scene/builder.h"
 
+#include "io/behavior/behavior.h"
+#include "io/behavior/spawning.h"
 #include "sim/base/random.h"
 
 #include <string.h>
@@ -23,6 +25,9 @@ void tb_builder_free(tb_builder *builder) {
     free(builder->copies);
     free(builder->types);
     free(builder->masses.items);
+    free(builder->spec.items);
+    free(builder->behaviors.items);
+    free(builder->named.items);
     free(builder->scales.items);
     free(builder->worlds.items);
     free(builder->material_names.items);
@@ -83,6 +88,17 @@ void tb_caution(tb_builder *builder, const tb_form *form, const char *key, const
 
 double tb_evaluate(tb_builder *builder, const tb_program *program) {
     return *tb_machine_run(&builder->machine, program);
+}
+
+tb_program tb_compile_with_signals(tb_builder *builder, const char *const counters[TB_MOST_COUNTERS],
+                                   const tb_node *node, const char *path) {
+    tb_measure_scope scope = tb_make_measure_scope(builder->loading, TB_EACH_STEP);
+    for (; scope.counter_count < TB_MOST_COUNTERS && counters[scope.counter_count]; scope.counter_count++) {
+        scope.counters[scope.counter_count] = counters[scope.counter_count];
+        scope.counts[scope.counter_count] =
+            builder->machine.variables[TB_FIRST_COUNTER + scope.counter_count];
+    }
+    return tb_compile_measure(&scope, node, path, builder->problems).program;
 }
 
 bool tb_fill(tb_builder *builder, const tb_form *form, void *spec) {
@@ -215,6 +231,8 @@ static void build_materials(tb_builder *builder, const tb_template *t, tb_model 
     }
     for (int i = 0; i < t->worlds.count; i++) {
         builder->worlds.items[i].material = tb_build_material(builder, model, t->worlds.items[i].material, 0);
+        (i ? &model->other_worlds.items[i - 1] : &model->settings)->material =
+            builder->worlds.items[i].material;
         builder->worlds.items[i].collides =
             tb_build_filter(builder, model, &t->worlds.items[i].collides, TB_EVERYTHING);
     }
@@ -283,6 +301,25 @@ static bool make_copies(const copier *c, int depth) {
     return true;
 }
 
+// Copies for spawning are made as by one loop.
+static void make_entry(const copier *c) {
+    tb_builder *builder = c->builder;
+    builder->pool = builder->scene->groups.items[c->entry->group].pool;
+    if (!builder->pool) {
+        make_copies(c, 0);
+        return;
+    }
+    set_stream(builder, 0);
+    double count = tb_pool_size(builder, template_of(builder), builder->pool - 1);
+    bool going = count <= TB_MOST_BODIES || too_many(builder, c->entry->node);
+    for (int i = 0; going && i < count; i++) {
+        builder->machine.variables[TB_FIRST_COUNTER] = i;
+        set_stream(builder, 1);
+        going = make_copy(c);
+    }
+    builder->pool = 0;
+}
+
 static int compare_pairs(const void *first, const void *second) {
     uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
     return (a > b) - (a < b);
@@ -297,6 +334,8 @@ bool tb_build_model(tb_builder *builder, long variant, tb_model *model) {
     memset(builder->copies, 0, sizeof(int) * (size_t)scene->groups.count);
     model->shapes.count = model->materials.count = model->material_pairs.count =
         builder->material_names.count = 0;
+    model->behaviors.count = model->records.count = model->cues.count = builder->behaviors.count =
+        builder->named.count = 0;
     model->joined.count = model->filters.count = model->filter_ranges.count = 0;
 #define START_EMPTY(array, size)                                                                             \
     TB_RESIZE(array, size), memset((array).items, 0, sizeof *(array).items *(size_t)(array).count)
@@ -312,13 +351,17 @@ bool tb_build_model(tb_builder *builder, long variant, tb_model *model) {
         const tb_body_entry *entry =
             i < t->entries.count ? &t->entries.items[i] : &t->joints.items[i - t->entries.count];
         if (!entry->broken && (builder->counting || !scene->groups.items[entry->group].broken))
-            make_copies(&(copier){builder, model, entry}, 0);
+            make_entry(&(copier){builder, model, entry});
     }
     if (model->joined.count)
         qsort(model->joined.items, (size_t)model->joined.count, sizeof(uint64_t), compare_pairs);
     set_stream(builder, 0);
     for (int i = 0; i < t->probes.count; i++)
         tb_build_probe(builder, model, &t->probes.items[i]);
+    model->seed = (uint64_t)builder->machine.variables[TB_STREAM];
+    model->trait_count = model->behaviors.count;
+    if (scene->eventful && !builder->counting && !builder->failed)
+        tb_build_scene_behaviors(builder, model, t);
     return !builder->failed;
 }
 

@@ -11,6 +11,12 @@ typedef struct {
     int material, collides;
 } tb_world_defaults;
 
+// A body that must turn out to have been made.
+typedef struct {
+    const tb_body_name *name;
+    int body;
+} tb_named_body;
+
 typedef struct tb_builder {
     const tb_scene *scene;
     tb_problems *problems; // NULL once the scene has been checked
@@ -23,8 +29,11 @@ typedef struct tb_builder {
     unsigned *types;    // of those copies, a bit for each tb_body_type
     long iterations;
     int present, shapes; // bodies made; and while counting, their shapes
-    tb_doubles masses;
-    TB_ARRAY(tb_vec3) scales; // of each body
+    int pool;            // of the entry at hand; see tb_body_group
+    tb_doubles masses, spec;
+    TB_ARRAY(const struct tb_behavior_template *) behaviors; // that the model's were made from
+    TB_ARRAY(tb_named_body) named;                           // by those
+    TB_ARRAY(tb_vec3) scales;                                // of each body
     TB_ARRAY(tb_world_defaults) worlds;
     TB_ARRAY(const char *) material_names;
     TB_ARRAY(const void *) reported; // what a problem has been reported about, in any variant
@@ -60,6 +69,16 @@ int tb_build_material(tb_builder *builder, tb_model *model, tb_material_choice c
 bool tb_refuse_at(tb_builder *builder, const tb_node *node, const char *format, ...) TB_PRINTF(3, 4);
 
 double tb_evaluate(tb_builder *builder, const tb_program *program);
+
+// While the scene is loading: compiles a value that uses signals, with the present values of these counters.
+tb_program tb_compile_with_signals(tb_builder *builder, const char *const counters[TB_MOST_COUNTERS],
+                                   const tb_node *node, const char *path);
+
+// The copies that a name stands for, whether or not this variant has them.
+tb_body_range tb_build_range(tb_builder *builder, const tb_body_name *reference);
+
+// The same where one is wanted. Of copies that are spawned, it is the first, or the one in the same family.
+tb_body_range tb_build_single(tb_builder *builder, const tb_body_name *reference);
 
 // One body that has been made. -1 for none, after an error, and while counting.
 int tb_build_reference(tb_builder *builder, const tb_body_name *reference);

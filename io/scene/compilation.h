@@ -19,11 +19,18 @@ static inline const tb_node *tb_item_at(const tb_node *node, int index) {
 
 // These take NULL for a key that is not given. After an error the result stands for none.
 tb_body_name tb_compile_reference(tb_compilation *c, const tb_node *node, const char *owner, const char *key);
+tb_body_name tb_compile_name(tb_compilation *c, const tb_node *node, const char *path, tb_group_kind kind);
 tb_filter_template tb_compile_filter(tb_compilation *c, const tb_node *node, const char *owner,
                                      const char *key);
 
 // A layer's number, or `otherwise`. `occupied` says that a shape is on it.
 int tb_compile_layer(tb_compilation *c, const tb_node *node, bool occupied, int otherwise);
+
+// Sets, for each layer, a bit for those that it is paired with.
+void tb_compile_layer_pairs(tb_compilation *c, const tb_node *pairs, const char *path, uint64_t *blocked);
+
+// A list of axes' names, or one text of them, as tb_body has its locks.
+unsigned tb_compile_locks(tb_compilation *c, const tb_node *node, const char *path);
 
 // A list of two numbers.
 void tb_compile_interval(tb_compilation *c, const tb_node *node, const char *path, const char *unit,

@@ -13,7 +13,7 @@ enum { LONGEST_VALUE = 100 };
 
 static const char *const NO_EFFECT[] = {"description", "expect", "record", "verify", "tune", NULL};
 // The maps whose order numbers their entries, or nests their loops.
-static const char *const ORDERED[] = {"bodies", "joints", "worlds", "grid", "repeat", "of", NULL};
+static const char *const ORDERED[] = {"bodies", "joints", "worlds", "fields", "grid", "repeat", "of", NULL};
 
 typedef struct {
     tb_arena *arena;

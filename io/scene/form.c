@@ -113,7 +113,33 @@ tb_program tb_compile_quantity(const tb_form_context *context, const tb_node *no
     return program;
 }
 
+bool tb_needs_signals(const tb_form_context *context, const tb_node *node) {
+    tb_problems unheard = {0};
+    bool fails =
+        !tb_compile_number(&(tb_form_context){context->arena, &unheard, context->scope}, node, "", NULL)
+             .length;
+    tb_problems_free(&unheard);
+    return fails;
+}
+
+static int index_among(const char *const *words, const char *word) {
+    for (int i = 0; words && words[i]; i++)
+        if (tb_equal(words[i], word))
+            return i;
+    return -1;
+}
+
 static tb_program read_number(target to, const tb_key *key, const tb_node *node) {
+    int preset = key->values ? index_among(key->choices, node->text) : -1;
+    if (preset >= 0) {
+        store(to, &key->values[preset], sizeof(double));
+        return (tb_program){0};
+    }
+    if (key->cued && tb_needs_signals(to.context, node)) {
+        TB_ARENA_PUSH(to.context->arena, to.form->cues, (tb_deferred){to.offset, key, node, to.path});
+        store(to, &(double){0}, sizeof(double));
+        return (tb_program){0};
+    }
     tb_program program = tb_compile_quantity(to.context, node, to.path, key->unit);
     bind(to, key, node, program);
     return program;
@@ -195,11 +221,22 @@ static void read_rotation(target to, const tb_key *key, const tb_node *node) {
     }
 }
 
-static int index_among(const char *const *words, const char *word) {
-    for (int i = 0; words && words[i]; i++)
-        if (tb_equal(words[i], word))
-            return i;
-    return -1;
+static void mention(target to, const tb_key *key, const tb_node *node) {
+    if (!tb_is_null(node))
+        TB_ARENA_PUSH(to.context->arena, to.form->mentions, (tb_deferred){to.offset, key, node, to.path});
+}
+
+// A vector without a unit is a direction, which may be given as an axis.
+static void read_vector(target to, const tb_key *key, const tb_node *node) {
+    static const char *const AXES[] = {"x", "y", "z", "-x", "-y", "-z", "+x", "+y", "+z", NULL};
+    int axis = key->unit ? -1 : index_among(AXES, node->text);
+    tb_vec3 unit = tb_add(tb_scale(tb_axis(axis % 3), axis / 3 == 1 ? -1 : 1), TB_ZERO);
+    if (axis >= 0)
+        store(to, &unit, sizeof unit);
+    else if (key->type == TB_KEY_AIM && node->kind == TB_SCALAR)
+        mention(to, key, node);
+    else
+        read_numbers(to, key, node, 3, 3);
 }
 
 static void read_choice(target to, const tb_key *key, const tb_node *node) {
@@ -213,12 +250,8 @@ static void read_choice(target to, const tb_key *key, const tb_node *node) {
         tb_consider(&suggestion, key->choices[i]);
         tb_appendf(&all, "%s%s", i == 0 ? "" : key->choices[i + 1] ? ", " : " or ", key->choices[i]);
     }
-    if (index_among(key->planned, node->text) >= 0)
-        tb_error(to.context->problems, node->where, "%s: '%s' is not supported yet; use %s", to.path,
-                 node->text, all.items);
-    else
-        tb_error(to.context->problems, node->where, "%s: expected %s, not '%s'%s", to.path, all.items,
-                 tb_node_text(to.context->arena, node), tb_advice(&suggestion));
+    tb_error(to.context->problems, node->where, "%s: expected %s, not '%s'%s", to.path, all.items,
+             tb_node_text(to.context->arena, node), tb_advice(&suggestion));
     free(all.items);
 }
 
@@ -232,7 +265,7 @@ static void read_node_key(target to, const tb_key *key, const tb_node *node) {
                  to.path);
     else if (key->type == TB_KEY_LIST && node->kind != TB_LIST)
         tb_error(to.context->problems, node->where, "%s: expected a list", to.path);
-    else
+    else if (key->offset != TB_NOT_STORED)
         store(to, &node, sizeof(const tb_node *));
 }
 
@@ -246,8 +279,11 @@ static void read_value(target to, const tb_key *key, const tb_node *node) {
         read_boolean(to, key, node);
         break;
     case TB_KEY_VECTOR:
+    case TB_KEY_AIM:
+        read_vector(to, key, node);
+        break;
     case TB_KEY_INERTIA:
-        read_numbers(to, key, node, 3, key->type == TB_KEY_INERTIA ? 6 : 3);
+        read_numbers(to, key, node, 3, 6);
         break;
     case TB_KEY_SIZE:
         read_size(to, key, node);
@@ -261,8 +297,11 @@ static void read_value(target to, const tb_key *key, const tb_node *node) {
     case TB_KEY_SECTION:
         read_section(to, key->section, node);
         break;
-    case TB_KEY_PLANNED:
-        tb_error(to.context->problems, tb_key_location(node), "%s: this key is not supported yet", to.path);
+    case TB_KEY_BODY:
+    case TB_KEY_FILTER:
+    case TB_KEY_REGION:
+    case TB_KEY_JOINTS:
+        mention(to, key, node);
         break;
     default:
         read_node_key(to, key, node);
@@ -289,9 +328,9 @@ static void report_unknown(target to, const tb_section *section, const tb_node *
              *to.path ? to.path : "the scene", advice);
 }
 
-// Checks the keys that the section's `type` needs or has no use for.
+// Checks the keys that the section's selector needs or has no use for.
 static void check_presence(target to, const tb_section *section, const tb_node *node, bool any_unknown) {
-    const tb_key *type_key = tb_find_key(section, "type");
+    const tb_key *type_key = tb_selector_of(section);
     int type = -1;
     if (type_key)
         memcpy(&type, (char *)to.form->prototype + to.offset + type_key->offset, sizeof type);
@@ -300,19 +339,24 @@ static void check_presence(target to, const tb_section *section, const tb_node *
         const tb_node *given = tb_lookup(node, key->name);
         bool needed = key->needed_by == ~0U || (type >= 0 && key->needed_by >> type & 1);
         // An unknown key is most likely the missing one, misspelt.
-        if (needed && (!given || (key->type > TB_KEY_SECTION && tb_is_null(given))) && !any_unknown)
+        if (needed && (!given || (key->type >= TB_KEY_BODY && tb_is_null(given))) && !any_unknown)
             tb_error(to.context->problems, node->where, "%s: '%s' is missing", to.path, key->name);
         if (given && type >= 0 && key->only_for && !(key->only_for >> type & 1))
-            tb_error(to.context->problems, given->key->where, "%s: a %s has no '%s'", to.path,
-                     type_key->choices[type], key->name);
+            tb_error(to.context->problems, given->key->where, "%s: %s %s has no '%s'", to.path,
+                     strchr("aeiou", *type_key->choices[type]) ? "an" : "a", type_key->choices[type],
+                     key->name);
     }
 }
 
 static void read_section(target to, const tb_section *section, const tb_node *node) {
-    if (section->switchable && node->kind == TB_SCALAR && !tb_is_null(node)) {
+    if (section->switchable) {
         const tb_key *enabled = tb_find_key(section, "enabled");
-        read_boolean((target){to.context, to.form, to.offset + enabled->offset, to.path}, enabled, node);
-        return;
+        target flag = {to.context, to.form, to.offset + enabled->offset, to.path};
+        store(flag, &(double){1}, sizeof(double));
+        if (node->kind == TB_SCALAR && !tb_is_null(node)) {
+            read_boolean(flag, enabled, node);
+            return;
+        }
     }
     if (node->kind != TB_MAP && !tb_is_null(node)) {
         tb_error(to.context->problems, node->where, "%s: expected a map, such as {%s: ...}",
@@ -333,14 +377,14 @@ static void read_section(target to, const tb_section *section, const tb_node *no
 }
 
 static void set_defaults(char *spec, const tb_section *section) {
-    static const int NUMBERS[] = {[TB_KEY_NUMBER] = 1,
-                                  [TB_KEY_WHOLE] = 1,
-                                  [TB_KEY_BOOLEAN] = 1,
-                                  [TB_KEY_VECTOR] = 3,
-                                  [TB_KEY_SIZE] = 3,
-                                  [TB_KEY_INERTIA] = 6,
-                                  [TB_KEY_ROTATION] = sizeof(tb_rotation_spec) / sizeof(double),
-                                  [TB_KEY_PLANNED] = 0};
+    static const int NUMBERS[TB_KEY_TYPES] = {[TB_KEY_NUMBER] = 1,
+                                              [TB_KEY_WHOLE] = 1,
+                                              [TB_KEY_BOOLEAN] = 1,
+                                              [TB_KEY_VECTOR] = 3,
+                                              [TB_KEY_SIZE] = 3,
+                                              [TB_KEY_INERTIA] = 6,
+                                              [TB_KEY_ROTATION] = sizeof(tb_rotation_spec) / sizeof(double),
+                                              [TB_KEY_AIM] = 3};
     for (const tb_key *key = section->keys; key < section->keys + section->key_count; key++) {
         char *rest = (char *)key->fallback;
         for (int i = 0; i < NUMBERS[key->type]; i++) {
@@ -351,6 +395,10 @@ static void set_defaults(char *spec, const tb_section *section) {
         }
         if (key->type == TB_KEY_CHOICE)
             memcpy(spec + key->offset, &(int){rest ? index_among(key->choices, rest) : -1}, sizeof(int));
+        if (key->type >= TB_KEY_BODY && key->type <= TB_KEY_REGION) // TB_NO_BODY is TB_EVERYTHING
+            memcpy(spec + key->offset, &(int){rest ? TB_NOTHING : TB_EVERYTHING}, sizeof(int));
+        if (key->type == TB_KEY_AIM)
+            memcpy(spec + key->offset + offsetof(tb_aim, body), &(int){TB_NO_BODY}, sizeof(int));
         if (key->type == TB_KEY_SECTION)
             set_defaults(spec + key->offset, key->section);
     }

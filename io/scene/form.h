@@ -33,12 +33,21 @@ typedef struct {
     const char *path;
 } tb_binding;
 
+// A value that a form leaves to its owner: a name, or a number that uses signals.
+typedef struct {
+    size_t offset;
+    const tb_key *key;
+    const tb_node *node;
+    const char *path;
+} tb_deferred;
+
 typedef struct {
     const tb_node *node; // NULL where the scene has no such map
     const char *path;
     void *prototype;
     size_t size;
     TB_ARRAY(tb_binding) bindings;
+    TB_ARRAY(tb_deferred) mentions, cues;
     bool broken; // it has errors, and must not be filled
 } tb_form;
 
@@ -53,6 +62,10 @@ tb_program tb_compile_number(const tb_form_context *context, const tb_node *node
 // The same, checking its units against `unit` unless that is NULL.
 tb_program tb_compile_quantity(const tb_form_context *context, const tb_node *node, const char *path,
                                const char *unit);
+
+// Whether a scalar needs more than a scene's values to compile. If so, it is left to the scope that has
+// signals.
+bool tb_needs_signals(const tb_form_context *context, const tb_node *node);
 
 // Parses one scalar, for scopes of other kinds. NULL after an error.
 const tb_syntax *tb_parse_node(tb_arena *arena, const tb_node *node, const char *path, tb_problems *problems);

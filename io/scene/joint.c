@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-// A goal that does not compile as a plain value is left to the scope that has signals.
 static void compile_motor(tb_compilation *c, tb_joint_template *joint, const char *path, const char *unit) {
     const tb_motor_spec *motor = &((const tb_joint_spec *)joint->form.prototype)->motor;
     const tb_node *node = tb_lookup(joint->form.node, "motor");
@@ -18,14 +17,11 @@ static void compile_motor(tb_compilation *c, tb_joint_template *joint, const cha
         return;
     }
     joint->goal_node = motor->speed ? motor->speed : motor->target;
-    tb_problems unheard = {0};
-    const char *goal_path = tb_format(c->context.arena, "%s.motor.%s", path, joint->goal_node->key->text);
-    if (tb_compile_number(&(tb_form_context){c->context.arena, &unheard, c->context.scope}, joint->goal_node,
-                          goal_path, NULL)
-            .length)
-        joint->goal = tb_compile_quantity(&c->context, joint->goal_node, goal_path,
-                                          motor->speed ? tb_format(c->context.arena, "%s/s", unit) : unit);
-    tb_problems_free(&unheard);
+    if (!tb_needs_signals(&c->context, joint->goal_node))
+        joint->goal =
+            tb_compile_quantity(&c->context, joint->goal_node,
+                                tb_format(c->context.arena, "%s.motor.%s", path, joint->goal_node->key->text),
+                                motor->speed ? tb_format(c->context.arena, "%s/s", unit) : unit);
 }
 
 const tb_node *tb_compile_joint(tb_compilation *c, tb_body_entry *entry, const char *path) {
@@ -50,17 +46,10 @@ static int steering_for(tb_builder *builder, const tb_body_entry *entry, int cop
     while (scene && from->steerings.count <= copy)
         TB_ARENA_PUSH(&scene->arena, from->steerings, 0);
     if (scene && !from->steerings.items[copy]) {
-        tb_measure_scope scope = tb_make_measure_scope(scene, TB_EACH_STEP);
-        for (; scope.counter_count < entry->loops.count; scope.counter_count++) {
-            scope.counters[scope.counter_count] = from->counters[scope.counter_count];
-            scope.counts[scope.counter_count] =
-                builder->machine.variables[TB_FIRST_COUNTER + scope.counter_count];
-        }
-        tb_steering steering = {scene->groups.items[entry->group].range.first + copy,
-                                tb_compile_measure(&scope, from->goal_node,
-                                                   tb_join_path(&scene->arena, from->form.path, "motor"),
-                                                   builder->problems)
-                                    .program};
+        tb_steering steering = {
+            scene->groups.items[entry->group].range.first + copy,
+            tb_compile_with_signals(builder, from->counters, from->goal_node,
+                                    tb_join_path(&scene->arena, from->form.path, "motor"))};
         TB_ARENA_PUSH(&scene->arena, scene->measures.steerings, steering);
         from->steerings.items[copy] = scene->measures.steerings.count;
     }

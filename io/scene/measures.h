@@ -91,6 +91,7 @@ typedef struct {
     TB_ARRAY(tb_statistic) statistics;
     TB_ARRAY(tb_expectation) expectations;
     TB_ARRAY(tb_steering) steerings;
+    TB_ARRAY(tb_program) cues; // see tb_cue
     tb_program stop_when;      // empty for none
     tb_comparison *comparison; // NULL for none
     tb_watch needs;

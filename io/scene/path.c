@@ -169,7 +169,7 @@ static tb_node *into_named(walk *w, tb_node *map, role of, const char *part, con
 static tb_node *into_section(walk *w, tb_node *map, const tb_section *section, const char *part,
                              const char *rest) {
     const tb_key *key = tb_find_key(section, part);
-    if (key && key->type != TB_KEY_PLANNED) {
+    if (key) {
         w->found.unit = key->unit;
         w->found.key = key;
         return into_entry(w, map, key->name, (role){key, false}, rest);
@@ -179,9 +179,7 @@ static tb_node *into_section(walk *w, tb_node *map, const tb_section *section, c
     TB_EACH_CHILD (parameter, parameters)
         tb_consider(&suggestion, parameter->key ? parameter->key->text : "");
     tb_consider_keys(&suggestion, section);
-    if (key)
-        tb_error(w->problems, w->named, "'%s': the key '%s' is not supported yet", w->path, part);
-    else if (section == &TB_SCENE_SECTION && tb_find_key(&TB_WORLD_SECTION, part))
+    if (section == &TB_SCENE_SECTION && tb_find_key(&TB_WORLD_SECTION, part))
         tb_error(w->problems, w->named, "unknown parameter or key '%s'; did you mean 'world.%s'?", part,
                  w->path);
     else if (section == &TB_SCENE_SECTION)

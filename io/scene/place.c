@@ -58,7 +58,7 @@ static bool is_clear(const tb_model *model, const tb_body *body, int region, dou
         for (int k = 0; k < body->first_shape; k++) {
             const tb_shape *other = &model->shapes.items[k];
             const tb_body *owner = &model->bodies.items[other->body];
-            if (other->body != region && !other->sensor && owner->world == body->world &&
+            if (other->body != region && !other->sensor && owner->present && owner->world == body->world &&
                 tb_shape_gap(shape_of(model, body, i), body->start, other, owner->start, gap) < gap)
                 return false;
         }

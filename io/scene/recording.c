@@ -19,7 +19,7 @@ static void choose_bodies(tb_scene *scene, const tb_node *node, tb_problems *pro
             if (!model.bodies.items[body].shape_count) // a point stands in for what it lacks
                 TB_PUSH(model.shapes, (tb_shape){.body = body});
             model.bodies.items[body].parent =
-                model.bodies.items[body].present ? model.bodies.items[body].parent : -1;
+                model.bodies.items[body].made ? model.bodies.items[body].parent : -1;
         }
         for (int shape = 0; shape < model.shapes.count; shape++)
             chosen[model.shapes.items[shape].body] |= tb_accepts(&model, filter, shape);

@@ -32,13 +32,11 @@ void tb_compile_interval(tb_compilation *c, const tb_node *node, const char *pat
         ends[i] = tb_compile_quantity(&c->context, node->children.items[i], path, unit);
 }
 
-tb_body_name tb_compile_reference(tb_compilation *c, const tb_node *node, const char *owner,
-                                  const char *key) {
+tb_body_name tb_compile_name(tb_compilation *c, const tb_node *node, const char *path, tb_group_kind kind) {
     tb_scene *scene = c->scope.scene;
     if (!node)
         return (tb_body_name){0};
-    tb_body_name reference = {.node = tb_resolve(&c->context, node),
-                              .path = tb_join_path(c->context.arena, owner, key)};
+    tb_body_name reference = {.node = tb_resolve(&c->context, node), .path = path};
     const tb_syntax *syntax =
         tb_parse_node(c->context.arena, reference.node, reference.path, c->context.problems);
     if (!syntax)
@@ -51,11 +49,13 @@ tb_body_name tb_compile_reference(tb_compilation *c, const tb_node *node, const 
         reference.group =
             tb_find_name(&scene->group_names, tb_arena_text(c->context.arena, reference.name, stem));
     const tb_body_group *group = reference.group < 0 ? NULL : &scene->groups.items[reference.group];
-    if (!group || group->kind != TB_BODIES || ((copy >= 0 || syntax->index) && !group->repeated)) {
+    if (!group || group->kind != kind || ((copy >= 0 || syntax->index) && !group->repeated)) {
         tb_suggestion suggestion = {.typed = reference.name};
-        tb_consider_bodies(&suggestion, scene);
-        tb_error(c->context.problems, reference.node->where, "%s: unknown body '%s'%s", reference.path,
-                 reference.node->text, tb_advice(&suggestion));
+        for (int i = 0; i < scene->groups.count; i++)
+            if (scene->groups.items[i].kind == kind)
+                tb_consider(&suggestion, scene->group_names.list.items[i]);
+        tb_error(c->context.problems, reference.node->where, "%s: unknown %s '%s'%s", reference.path,
+                 kind == TB_JOINTS ? "joint" : "body", reference.node->text, tb_advice(&suggestion));
         return (tb_body_name){0};
     }
     tb_compiler compiler = {.arena = c->context.arena,
@@ -69,6 +69,11 @@ tb_body_name tb_compile_reference(tb_compilation *c, const tb_node *node, const 
     reference.index = tb_finish(&compiler);
     scene->has_references = true;
     return reference;
+}
+
+tb_body_name tb_compile_reference(tb_compilation *c, const tb_node *node, const char *owner,
+                                  const char *key) {
+    return tb_compile_name(c, node, node ? tb_join_path(c->context.arena, owner, key) : NULL, TB_BODIES);
 }
 
 int tb_compile_layer(tb_compilation *c, const tb_node *node, bool occupied, int otherwise) {
@@ -87,6 +92,20 @@ int tb_compile_layer(tb_compilation *c, const tb_node *node, bool occupied, int 
     layers->occupied |= (uint64_t)occupied << layer;
     layers->named[layer] = node->where;
     return layer;
+}
+
+void tb_compile_layer_pairs(tb_compilation *c, const tb_node *pairs, const char *path, uint64_t *blocked) {
+    TB_EACH_CHILD (pair, pairs) {
+        if (pair->kind != TB_LIST || pair->children.count != 2) {
+            tb_error(c->context.problems, pair->where,
+                     "%s: expected pairs of layers, such as [[debris, player]]", path);
+            break;
+        }
+        int a = tb_compile_layer(c, pair->children.items[0], false, 0),
+            b = tb_compile_layer(c, pair->children.items[1], false, 0);
+        blocked[a] |= (uint64_t)1 << b;
+        blocked[b] |= (uint64_t)1 << a;
+    }
 }
 
 static tb_body_names compile_references(tb_compilation *c, const tb_node *names, const char *owner,
@@ -142,8 +161,7 @@ tb_filter_template tb_compile_filter(tb_compilation *c, const tb_node *node, con
     return filter;
 }
 
-// The copies that it names, whether or not this variant has them.
-static tb_body_range range_of(tb_builder *builder, const tb_body_name *reference) {
+tb_body_range tb_build_range(tb_builder *builder, const tb_body_name *reference) {
     tb_body_range range = builder->scene->groups.items[reference->group].range;
     if (!reference->index.length)
         return range;
@@ -152,11 +170,20 @@ static tb_body_range range_of(tb_builder *builder, const tb_body_name *reference
     return (tb_body_range){exists ? range.first + (int)round(copy) : 0, exists};
 }
 
+tb_body_range tb_build_single(tb_builder *builder, const tb_body_name *reference) {
+    int pool = builder->scene->groups.items[reference->group].pool;
+    tb_body_range range = tb_build_range(builder, reference);
+    if (!pool || reference->index.length || !range.count)
+        return range;
+    return (tb_body_range){
+        range.first + (pool == builder->pool ? (int)builder->machine.variables[TB_FIRST_COUNTER] : 0), 1};
+}
+
 int tb_build_reference(tb_builder *builder, const tb_body_name *reference) {
     if (!reference->node || builder->counting)
         return -1;
     const tb_body_group *group = &builder->scene->groups.items[reference->group];
-    tb_body_range range = range_of(builder, reference);
+    tb_body_range range = tb_build_single(builder, reference);
     if (group->broken)
         builder->failed = true;
     else if (range.count > 1)
@@ -176,7 +203,7 @@ int tb_build_reference(tb_builder *builder, const tb_body_name *reference) {
 
 static int add_ranges(tb_builder *builder, tb_model *model, const tb_body_names *references) {
     for (int i = 0; i < references->count; i++)
-        TB_PUSH(model->filter_ranges, range_of(builder, &references->items[i]));
+        TB_PUSH(model->filter_ranges, tb_build_range(builder, &references->items[i]));
     return references->count;
 }
 

@@ -209,6 +209,8 @@ tb_scene *tb_load_scene(const tb_scene_request *request, tb_problems *problems) 
     scene->path = tb_format(&scene->arena, "%s", request->path);
     scene->document = tb_read_document(&scene->arena, &scene->inputs, request, problems);
     if (scene->document) {
+        for (int i = 0; i < TB_EVENT_KINDS; i++)
+            tb_add_name(&scene->arena, &scene->event_kinds, TB_EVENT_NAMES[i]);
         name_parameters(scene, problems);
         scene->sweep =
             tb_read_sweep(&scene->arena, &scene->inputs, scene->document, &scene->variables, problems);

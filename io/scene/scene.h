@@ -21,6 +21,7 @@ typedef struct {
     tb_group_kind kind;
     tb_body_range range;
     bool repeated;
+    int pool;      // where it is copied for spawning: 1 + the group that it comes with, or itself
     bool can_move; // in some variant
     bool broken;   // it has errors, so its copies are unknown
     tb_location where;
@@ -57,6 +58,8 @@ struct tb_scene {
     const char **body_names, **joint_names, **probe_names;
     tb_layers layers;
     bool has_references; // to bodies, by name
+    bool eventful;       // it has behaviours
+    tb_names event_kinds;
     tb_extent extent;
     TB_ARRAY(tb_reported_value) reported;
     tb_measures measures;

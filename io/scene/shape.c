@@ -209,6 +209,7 @@ bool tb_build_shape(tb_builder *builder, tb_model *model, const struct tb_shape_
         return false;
     m.shape = (tb_shape){.type = m.spec.type,
                          .body = index,
+                         .buoyancy_hull = m.spec.buoyancy_hull != 0,
                          .material = tb_build_material(builder, model, from->material, material)};
     m.density = tb_given_or(m.spec.density,
                             tb_given_or(body->density, model->materials.items[m.shape.material].density));

@@ -116,7 +116,7 @@ static void compile_of_body(tb_measure_scope *scope, tb_compiler *compiler, cons
         tb_compile_error(compiler, syntax, "a %s has no signal '%s'%s",
                          (const char *[]){"body", "joint", "probe"}[kind], syntax->member,
                          tb_advice(&suggestion));
-    } else if (several) {
+    } else if (several && !tb_find_group(scope->scene, syntax->name, &(tb_body_range){0})->pool) {
         tb_compile_error(
             compiler, syntax,
             "'%s' is repeated; name one copy, as in %s_0.%s, or use count, sum, average, highest or lowest",
@@ -124,6 +124,7 @@ static void compile_of_body(tb_measure_scope *scope, tb_compiler *compiler, cons
     } else if (!signal.a.count) {
         tb_emit_constant(compiler, tb_equal(syntax->member, "alive") ? 0 : NAN);
     } else {
+        signal.a.count = 1; // the first, of copies that are spawned
         emit_signal(scope->scene, compiler, signal, dimension);
     }
 }
@@ -147,8 +148,9 @@ static void compile_call(tb_measure_scope *scope, tb_compiler *compiler, const t
     if (!tb_takes_arguments(compiler, call, form == TB_OF_PAIR ? 2 : form == TB_OF_EVENTS, 2))
         return;
     int first = form == TB_OF_EVENTS;
-    if (first && (signal.which = pick(compiler, call->operands.items[0], "kind of event",
-                                      call->operands.items[0]->name, TB_EVENT_NAMES, TB_EVENT_KINDS)) < 0)
+    if (first && (signal.which =
+                      pick(compiler, call->operands.items[0], "kind of event", call->operands.items[0]->name,
+                           scope->scene->event_kinds.list.items, scope->scene->event_kinds.list.count)) < 0)
         return;
     bool absent = false, several = false;
     for (int i = first; i < call->operands.count; i++) {

@@ -1,4 +1,5 @@
-#include "io/scene/compilation.h"
+#include "io/behavior/behavior.h"
+#include "io/behavior/spawning.h"
 #include "io/scene/path.h"
 
 #include <string.h>
@@ -149,6 +150,7 @@ static tb_body_entry compile_entry(tb_compilation *c, const tb_node *named, tb_g
         entry.condition =
             tb_compile_number(&c->context, condition, tb_join_path(c->context.arena, path, "if"), NULL);
     c->scope.counter_count = 0;
+    memset(c->scope.counters, 0, sizeof c->scope.counters);
     tb_body_group *group = &c->scope.scene->groups.items[entry.group];
     entry.broken |=
         (condition && !entry.condition.length) || c->context.problems->errors > errors || group->kind != kind;
@@ -200,17 +202,8 @@ static void add_world(tb_compilation *c, tb_form form, const tb_world_spec *spec
         tb_form defaults = tb_compile_form(&c->context, &TB_MATERIAL_SECTION, NULL, "default");
         world.material.own = tb_arena_copy(c->context.arena, &defaults, 1, sizeof defaults);
     }
-    TB_EACH_CHILD (pair, spec->no_collision) {
-        if (pair->kind != TB_LIST || pair->children.count != 2) {
-            tb_error(c->context.problems, pair->where,
-                     "%s.no_collision: expected pairs of layers, such as [[debris, player]]", path);
-            break;
-        }
-        int a = tb_compile_layer(c, pair->children.items[0], false, 0),
-            b = tb_compile_layer(c, pair->children.items[1], false, 0);
-        world.blocked[a] |= (uint64_t)1 << b;
-        world.blocked[b] |= (uint64_t)1 << a;
-    }
+    tb_compile_layer_pairs(c, spec->no_collision, tb_join_path(c->context.arena, path, "no_collision"),
+                           world.blocked);
     TB_ARENA_PUSH(c->context.arena, t->worlds, world);
 }
 
@@ -238,6 +231,7 @@ void tb_compile_template(tb_scene *scene, int index, tb_problems *problems) {
     add_groups(&c, spec->bodies, TB_BODIES);
     add_groups(&c, spec->joints, TB_JOINTS);
     add_groups(&c, spec->probes, TB_PROBES);
+    tb_plan_spawning(&c, spec);
     compile_materials(&c, spec);
     compile_worlds(&c, spec);
     compile_bodies(&c, spec->bodies);
@@ -245,6 +239,7 @@ void tb_compile_template(tb_scene *scene, int index, tb_problems *problems) {
         TB_ARENA_PUSH(&scene->arena, t->joints, compile_entry(&c, entry, TB_JOINTS));
     TB_EACH_CHILD (entry, spec->probes)
         tb_compile_probe(&c, entry);
+    tb_compile_scene_behaviors(&c, spec);
     if (scene->sweep.templates > 1 && problems->list.count > reported) {
         tb_text which = {0};
         tb_describe_variant(&scene->sweep, variant, &which);

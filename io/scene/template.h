@@ -54,6 +54,8 @@ typedef struct {
     tb_program masses[2]; // empty for any
 } tb_filter_template;
 
+typedef TB_ARRAY(struct tb_behavior_template *) tb_behavior_templates;
+
 typedef struct tb_shape_template {
     int layer; // -1 for the body's
     tb_filter_template collides;
@@ -72,6 +74,8 @@ typedef struct {
     int layer;
     int world; // as in tb_body, or -1 for its parent's
     unsigned locks;
+    tb_behavior_templates traits;
+    bool steered; // a trait moves it, so it is kinematic
 } tb_body_template;
 
 typedef struct {
@@ -119,6 +123,13 @@ typedef struct {
     tb_form form;
 } tb_pair_template;
 
+// Something that spawns copies of a body which has no `repeat`.
+typedef struct {
+    int group;
+    const tb_node *node; // its action; or for a script, the script
+    int most;            // that a script makes
+} tb_spawner;
+
 typedef struct {
     tb_definition *definitions; // by variable
     tb_ints order;              // of the variables that are numbers: each after those that it reads
@@ -130,7 +141,10 @@ typedef struct {
     TB_ARRAY(tb_pair_template) pairs;
     TB_ARRAY(tb_body_entry) entries, joints; // a body comes after those that it is placed by
     TB_ARRAY(tb_probe_template) probes;
-    bool broken; // in its parameters, world or materials, so that no body can be made
+    tb_behavior_templates behaviors; // the scene's own
+    TB_ARRAY(tb_spawner) spawners;
+    unsigned deeds; // a bit for each tb_deed_type that anything can do
+    bool broken;    // in its parameters, world or materials, so that no body can be made
 } tb_template;
 
 // The names that a scene's values can use: parameters, the seed, the duration and repeat counters.

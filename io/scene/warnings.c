@@ -254,8 +254,10 @@ void tb_warn_of_mistakes(const tb_scene *scene, tb_problems *problems) {
         a.model = i ? &later : &first;
         tb_build_model(&builder, i ? i * (scene->sweep.variants - 1) / (samples - 1) : 0,
                        i ? &later : &first);
-        check_watched_pairs(&a);
-        check_support(&a);
+        if (!a.model->behaviors.count) { // which can hold bodies up, and change what collides
+            check_watched_pairs(&a);
+            check_support(&a);
+        }
         check_kinds(&a);
         check_overlaps(&a);
     }

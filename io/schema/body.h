@@ -14,7 +14,7 @@ typedef struct {
     tb_vec3 position, velocity, angular_velocity, center_of_mass, center_of_mass_offset, gravity;
     tb_rotation_spec rotation;
     double mass, density, inertia[6], damping, angular_damping, gravity_scale;
-    double speed_limit, relative_speed_limit, max_spin, sensor, contact_events, ccd, asleep, enabled;
+    double speed_limit, relative_speed_limit, max_spin, sensor, contact_events, ccd, asleep, enabled, local;
     tb_vec3 scale;
     tb_place_spec place;
     const tb_node *lock, *parent, *world, *layer, *collides, *overlaps;

@@ -68,7 +68,13 @@ static void write_constraints(tb_text *text, const tb_key *key) {
     case TB_KEY_TEXT:
         write_types(text, "\"boolean\", \"number\"");
         break;
+    case TB_KEY_BODY:
+    case TB_KEY_JOINTS:
+    case TB_KEY_REGION:
+        write_types(text, "\"array\"");
+        break;
     case TB_KEY_VECTOR:
+    case TB_KEY_AIM:
     case TB_KEY_INERTIA:
         write_numbers(text, "\"array\"", 3, key->type == TB_KEY_INERTIA ? 6 : 3);
         break;
@@ -85,6 +91,7 @@ static void write_constraints(tb_text *text, const tb_key *key) {
     case TB_KEY_SECTION:
         write_types(text, key->section->switchable ? "\"object\", \"boolean\"" : "\"object\"");
         break;
+    case TB_KEY_FILTER:
     case TB_KEY_OBJECT:
         write_types(text, "\"object\", \"array\", \"boolean\"");
         break;
@@ -135,12 +142,11 @@ static void write_section(tb_text *text, const tb_section *section, bool top) {
     tb_appendf(text,
                ",\n%s\"additionalProperties\": false,\n%s\"patternProperties\": {%s},\n%s\"properties\": {",
                indent, indent, top ? "\"^x-\": {}" : "\"^[0-9]|[^\\\\w]\": {\"type\": \"null\"}", indent);
-    for (int i = 0; i < section->key_count; i++)
-        if (section->keys[i].type != TB_KEY_PLANNED) {
-            tb_appendf(text, "%s\n%s  ", separator, indent);
-            write_key(text, &section->keys[i]);
-            separator = ",";
-        }
+    for (int i = 0; i < section->key_count; i++) {
+        tb_appendf(text, "%s\n%s  ", separator, indent);
+        write_key(text, &section->keys[i]);
+        separator = ",";
+    }
     tb_appendf(text, "\n%s}", indent);
 }
 

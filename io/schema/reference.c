@@ -32,16 +32,24 @@ static void write_choices(tb_text *text, const char *const *choices, unsigned bi
 }
 
 static void write_type(tb_text *text, const tb_key *key) {
-    static const char *const TYPES[] = {
-        [TB_KEY_NUMBER] = "number",    [TB_KEY_WHOLE] = "whole number",  [TB_KEY_BOOLEAN] = "true or false",
-        [TB_KEY_VECTOR] = "3 numbers", [TB_KEY_SIZE] = "1 or 3 numbers", [TB_KEY_INERTIA] = "3 or 6 numbers",
-        [TB_KEY_TEXT] = "text",        [TB_KEY_NAMED] = "map",           [TB_KEY_LIST] = "list",
-        [TB_KEY_PLANNED] = NULL};
+    static const char *const TYPES[TB_KEY_TYPES] = {[TB_KEY_NUMBER] = "number",
+                                                    [TB_KEY_WHOLE] = "whole number",
+                                                    [TB_KEY_BOOLEAN] = "true or false",
+                                                    [TB_KEY_VECTOR] = "3 numbers",
+                                                    [TB_KEY_SIZE] = "1 or 3 numbers",
+                                                    [TB_KEY_INERTIA] = "3 or 6 numbers",
+                                                    [TB_KEY_TEXT] = "text",
+                                                    [TB_KEY_NAMED] = "map",
+                                                    [TB_KEY_LIST] = "list",
+                                                    [TB_KEY_AIM] = "3 numbers, or a body",
+                                                    [TB_KEY_BODY] = "a body",
+                                                    [TB_KEY_REGION] = "sensor bodies",
+                                                    [TB_KEY_JOINTS] = "a joint"};
     static const char *const RANGES[] = {"", ", 0 or more", ", above 0", ", 0 to 1"};
     const char *type = TYPES[key->type];
     if (key->choices)
         write_choices(text, key->choices, ~0U);
-    tb_appendf(text, "%s%s", type ? type : "", RANGES[key->range]);
+    tb_appendf(text, "%s%s%s", key->values ? ", or a " : "", type ? type : "", RANGES[key->range]);
     if (key->most > 0)
         tb_appendf(text, ", up to %g", key->most);
     if (key->section) {
@@ -55,7 +63,7 @@ static void write_type(tb_text *text, const tb_key *key) {
 static void write_key(tb_text *text, const tb_section *section, const tb_key *key) {
     tb_arena arena = {0};
     const tb_node *fallback = tb_default_node(&arena, key, TB_NOWHERE);
-    tb_appendf(text, "| `%s` | ", key->name);
+    tb_appendf(text, "| `%s`%s | ", key->name, tb_is_live(section, key) ? " *" : "");
     write_type(text, key);
     tb_appendf(text, " | %s | %s | ",
                !key->unit || tb_equal(key->unit, "1") ? "" : tb_format(&arena, "`%s`", key->unit),
@@ -64,10 +72,10 @@ static void write_key(tb_text *text, const tb_section *section, const tb_key *ke
                                 : "");
     if (key->only_for) {
         tb_appendf(text, "For ");
-        write_choices(text, tb_find_key(section, "type")->choices, key->only_for);
+        write_choices(text, tb_selector_of(section)->choices, key->only_for);
         tb_appendf(text, ". ");
     }
-    tb_appendf(text, "%s |\n", key->help);
+    tb_appendf(text, "%s%s |\n", key->help, key->cued ? " It may use signals." : "");
     tb_arena_free(&arena);
 }
 
@@ -77,15 +85,15 @@ static void write_section(tb_text *text, const tb_section *section) {
                toupper(section->name[0]), section->name + 1, section->help,
                section->switchable ? " `true` or `false` in place of the map sets `enabled`." : "");
     for (int i = 0; i < section->key_count; i++)
-        if (section->keys[i].type != TB_KEY_PLANNED)
-            write_key(text, section, &section->keys[i]);
+        write_key(text, section, &section->keys[i]);
 }
 
 void tb_write_reference(tb_text *text) {
     tb_sections sections = tb_all_sections();
     tb_appendf(text, "# Key reference\n\nEvery key of a scene file. [Scenes](scenes.md) explains how they "
                      "work together. This page is the\n"
-                     "output of `tumble help keys`; `make docs` writes it.\n");
+                     "output of `tumble help keys`; `make docs` writes it. A `set` action can change the "
+                     "keys marked *.\n");
     for (int i = 0; i < sections.count; i++)
         write_section(text, sections.items[i]);
     free(sections.items);

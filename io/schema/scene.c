@@ -22,6 +22,8 @@ static const tb_key SCENE_KEYS[] = {
     KEY("bodies", NAMED, bodies, "By name.", .section = &TB_BODY_SECTION),
     KEY("joints", NAMED, joints, "By name.", .section = &TB_JOINT_SECTION),
     KEY("probes", NAMED, probes, "By name.", .section = &TB_PROBE_SECTION),
+    KEY("fields", NAMED, fields, "By name. They act in this order.", .section = &TB_FIELD_SECTION),
+    KEY("actions", LIST, actions, "They run in this order, at the start of a step.", .section = &TB_ACTION_SECTION),
     KEY("sweep", OTHER, sweep, "The variants.", .section = &TB_SWEEP_BLOCK_SECTION, .fixed = true),
     KEY("record", OBJECT, record, "What to store.", .section = &TB_RECORD_SECTION, .fixed = true),
     KEY("measured", OBJECT, measured, "A recording to compare with.", .section = &TB_MEASURED_SECTION, .fixed = true),
@@ -31,8 +33,6 @@ static const tb_key SCENE_KEYS[] = {
     KEY("expect", OTHER, expect, "Conditions that must hold.", .fixed = true),
     KEY("verify", OBJECT, verify, "How a baseline is compared.", .section = &TB_VERIFY_SECTION, .fixed = true),
     KEY("tune", OBJECT, tune, "A search for the best values.", .section = &TB_TUNE_SECTION, .fixed = true),
-     PLANNED("fields"), PLANNED("actions"), 
-    PLANNED("scripts"), PLANNED("network"),
 };
 const tb_section TB_SCENE_SECTION = SECTION("scene", SCENE_KEYS,
     "The top level. Keys that begin with `x-` are ignored, and can hold anchors.");

@@ -2,7 +2,9 @@
 #ifndef TB_IO_SCHEMA_SCENE_H
 #define TB_IO_SCHEMA_SCENE_H
 
+#include "io/schema/action.h"
 #include "io/schema/body.h"
+#include "io/schema/field.h"
 #include "io/schema/joint.h"
 #include "io/schema/measure.h"
 #include "io/schema/probe.h"
@@ -15,7 +17,7 @@ typedef struct {
     double duration, seed;
     tb_world_spec world;
     const tb_node *description, *extends, *parameters, *stop_when, *materials, *material_pairs, *bodies;
-    const tb_node *worlds, *joints, *probes;
+    const tb_node *worlds, *joints, *probes, *fields, *actions;
     const tb_node *sweep, *record, *measured, *metrics, *overall, *expect, *tune, *verify;
 } tb_scene_spec;
 

@@ -54,7 +54,9 @@ static const tb_key SHAPE_KEYS[] = {
     KEY("layer", TEXT, layer, "By default the body's."),
     KEY("collides", OTHER, collides, "`false`, or a filter. By default the body's."),
     KEY("sensor", BOOLEAN, sensor, "By default the body's."),
-    PLANNED("buoyancy_hull"),
+    KEY("buoyancy_hull", BOOLEAN, buoyancy_hull,
+        "Water sees it in place of the body's other shapes. If it also collides with nothing, it weighs nothing.",
+        .fallback = "false"),
 };
 const tb_section TB_SHAPE_SECTION = SECTION("shape", SHAPE_KEYS, "A body's `shape`, or an item of its `shapes`.");
 #undef SPEC

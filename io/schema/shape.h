@@ -10,6 +10,7 @@
 enum { TB_RECTANGLE = TB_SHAPE_TYPES, TB_CIRCLE };
 
 typedef struct {
+    double buoyancy_hull;
     int type; // tb_shape_type, or one of those
     int axis;
     double radius, length, tube, thickness, rounding, mass, density;

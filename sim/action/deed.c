@@ -19,12 +19,14 @@ tb_transform tb_usual_place(const tb_actor *self, int body) {
     int parent = originals[body].parent;
     if (parent < 0 || !tb_body_of(self, parent)->present)
         return originals[body].start;
-    return tb_attach(tb_state_of(self, parent).frame, tb_relative(originals[parent].start, originals[body].start));
+    return tb_attach(tb_state_of(self, parent).frame,
+                     tb_relative(originals[parent].start, originals[body].start));
 }
 
 tb_transform tb_deed_frame(const tb_actor *self, const tb_deed *deed) {
-    return deed->frame >= 0 && tb_body_of(self, deed->frame)->present ? tb_state_of(self, deed->frame).frame
-                                                                      : (tb_transform){.rotation = TB_NO_ROTATION};
+    return deed->frame >= 0 && tb_body_of(self, deed->frame)->present
+               ? tb_state_of(self, deed->frame).frame
+               : (tb_transform){.rotation = TB_NO_ROTATION};
 }
 
 // What was not given stays NaN.
@@ -37,7 +39,8 @@ static tb_transform given_place(const tb_actor *self, const tb_deed *deed) {
 }
 
 static tb_vec3 value_of(const tb_deed *deed) {
-    return tb_vector_or((tb_vec3){deed->value.numbers[0], deed->value.numbers[1], deed->value.numbers[2]}, TB_ZERO);
+    return tb_vector_or((tb_vec3){deed->value.numbers[0], deed->value.numbers[1], deed->value.numbers[2]},
+                        TB_ZERO);
 }
 
 static tb_vec3 point_on(const tb_actor *self, const tb_deed *deed, int body) {
@@ -45,16 +48,19 @@ static tb_vec3 point_on(const tb_actor *self, const tb_deed *deed, int body) {
 }
 
 static void strike(const tb_actor *self, const tb_deed *deed, int body) {
-    tb_vec3 impulse = in_world(self, deed, value_of(deed)), arm = tb_subtract(point_on(self, deed, body), tb_state_of(self, body).center);
-    tb_apply_impulse(self->batch, self->first + body, impulse,
-                     tb_add(in_world(self, deed, tb_vector_or(deed->torque, TB_ZERO)), tb_cross(arm, impulse)));
+    tb_vec3 impulse = in_world(self, deed, value_of(deed)),
+            arm = tb_subtract(point_on(self, deed, body), tb_state_of(self, body).center);
+    tb_apply_impulse(
+        self->batch, self->first + body, impulse,
+        tb_add(in_world(self, deed, tb_vector_or(deed->torque, TB_ZERO)), tb_cross(arm, impulse)));
 }
 
 static void begin_thrust(const tb_actor *self, const tb_deed *deed, int body) {
     tb_vec3 arm = tb_subtract(point_on(self, deed, body), tb_state_of(self, body).center);
-    TB_PUSH(self->model->thrusts, (tb_thrust){body, deed->frame, value_of(deed), tb_vector_or(deed->torque, TB_ZERO),
-                                              tb_unrotate(tb_to_quat(self->batch->pose[self->first + body].rotation), arm),
-                                              tb_time_of(self) + tb_given_or(deed->duration, 1 / self->model->settings.rate)});
+    TB_PUSH(self->model->thrusts,
+            (tb_thrust){body, deed->frame, value_of(deed), tb_vector_or(deed->torque, TB_ZERO),
+                        tb_unrotate(tb_to_quat(self->batch->pose[self->first + body].rotation), arm),
+                        tb_time_of(self) + tb_given_or(deed->duration, 1 / self->model->settings.rate)});
 }
 
 static void teleport(const tb_actor *self, const tb_deed *deed, int body) {
@@ -84,8 +90,11 @@ static void start_again(const tb_actor *self, int body, const tb_behavior_kind *
 static void reset(const tb_actor *self, const tb_deed *deed, int number) {
     const tb_body *body = tb_body_of(self, number);
     tb_transform now = tb_state_of(self, number).frame;
-    bool moved = tb_length(tb_subtract(now.position, body->saved.position)) + tb_angle_between(now.rotation, body->saved.rotation) > 0;
-    if (!body->follows && (body->type != TB_STATIC || moved) && tb_accepts_body(self->model, deed->body, number)) {
+    bool moved = tb_length(tb_subtract(now.position, body->saved.position)) +
+                     tb_angle_between(now.rotation, body->saved.rotation) >
+                 0;
+    if (!body->follows && (body->type != TB_STATIC || moved) &&
+        tb_accepts_body(self->model, deed->body, number)) {
         tb_let_go(self, number, -1, false, true);
         tb_unstick(self->batch, self->first + number);
         tb_set_motion(self->batch, self->first + number, TB_ZERO, TB_ZERO, TB_BY_ACTIONS);
@@ -131,13 +140,15 @@ static void jump(const tb_actor *self, const tb_deed *deed, int body) {
 // The first absent body that the filter accepts.
 static int spawn(const tb_actor *self, const tb_deed *deed, double *spawned) {
     int body = 0;
-    while (body < self->model->bodies.count && (tb_body_of(self, body)->present || !tb_is_topmost(self->model, deed->body, body)))
+    while (body < self->model->bodies.count &&
+           (tb_body_of(self, body)->present || !tb_is_topmost(self->model, deed->body, body)))
         body++;
     if (body == self->model->bodies.count || *spawned >= deed->max)
         return -1;
     tb_transform usual = tb_usual_place(self, body), place = given_place(self, deed);
     tb_spawn_body(self->batch, self->first + body,
-                  (tb_transform){tb_vector_or(place.position, usual.position), isnan(place.rotation.w) ? usual.rotation : place.rotation});
+                  (tb_transform){tb_vector_or(place.position, usual.position),
+                                 isnan(place.rotation.w) ? usual.rotation : place.rotation});
     tb_give_motion(self, body, in_world(self, deed, deed->velocity), in_world(self, deed, deed->spin));
     start_again(self, body, &TB_SPEAR_KIND);
     start_again(self, body, &TB_CHARACTER_KIND);
@@ -148,24 +159,27 @@ static int spawn(const tb_actor *self, const tb_deed *deed, double *spawned) {
 static void change_joints(const tb_actor *self, const tb_deed *deed) {
     tb_open_joint_edit(self->batch, self->world);
     for (int i = deed->joints.first; i < deed->joints.first + deed->joints.count; i++)
-        (deed->type == TB_REANCHOR ? tb_reanchor_joint : tb_remove_joint)(self->batch, self->world, self->model, i);
+        (deed->type == TB_REANCHOR ? tb_reanchor_joint : tb_remove_joint)(self->batch, self->world,
+                                                                          self->model, i);
     tb_close_joint_edit(self->batch, self->world);
 }
 
-// The deeds that are done to each body of a filter; or, where a body takes its children along, to the topmost.
+// The deeds that are done to each body of a filter; or, where a body takes its children along, to the
+// topmost.
 static const struct {
     void (*apply)(const tb_actor *self, const tb_deed *deed, int body);
     bool topmost;
 } TO_BODIES[TB_DEED_TYPES] = {
-    [TB_IMPULSE] = {strike, false}, [TB_FORCE] = {begin_thrust, false}, [TB_TELEPORT] = {teleport, true},
-    [TB_REMOVE] = {remove_body, true}, [TB_SAVE] = {save, false},       [TB_RESET] = {reset, true},
-    [TB_GRAB] = {grab, true},       [TB_RELEASE] = {release, false},    [TB_LAUNCH] = {launch, true},
-    [TB_DAMAGE] = {damage, true},   [TB_JUMP] = {jump, false},
+    [TB_IMPULSE] = {strike, false},    [TB_FORCE] = {begin_thrust, false}, [TB_TELEPORT] = {teleport, true},
+    [TB_REMOVE] = {remove_body, true}, [TB_SAVE] = {save, false},          [TB_RESET] = {reset, true},
+    [TB_GRAB] = {grab, true},          [TB_RELEASE] = {release, false},    [TB_LAUNCH] = {launch, true},
+    [TB_DAMAGE] = {damage, true},      [TB_JUMP] = {jump, false},
 };
 
 int tb_do_deed(const tb_actor *self, const tb_deed *deed, double *spawned) {
     for (int i = 0; TO_BODIES[deed->type].apply && i < self->model->bodies.count; i++)
-        if (tb_body_of(self, i)->present && (TO_BODIES[deed->type].topmost ? tb_is_topmost : tb_accepts_body)(self->model, deed->body, i))
+        if (tb_body_of(self, i)->present &&
+            (TO_BODIES[deed->type].topmost ? tb_is_topmost : tb_accepts_body)(self->model, deed->body, i))
             TO_BODIES[deed->type].apply(self, deed, i);
     if (deed->type == TB_SET)
         tb_change_setting(self, &deed->setting, &deed->value);

@@ -10,10 +10,11 @@ static bool is_hidden(const tb_actor *self, int body, tb_vec3 from, tb_vec3 to) 
     for (int i = 0; i < self->model->shapes.count; i++) {
         tb_shape shape = tb_read_shape(self->batch, self->world, &self->model->shapes.items[i]);
         const tb_body *owner = tb_body_of(self, shape.body);
-        if (shape.body == body || shape.sensor || !owner->present || owner->world != tb_body_of(self, body)->world)
+        if (shape.body == body || shape.sensor || !owner->present ||
+            owner->world != tb_body_of(self, body)->world)
             continue;
-        double share = tb_shape_sweep(&POINT, (tb_transform){from, TB_NO_ROTATION}, tb_subtract(to, from), &shape,
-                                      tb_state_of(self, shape.body).frame);
+        double share = tb_shape_sweep(&POINT, (tb_transform){from, TB_NO_ROTATION}, tb_subtract(to, from),
+                                      &shape, tb_state_of(self, shape.body).frame);
         if (share > 1e-9 && share < 1)
             return true;
     }
@@ -38,14 +39,19 @@ static tb_vec3 blast_on(const tb_actor *self, const tb_deed *deed, int body, tb_
         int sensor = tb_region_holding(self, deed->region, body, 0);
         *center = sensor < 0 ? TB_ZERO : tb_state_of(self, sensor).frame.position;
         if (sensor < 0 || !isnan(deed->direction.x))
-            return sensor < 0 ? TB_ZERO : tb_scale(tb_direction_of(tb_rotate(frame.rotation, deed->direction)), deed->strength);
+            return sensor < 0 ? TB_ZERO
+                              : tb_scale(tb_direction_of(tb_rotate(frame.rotation, deed->direction)),
+                                         deed->strength);
     }
-    *center = deed->center.body >= 0 ? tb_state_of(self, deed->center.body).center : tb_to_world(frame, deed->center.vector);
+    *center = deed->center.body >= 0 ? tb_state_of(self, deed->center.body).center
+                                     : tb_to_world(frame, deed->center.vector);
     tb_vec3 own = tb_state_of(self, body).center, away = tb_subtract(own, *center);
     double distance = tb_length(away), range = tb_given_or(deed->range, INFINITY);
-    if (body == deed->center.body || !(distance <= range) || (deed->occlusion != 0 && is_hidden(self, body, *center, own)))
+    if (body == deed->center.body || !(distance <= range) ||
+        (deed->occlusion != 0 && is_hidden(self, body, *center, own)))
         return TB_ZERO;
-    return tb_scale(distance > 0 ? tb_normalize(away) : tb_up(&self->model->settings), deed->strength * (deed->falloff ? 1 - distance / range : 1));
+    return tb_scale(distance > 0 ? tb_normalize(away) : tb_up(&self->model->settings),
+                    deed->strength * (deed->falloff ? 1 - distance / range : 1));
 }
 
 void tb_explode(const tb_actor *self, const tb_deed *deed) {
@@ -54,11 +60,14 @@ void tb_explode(const tb_actor *self, const tb_deed *deed) {
             continue;
         double mass = tb_body_of(self, i)->mass;
         tb_vec3 center = TB_ZERO,
-                impulse = tb_scale(blast_on(self, deed, i, &center), mass * tb_max(1 - mass / tb_given_or(deed->critical_mass, INFINITY), 0));
+                impulse = tb_scale(blast_on(self, deed, i, &center),
+                                   mass * tb_max(1 - mass / tb_given_or(deed->critical_mass, INFINITY), 0));
         if (!(tb_length(impulse) > 0))
             continue;
-        tb_vec3 arm = deed->angular_scale == 0 ? TB_ZERO
-                                               : tb_scale(tb_subtract(nearest_point(self, i, center), tb_state_of(self, i).center), deed->angular_scale);
+        tb_vec3 arm = deed->angular_scale == 0
+                          ? TB_ZERO
+                          : tb_scale(tb_subtract(nearest_point(self, i, center), tb_state_of(self, i).center),
+                                     deed->angular_scale);
         tb_apply_impulse(self->batch, self->first + i, impulse, tb_cross(arm, impulse));
     }
 }

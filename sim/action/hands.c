@@ -34,32 +34,40 @@ static tb_body_state wanted_state(const tb_actor *self, int body) {
     tb_transform a = hand_frame(self, first->hand), b = hand_frame(self, second->hand);
     tb_body_state one = tb_state_of(self, first->hand), other = tb_state_of(self, second->hand), wanted = {0};
     const tb_transform origin = {.rotation = TB_NO_ROTATION};
-    tb_vec3 on_a = tb_relative(first->grip, origin).position, on_b = tb_relative(second->grip, origin).position,
-            line = tb_subtract(b.position, a.position), middle = tb_lerp(a.position, b.position, 0.5);
-    tb_vec3 pace_a = tb_velocity_at(&one, one.frame.position), pace_b = tb_velocity_at(&other, other.frame.position);
+    tb_vec3 on_a = tb_relative(first->grip, origin).position,
+            on_b = tb_relative(second->grip, origin).position, line = tb_subtract(b.position, a.position),
+            middle = tb_lerp(a.position, b.position, 0.5);
+    tb_vec3 pace_a = tb_velocity_at(&one, one.frame.position),
+            pace_b = tb_velocity_at(&other, other.frame.position);
     tb_quat rotation = tb_slerp(tb_attach(a, first->grip).rotation, tb_attach(b, second->grip).rotation, 0.5);
     wanted.spin = tb_lerp(one.spin, other.spin, 0.5);
     if (tb_length(line) > 1e-6 && tb_length(tb_subtract(on_b, on_a)) > 1e-6) {
         tb_vec3 along = tb_normalize(line);
-        rotation = tb_compose(tb_rotation_between(tb_normalize(tb_rotate(rotation, tb_subtract(on_b, on_a))), along), rotation);
-        wanted.spin = tb_add_scaled(tb_scale(along, tb_dot(wanted.spin, along)), tb_cross(along, tb_subtract(pace_b, pace_a)), 1 / tb_length(line));
+        rotation = tb_compose(
+            tb_rotation_between(tb_normalize(tb_rotate(rotation, tb_subtract(on_b, on_a))), along), rotation);
+        wanted.spin = tb_add_scaled(tb_scale(along, tb_dot(wanted.spin, along)),
+                                    tb_cross(along, tb_subtract(pace_b, pace_a)), 1 / tb_length(line));
     }
-    wanted.frame = (tb_transform){tb_subtract(middle, tb_rotate(rotation, tb_lerp(on_a, on_b, 0.5))), rotation};
+    wanted.frame =
+        (tb_transform){tb_subtract(middle, tb_rotate(rotation, tb_lerp(on_a, on_b, 0.5))), rotation};
     wanted.center = tb_to_world(wanted.frame, tb_body_of(self, body)->principal.position);
-    wanted.velocity = tb_add(tb_lerp(pace_a, pace_b, 0.5), tb_cross(wanted.spin, tb_subtract(wanted.center, middle)));
+    wanted.velocity =
+        tb_add(tb_lerp(pace_a, pace_b, 0.5), tb_cross(wanted.spin, tb_subtract(wanted.center, middle)));
     return wanted;
 }
 
 // Each hand takes the body as it lies, so that it does not jump when one comes or goes.
 static void grip_afresh(const tb_actor *self, int body) {
-    for (tb_hold *hold = self->model->holds.items; hold < self->model->holds.items + self->model->holds.count; hold++)
+    for (tb_hold *hold = self->model->holds.items; hold < self->model->holds.items + self->model->holds.count;
+         hold++)
         if (hold->body == body)
             hold->grip = tb_relative(tb_state_of(self, hold->hand).frame, tb_state_of(self, body).frame);
 }
 
 void tb_grab(const tb_actor *self, int body, int hand, bool direct) {
     tb_model *model = self->model;
-    if (body == hand || !tb_body_of(self, body)->present || !tb_body_of(self, hand)->present || !(tb_body_of(self, body)->mass > 0))
+    if (body == hand || !tb_body_of(self, body)->present || !tb_body_of(self, hand)->present ||
+        !(tb_body_of(self, body)->mass > 0))
         return;
     for (int i = 0; i < model->holds.count; i++)
         if (model->holds.items[i].body == body && model->holds.items[i].hand == hand)
@@ -124,23 +132,29 @@ static void follow(const tb_actor *self) {
 
 // The acceleration that matches a rate, and closes a gap in PULL_TIME but no faster than it can stop again.
 static tb_vec3 pull(tb_vec3 rate_gap, tb_vec3 gap, double most, double h) {
-    tb_vec3 closing = tb_no_longer_than(tb_scale(gap, 1 / tb_max(PULL_TIME, 4 * h)), sqrt(most * tb_length(gap)));
+    tb_vec3 closing =
+        tb_no_longer_than(tb_scale(gap, 1 / tb_max(PULL_TIME, 4 * h)), sqrt(most * tb_length(gap)));
     return tb_no_longer_than(tb_scale(tb_add(rate_gap, closing), 1 / tb_max(PULL_TIME / 4, h)), most);
 }
 
 static void push(const tb_actor *self) {
     tb_batch *batch = self->batch;
-    for (const tb_hold *hold = self->model->holds.items; hold && hold < self->model->holds.items + self->model->holds.count; hold++) {
+    for (const tb_hold *hold = self->model->holds.items;
+         hold && hold < self->model->holds.items + self->model->holds.count; hold++) {
         int body = self->first + hold->body;
         if (hold != first_hold(self->model, hold->body) || batch->links[body].activity != TB_AWAKE)
             continue;
         tb_body_state wanted = wanted_state(self, hold->body), state = tb_state_of(self, hold->body);
         double h = batch->constants[body].substep;
         tb_vec3 gap = tb_subtract(wanted.center, tb_add(state.center, tb_to_vec3(batch->pose[body].shift))),
-                acceleration = tb_subtract(pull(tb_subtract(wanted.velocity, state.velocity), gap, MOST_PULL, h), tb_acceleration_so_far(batch, body)),
-                spin_up = pull(tb_subtract(wanted.spin, state.spin), tb_turn_between(state.frame.rotation, wanted.frame.rotation),
+                acceleration =
+                    tb_subtract(pull(tb_subtract(wanted.velocity, state.velocity), gap, MOST_PULL, h),
+                                tb_acceleration_so_far(batch, body)),
+                spin_up = pull(tb_subtract(wanted.spin, state.spin),
+                               tb_turn_between(state.frame.rotation, wanted.frame.rotation),
                                MOST_PULL / tb_max(batch->constants[body].extent, 0.1), h);
-        tb_exert(batch, body, TB_BY_ACTIONS, tb_scale(acceleration, tb_body_of(self, hold->body)->mass), tb_times_inertia(batch, body, spin_up));
+        tb_exert(batch, body, TB_BY_ACTIONS, tb_scale(acceleration, tb_body_of(self, hold->body)->mass),
+                 tb_times_inertia(batch, body, spin_up));
     }
 }
 

@@ -31,12 +31,15 @@ void tb_give_motion(const tb_actor *self, int body, tb_vec3 velocity, tb_vec3 sp
         smoothing->goal_velocity = merged(velocity, smoothing->goal_velocity);
         smoothing->goal_spin = merged(spin, smoothing->goal_spin);
     } else {
-        tb_set_motion(self->batch, self->first + body, merged(velocity, state.velocity), merged(spin, state.spin), TB_BY_ACTIONS);
+        tb_set_motion(self->batch, self->first + body, merged(velocity, state.velocity),
+                      merged(spin, state.spin), TB_BY_ACTIONS);
     }
 }
 
 static void write(void *holder, const tb_setting *setting, const tb_value *value) {
     char *place = (char *)holder + setting->offset;
+    if (setting->is_aim)
+        memcpy(place + offsetof(tb_aim, body), &value->aim.body, sizeof(int));
     if (setting->size == sizeof(bool))
         *(bool *)place = value->numbers[0] != 0;
     else if (setting->size == sizeof(int) || setting->size == sizeof value->blocked)
@@ -48,11 +51,13 @@ static void write(void *holder, const tb_setting *setting, const tb_value *value
 }
 
 static void derive_gravity(const tb_model *model, tb_body *body) {
-    body->gravity = tb_scale(tb_vector_or(body->own_gravity, tb_settings_of(model, body)->gravity), body->gravity_scale);
+    body->gravity =
+        tb_scale(tb_vector_or(body->own_gravity, tb_settings_of(model, body)->gravity), body->gravity_scale);
 }
 
 // A material that anything else uses is copied first.
-static void change_own_material(tb_model *model, int shape, const tb_setting *setting, const tb_value *value) {
+static void change_own_material(tb_model *model, int shape, const tb_setting *setting,
+                                const tb_value *value) {
     int *material = &model->shapes.items[shape].material;
     if (!model->materials.items[*material].is_copy) {
         tb_material copy = model->materials.items[*material];
@@ -78,7 +83,8 @@ static void rewrite_body(const tb_actor *self, int number, const tb_setting *set
         else if (setting->holder == TB_IN_OWN_MATERIAL)
             change_own_material(self->model, i, setting, value);
     if (body->mass != mass) // a body that had none turns like a ball of 0.1 m
-        body->inertia = mass > 0 ? tb_scale(body->inertia, body->mass / mass) : tb_scale((tb_vec3){1, 1, 1}, 0.004 * body->mass);
+        body->inertia = mass > 0 ? tb_scale(body->inertia, body->mass / mass)
+                                 : tb_scale((tb_vec3){1, 1, 1}, 0.004 * body->mass);
     body->speed_limit = body->speed_limit > 0 ? body->speed_limit : INFINITY;
     body->max_spin = body->max_spin > 0 ? body->max_spin : INFINITY;
     derive_gravity(self->model, body);
@@ -147,7 +153,8 @@ static void change_joint(const tb_actor *self, int index, const tb_setting *sett
 }
 
 // The setting no longer follows signals, if it did.
-static void change_record(const tb_actor *self, const tb_behavior *behavior, const tb_setting *setting, const tb_value *value) {
+static void change_record(const tb_actor *self, const tb_behavior *behavior, const tb_setting *setting,
+                          const tb_value *value) {
     tb_model *model = self->model;
     double *record = model->records.items + behavior->record;
     int first = behavior->record + (int)(setting->offset / sizeof(double)), kept = 0;
@@ -166,7 +173,9 @@ static void change_records(const tb_actor *self, const tb_setting *setting, cons
     for (int i = 0; i < self->model->behaviors.count; i++) {
         const tb_behavior *behavior = &self->model->behaviors.items[i];
         if (behavior->name == setting->name &&
-            (setting->holder == TB_IN_RECORD || (behavior->body >= setting->range.first && behavior->body < setting->range.first + setting->range.count)))
+            (setting->holder == TB_IN_RECORD ||
+             (behavior->body >= setting->range.first &&
+              behavior->body < setting->range.first + setting->range.count)))
             change_record(self, behavior, setting, value);
     }
     for (int i = 0; i < self->model->bodies.count; i++)

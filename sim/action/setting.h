@@ -22,6 +22,7 @@ typedef struct {
     tb_body_range range; // bodies, joints, a material, or a world as tb_body numbers it
     uint64_t name;
     size_t offset, size; // a size of 1 is a bool, and of 4 an int
+    bool is_aim;         // its body is set along with its numbers
     double least, most;  // that its numbers may be
 } tb_setting;
 
@@ -29,13 +30,15 @@ typedef struct {
 typedef union {
     double numbers[16];
     int whole;
+    tb_aim aim;
     uint64_t blocked[TB_MOST_LAYERS];
 } tb_value;
 
 // A value out of range fails the world.
 void tb_change_setting(const tb_actor *self, const tb_setting *setting, const tb_value *value);
 
-// These go through a body's smoothing if it has any. It is numbered as in the model, and NaN leaves a part alone.
+// These go through a body's smoothing if it has any. It is numbered as in the model, and NaN leaves a part
+// alone.
 void tb_move_body_to(const tb_actor *self, int body, tb_vec3 position, tb_quat rotation);
 void tb_give_motion(const tb_actor *self, int body, tb_vec3 velocity, tb_vec3 spin);
 

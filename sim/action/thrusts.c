@@ -7,7 +7,8 @@ static void prepare(const tb_actor *self) {
     int kept = 0;
     for (int i = 0; i < model->thrusts.count; i++) {
         tb_thrust thrust = model->thrusts.items[i];
-        if ((thrust.until - tb_time_of(self)) * model->settings.rate < 1e-6 || !tb_body_of(self, thrust.body)->present)
+        if ((thrust.until - tb_time_of(self)) * model->settings.rate < 1e-6 ||
+            !tb_body_of(self, thrust.body)->present)
             continue;
         tb_wake_body(self->batch, self->first + thrust.body);
         model->thrusts.items[kept++] = thrust;
@@ -20,7 +21,8 @@ static void push(const tb_actor *self) {
     tb_batch *batch = self->batch;
     for (int i = 0; i < self->model->thrusts.count; i++) {
         const tb_thrust *thrust = &self->model->thrusts.items[i];
-        double share = tb_clamp((thrust->until - tb_time_of(self)) * self->model->settings.rate * batch->substeps, 0, 1);
+        double share =
+            tb_clamp((thrust->until - tb_time_of(self)) * self->model->settings.rate * batch->substeps, 0, 1);
         tb_quat axes = thrust->frame >= 0 && tb_body_of(self, thrust->frame)->present
                            ? tb_midway_frame(batch, self->first + thrust->frame).rotation
                            : TB_NO_ROTATION;

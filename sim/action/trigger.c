@@ -12,7 +12,8 @@ static int own_record(const tb_actor *self) {
 
 static void fire(const tb_actor *self, double time) {
     tb_action *action = self->record;
-    if ((action->once == 0 || action->firings == 0) && !((time - action->until) * self->model->settings.rate > 1e-6))
+    if ((action->once == 0 || action->firings == 0) &&
+        !((time - action->until) * self->model->settings.rate > 1e-6))
         TB_PUSH(self->model->agenda, (tb_appointment){own_record(self), time + action->delay});
     action->firings++;
 }
@@ -25,7 +26,9 @@ static void watch_clock(const tb_actor *self) {
         return;
     fire(self, next);
     if (action->every > 0)
-        action->firings = tb_max(action->firings, 1 + floor((tb_time_of(self) + 1e-6 / self->model->settings.rate - action->at) / action->every));
+        action->firings = tb_max(
+            action->firings,
+            1 + floor((tb_time_of(self) + 1e-6 / self->model->settings.rate - action->at) / action->every));
 }
 
 static void act(const tb_actor *self) {
@@ -54,8 +57,9 @@ static bool accepts(const tb_model *model, int filter, int body) {
 static void on_event(const tb_actor *self, const tb_event *event) {
     const tb_event_trigger *upon = &((const tb_action *)self->record)->upon;
     const tb_model *model = self->model;
-    if (event->kind == upon->kind && ((accepts(model, upon->body, event->body) && accepts(model, upon->other, event->other)) ||
-                                      (accepts(model, upon->body, event->other) && accepts(model, upon->other, event->body))))
+    if (event->kind == upon->kind &&
+        ((accepts(model, upon->body, event->body) && accepts(model, upon->other, event->other)) ||
+         (accepts(model, upon->body, event->other) && accepts(model, upon->other, event->body))))
         fire(self, event->time);
 }
 

@@ -76,7 +76,8 @@ static void run_range(tb_batch *batch, int index, tb_hook hook, int first, int c
     for (int i = first; i < first + count; i++) {
         const tb_behavior *behavior = &world->own->behaviors.items[i];
         plain_hook *call = hook_of(behavior->kind, hook);
-        if (call && (hook == TB_HOOK_start || (hook == TB_HOOK_enter ? is_there : is_live)(world, behavior))) {
+        if (call &&
+            (hook == TB_HOOK_start || (hook == TB_HOOK_enter ? is_there : is_live)(world, behavior))) {
             tb_actor self = tb_actor_for(batch, index, behavior);
             call(&self);
         }

@@ -5,7 +5,8 @@
 #include "sim/behavior/behavior.h"
 
 #define TB_HOOKS(X)                                                                                          \
-    X(start) X(enter) X(act) X(prepare) X(follow) X(push) X(strike) X(correct) X(on_impact) X(on_event) X(react)
+    X(start)                                                                                                 \
+    X(enter) X(act) X(prepare) X(follow) X(push) X(strike) X(correct) X(on_impact) X(on_event) X(react)
 #define TB_ENUMERATE(name) TB_HOOK_##name,
 typedef enum { TB_HOOKS(TB_ENUMERATE) } tb_hook;
 #undef TB_ENUMERATE

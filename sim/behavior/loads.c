@@ -25,12 +25,14 @@ static tb_vec3 own_gravity(const tb_batch *batch, int body) {
 void tb_scale_gravity(tb_batch *batch, int body, double share) {
     tb_load *load = &batch->load[body];
     tb_float3 *linear = &load->by[TB_BY_FIELDS].acceleration;
-    *linear = tb_to_float3(tb_add_scaled(tb_to_vec3(*linear), own_gravity(batch, body), share - load->weight));
+    *linear =
+        tb_to_float3(tb_add_scaled(tb_to_vec3(*linear), own_gravity(batch, body), share - load->weight));
     load->weight = (float)share;
 }
 
 static tb_vec3 loaded_acceleration(const tb_load *load) {
-    return tb_add(tb_to_vec3(load->by[TB_BY_FIELDS].acceleration), tb_to_vec3(load->by[TB_BY_ACTIONS].acceleration));
+    return tb_add(tb_to_vec3(load->by[TB_BY_FIELDS].acceleration),
+                  tb_to_vec3(load->by[TB_BY_ACTIONS].acceleration));
 }
 
 static tb_vec3 loaded_torque(const tb_load *load) {
@@ -81,14 +83,15 @@ tb_transform tb_midway_frame(const tb_batch *batch, int body) {
     if (model->type == TB_STATIC)
         return model->start;
     tb_quat rotation = tb_compose(tb_midway_rotation(batch, body), tb_conjugate(model->principal.rotation));
-    return (tb_transform){tb_subtract(tb_midway_center(batch, body), tb_rotate(rotation, model->principal.position)),
-                          rotation};
+    return (tb_transform){
+        tb_subtract(tb_midway_center(batch, body), tb_rotate(rotation, model->principal.position)), rotation};
 }
 
 // Along the resistance, the motion is one number. This solves for the share of the given speed that the body
 // has at the substep's middle; or nearer its end, the stiffer the drag is.
 void tb_resist(tb_batch *batch, int body, const tb_resistance *r) {
-    double h = batch->constants[body].substep, turning = tb_dot(r->torque, tb_to_vec3(batch->motion[body].spin));
+    double h = batch->constants[body].substep,
+           turning = tb_dot(r->torque, tb_to_vec3(batch->motion[body].spin));
     double power = -tb_dot(r->force, r->velocity) - turning;
     if (!(power > 0))
         return;
@@ -96,18 +99,21 @@ void tb_resist(tb_batch *batch, int body, const tb_resistance *r) {
                        tb_dot(r->torque, tb_over_inertia(batch, body, r->torque)));
     double late = 0.5 + 0.5 * give / (give + power);
     double now = -tb_dot(r->force, tb_subtract(tb_to_vec3(batch->motion[body].velocity), r->flow)) - turning,
-           gain = -h * (tb_dot(r->force, tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body))) +
-                        tb_dot(r->torque, tb_spin_up_so_far(batch, body)));
+           gain = -h *
+                  (tb_dot(r->force, tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body))) +
+                   tb_dot(r->torque, tb_spin_up_so_far(batch, body)));
     double unresisted = tb_max(now + late * gain, 0),
            share = 2 * unresisted / (power + sqrt(power * power + 4 * late * give * unresisted));
-    tb_exert(batch, body, TB_BY_FIELDS, tb_scale(r->force, share * share), tb_scale(r->torque, share * share));
+    tb_exert(batch, body, TB_BY_FIELDS, tb_scale(r->force, share * share),
+             tb_scale(r->torque, share * share));
 }
 
 // A free body under a load that nothing balances must not sleep, however slowly it starts.
 static void take_load(tb_batch *batch, int body) {
     tb_load *load = &batch->load[body];
     tb_vec3 added = tb_scale(loaded_acceleration(load), batch->constants[body].substep / 2),
-            kick = tb_add(tb_to_vec3(load->own_kick), added), support = tb_to_vec3(batch->carry[body].support);
+            kick = tb_add(tb_to_vec3(load->own_kick), added),
+            support = tb_to_vec3(batch->carry[body].support);
     batch->constants[body].half_kick = tb_to_float3(kick);
     load->shift = batch->pose[body].shift;
     if (tb_dot(support, support) == 0 && tb_dot(kick, kick) > 0.01 * tb_dot(added, added) &&

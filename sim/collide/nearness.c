@@ -16,8 +16,9 @@ static void report(const query *q, tb_parting parting) {
     if (!(parting.gap <= q->search.range))
         return;
     double back = q->b.shape->radius + (q->reversed ? 0 : parting.gap);
-    q->visit(q->context, (tb_nearness){parting.gap, q->reversed ? tb_negate(parting.normal) : parting.normal,
-                                       tb_add(q->origin, tb_add_scaled(parting.on_b, parting.normal, -back))});
+    q->visit(q->context,
+             (tb_nearness){parting.gap, q->reversed ? tb_negate(parting.normal) : parting.normal,
+                           tb_add(q->origin, tb_add_scaled(parting.on_b, parting.normal, -back))});
 }
 
 static void part_pieces(const query *q) {

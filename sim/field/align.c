@@ -9,7 +9,8 @@ static void push_body(const tb_actor *self, int body) {
             axis = tb_direction_of(tb_rotate(tb_midway_frame(batch, body).rotation, field->axis));
     if (tb_length(heading) == 0 || tb_length(axis) == 0)
         return;
-    double damping = 2 * field->damping * sqrt(field->strength), decay = damping * batch->constants[body].substep;
+    double damping = 2 * field->damping * sqrt(field->strength),
+           decay = damping * batch->constants[body].substep;
     tb_vec3 spin_up = tb_add_scaled(tb_scale(tb_turn_onto(axis, heading), field->strength),
                                     tb_to_vec3(batch->motion[body].spin), -damping);
     tb_exert(batch, body, TB_BY_FIELDS, TB_ZERO,

@@ -15,8 +15,9 @@ static double margin(const tb_actor *self, int number) {
     const tb_field *field = self->record;
     const tb_motion *motion = &self->batch->motion[self->first + number];
     double step = tb_step_of(self, number),
-           fastest = tb_length(tb_to_vec3(motion->velocity)) + tb_length(tb_body_of(self, number)->gravity) * step +
-                     tb_length(tb_to_vec3(motion->spin)) * self->batch->constants[self->first + number].extent;
+           fastest =
+               tb_length(tb_to_vec3(motion->velocity)) + tb_length(tb_body_of(self, number)->gravity) * step +
+               tb_length(tb_to_vec3(motion->spin)) * self->batch->constants[self->first + number].extent;
     return fastest * step + (has_waves(field) ? field->waves.height / 2 : 0);
 }
 
@@ -33,11 +34,16 @@ tb_transform tb_water_surface(const tb_model *model, const tb_body *region, tb_t
     if (region->shape_count == 1 && shape->type <= TB_BOX) {
         tb_quat axes = tb_compose(frame.rotation, shape->place.rotation);
         tb_vec3 own = tb_unrotate(axes, normal), size = tb_absolute(own);
-        int axis = shape->type == TB_PLANE || (size.y >= size.x && size.y >= size.z) ? 1 : size.x >= size.z ? 0 : 2;
-        normal = tb_rotate(axes, tb_scale(tb_axis(axis), shape->type == TB_BOX && tb_component(own, axis) < 0 ? -1 : 1));
+        int axis = shape->type == TB_PLANE || (size.y >= size.x && size.y >= size.z) ? 1
+                   : size.x >= size.z                                                ? 0
+                                                                                     : 2;
+        normal = tb_rotate(
+            axes, tb_scale(tb_axis(axis), shape->type == TB_BOX && tb_component(own, axis) < 0 ? -1 : 1));
     }
-    return (tb_transform){tb_add_scaled(frame.position, normal, reach_of(model, region, frame, normal) - tb_dot(normal, frame.position)),
-                          tb_rotation_between(tb_axis(1), normal)};
+    return (tb_transform){
+        tb_add_scaled(frame.position, normal,
+                      reach_of(model, region, frame, normal) - tb_dot(normal, frame.position)),
+        tb_rotation_between(tb_axis(1), normal)};
 }
 
 tb_wave_train tb_wave_train_of(const tb_waves *waves, tb_vec3 direction, tb_vec3 normal, double gravity) {
@@ -48,7 +54,8 @@ tb_wave_train tb_wave_train_of(const tb_waves *waves, tb_vec3 direction, tb_vec3
 
 static tb_wave_train train_at(const tb_actor *self, int number) {
     const tb_field *field = self->record;
-    return tb_wave_train_of(&field->waves, tb_field_vector(self, field->waves.direction), tb_members_of(self)[number].water.normal,
+    return tb_wave_train_of(&field->waves, tb_field_vector(self, field->waves.direction),
+                            tb_members_of(self)[number].water.normal,
                             tb_length(tb_settings_of(self->model, tb_body_of(self, number))->gravity));
 }
 
@@ -57,9 +64,12 @@ static void fit_waves(const tb_actor *self, int number, tb_water *water) {
     const tb_body *body = tb_body_of(self, number);
     tb_body_state state = tb_state_of(self, number);
     tb_vec3 wave = train_at(self, number).wave, along = tb_length(wave) > 0 ? tb_normalize(wave) : tb_axis(0);
-    double half = (reach_of(self->model, body, state.frame, along) + reach_of(self->model, body, state.frame, tb_negate(along))) / 2,
+    double half = (reach_of(self->model, body, state.frame, along) +
+                   reach_of(self->model, body, state.frame, tb_negate(along))) /
+                  2,
            x = tb_max(tb_length(wave) * half, 1e-3),
-           depth = tb_dot(water->normal, tb_subtract(water->point, state.center)) - self->batch->constants[self->first + number].extent;
+           depth = tb_dot(water->normal, tb_subtract(water->point, state.center)) -
+                   self->batch->constants[self->first + number].extent;
     water->level = tb_sin(x) / x;
     water->slope = 3 * (water->level - tb_cos(x)) / (x * x);
     water->stirring = depth > 0 ? tb_exp(-tb_length(wave) * depth) : 1;
@@ -73,14 +83,19 @@ static void find_water(const tb_actor *self, int number) {
         tb_body_state state = tb_state_of(self, member->region);
         tb_transform surface = tb_water_surface(
             self->model, tb_body_of(self, member->region),
-            field->moving_surface ? state.frame : self->batch->worlds[self->world].source->bodies.items[member->region].start);
+            field->moving_surface
+                ? state.frame
+                : self->batch->worlds[self->world].source->bodies.items[member->region].start);
         tb_vec3 normal = tb_rotate(surface.rotation, tb_axis(1));
-        if (water->region && (tb_dot(tb_subtract(surface.position, water->point), normal) != 0 || tb_length(tb_subtract(normal, water->normal)) > 0))
+        if (water->region && (tb_dot(tb_subtract(surface.position, water->point), normal) != 0 ||
+                              tb_length(tb_subtract(normal, water->normal)) > 0))
             tb_wake_body(self->batch, self->first + number);
         *water = (tb_water){.region = field->moving_surface ? -1 : 1 + member->region,
                             .point = surface.position,
                             .normal = normal,
-                            .flow = field->moving_surface ? tb_velocity_at(&state, tb_state_of(self, number).center) : TB_ZERO};
+                            .flow = field->moving_surface
+                                        ? tb_velocity_at(&state, tb_state_of(self, number).center)
+                                        : TB_ZERO};
     }
     if (!has_waves(field))
         return;
@@ -105,11 +120,15 @@ static tb_immersion surface_at(const tb_actor *self, int body) {
         return (tb_immersion){.up = tb_axis(1), .depth = INFINITY};
     tb_vec3 center = tb_midway_center(self->batch, body),
             point = tb_add_scaled(water->point, water->flow, (self->batch->substep + 0.5) * h);
-    tb_immersion in = {.up = water->normal, .depth = tb_dot(water->normal, tb_subtract(point, center)), .velocity = water->flow};
+    tb_immersion in = {.up = water->normal,
+                       .depth = tb_dot(water->normal, tb_subtract(point, center)),
+                       .velocity = water->flow};
     if (!has_waves(field))
         return in;
     tb_wave_train train = train_at(self, body - self->first);
-    double time = tb_time_of(self) * tb_step_of(self, body - self->first) * self->model->settings.rate / self->model->settings.slow_step + h / 2,
+    double time = tb_time_of(self) * tb_step_of(self, body - self->first) * self->model->settings.rate /
+                      self->model->settings.slow_step +
+                  h / 2,
            phase = tb_dot(train.wave, center) - train.rate * time, rise = train.amplitude * tb_cos(phase);
     tb_vec3 tilted = tb_add_scaled(in.up, train.wave, -rise * water->slope);
     in.depth = (in.depth + train.amplitude * water->level * tb_sin(phase)) / tb_length(tilted);
@@ -120,7 +139,8 @@ static tb_immersion surface_at(const tb_actor *self, int body) {
 
 // A very light body bobs faster than the substeps can follow. The stiffer the water is to it, the later in
 // the substep its upthrust is taken, which calms it and leaves its draught as it is.
-static void calm(const tb_batch *batch, int body, double stiffness, tb_vec3 flow, tb_vec3 *force, tb_vec3 *torque) {
+static void calm(const tb_batch *batch, int body, double stiffness, tb_vec3 flow, tb_vec3 *force,
+                 tb_vec3 *torque) {
     double h = batch->constants[body].substep, inverse_mass = batch->constants[body].inverse_mass,
            s = stiffness * inverse_mass * h * h, late = s * s * s / (1 + s * s);
     if (late < 1e-6)
@@ -128,9 +148,13 @@ static void calm(const tb_batch *batch, int body, double stiffness, tb_vec3 flow
     tb_vec3 up = tb_direction_of(*force),
             drift = tb_add_scaled(tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body)),
                                   tb_subtract(tb_to_vec3(batch->motion[body].velocity), flow), 1 / h);
-    *force = tb_scale(up, tb_max(tb_length(*force) - late * tb_dot(drift, up) / inverse_mass, 0) / (1 + late));
-    *torque = tb_scale(tb_add_scaled(*torque, tb_times_inertia(batch, body, tb_across(tb_to_vec3(batch->motion[body].spin), up)), -late / h),
-                       1 / (1 + late));
+    *force =
+        tb_scale(up, tb_max(tb_length(*force) - late * tb_dot(drift, up) / inverse_mass, 0) / (1 + late));
+    *torque = tb_scale(
+        tb_add_scaled(*torque,
+                      tb_times_inertia(batch, body, tb_across(tb_to_vec3(batch->motion[body].spin), up)),
+                      -late / h),
+        1 / (1 + late));
 }
 
 static void push_body(const tb_actor *self, int body) {
@@ -143,16 +167,20 @@ static void push_body(const tb_actor *self, int body) {
         return;
     tb_quat axes = tb_midway_rotation(batch, body);
     tb_vec3 velocity = tb_subtract(tb_to_vec3(batch->motion[body].velocity), surface.velocity);
-    tb_wetting wet = tb_wet_body(self->model, model,
-                                 &(tb_immersion){tb_unrotate(axes, surface.up), tb_min(surface.depth, 2 * extent), tb_unrotate(axes, velocity),
-                                                 tb_unrotate(axes, tb_to_vec3(batch->motion[body].spin)), field->drag, field->skin_friction});
-    tb_vec3 lift = tb_scale(tb_settings_of(self->model, model)->gravity, -field->density * batch->load[body].weight),
+    tb_wetting wet = tb_wet_body(
+        self->model, model,
+        &(tb_immersion){tb_unrotate(axes, surface.up), tb_min(surface.depth, 2 * extent),
+                        tb_unrotate(axes, velocity), tb_unrotate(axes, tb_to_vec3(batch->motion[body].spin)),
+                        field->drag, field->skin_friction});
+    tb_vec3 lift = tb_scale(tb_settings_of(self->model, model)->gravity,
+                            -field->density * batch->load[body].weight),
             force = tb_scale(lift, wet.volume), torque = tb_cross(tb_rotate(axes, wet.moment), lift);
     calm(batch, body, tb_length(lift) * wet.waterplane, surface.velocity, &force, &torque);
     tb_exert(batch, body, TB_BY_FIELDS, force, torque);
     tb_resist(batch, body,
               &(tb_resistance){tb_rotate(axes, tb_scale(wet.force, field->density / 2)),
-                               tb_rotate(axes, tb_scale(wet.torque, field->density / 2)), velocity, surface.velocity});
+                               tb_rotate(axes, tb_scale(wet.torque, field->density / 2)), velocity,
+                               surface.velocity});
 }
 
 static void push(const tb_actor *self) {

@@ -9,7 +9,8 @@ static tb_nearness way_out(const tb_actor *self, tb_vec3 point, int *sensor) {
     tb_nearness nearest = {.gap = INFINITY};
     for (int i = 0; i < self->model->shapes.count; i++) {
         tb_shape shape = tb_read_shape(self->batch, self->world, &self->model->shapes.items[i]);
-        if (!shape.sensor || !tb_body_of(self, shape.body)->present || !tb_accepts(self->model, field->region, i))
+        if (!shape.sensor || !tb_body_of(self, shape.body)->present ||
+            !tb_accepts(self->model, field->region, i))
             continue;
         tb_transform frame = tb_state_of(self, shape.body).frame;
         if (tb_shape_contains(&shape, frame, point))
@@ -47,10 +48,12 @@ static void correct(const tb_actor *self) {
             continue;
         tb_body_state wall = tb_state_of(self, sensor);
         double leaving = tb_dot(tb_subtract(state.velocity, tb_velocity_at(&wall, out.point)), out.normal);
-        state.frame.position = tb_add_scaled(state.frame.position, out.normal, field->max_deviation - out.gap);
+        state.frame.position =
+            tb_add_scaled(state.frame.position, out.normal, field->max_deviation - out.gap);
         tb_nudge_body(self->batch, self->first + i, state.frame, TB_BY_FIELDS);
-        tb_set_motion(self->batch, self->first + i, tb_add_scaled(state.velocity, out.normal, -tb_max(leaving, 0)),
-                      state.spin, TB_BY_FIELDS);
+        tb_set_motion(self->batch, self->first + i,
+                      tb_add_scaled(state.velocity, out.normal, -tb_max(leaving, 0)), state.spin,
+                      TB_BY_FIELDS);
     }
 }
 

@@ -22,7 +22,8 @@ static void push_body(const tb_actor *self, int body) {
                                      tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body)),
                                      batch->constants[body].substep / 2);
     tb_resist(batch, body,
-              &(tb_resistance){.force = tb_scale(velocity, -field->density * field->coefficient * *area * tb_length(velocity) / 2),
+              &(tb_resistance){.force = tb_scale(velocity, -field->density * field->coefficient * *area *
+                                                               tb_length(velocity) / 2),
                                .velocity = velocity,
                                .flow = wind});
 }

@@ -8,7 +8,8 @@
 static bool is_near(const tb_actor *self, const tb_shape *sensor, int number, double margin) {
     const tb_body *body = tb_body_of(self, number);
     const tb_batch *batch = self->batch;
-    tb_vec3 apart = tb_subtract(batch->position[self->first + number], batch->position[self->first + sensor->body]);
+    tb_vec3 apart =
+        tb_subtract(batch->position[self->first + number], batch->position[self->first + sensor->body]);
     double reach = margin + batch->constants[self->first + number].extent +
                    batch->constants[self->first + sensor->body].extent;
     if (sensor->type != TB_PLANE && tb_dot(apart, apart) > 1.001 * reach * reach)
@@ -29,9 +30,10 @@ int tb_region_holding(const tb_actor *self, int region, int body, double margin)
     for (int i = 0; i < self->model->shapes.count; i++) {
         const tb_shape *shape = &self->model->shapes.items[i];
         const tb_body *owner = tb_body_of(self, shape->body);
-        if (shape->sensor && owner->present && shape->body != body && owner->world == tb_body_of(self, body)->world &&
-            tb_accepts(self->model, region, i) &&
-            ((!world->outdated && tb_sensor_holds(world, shape->body, body)) || is_near(self, shape, body, margin)))
+        if (shape->sensor && owner->present && shape->body != body &&
+            owner->world == tb_body_of(self, body)->world && tb_accepts(self->model, region, i) &&
+            ((!world->outdated && tb_sensor_holds(world, shape->body, body)) ||
+             is_near(self, shape, body, margin)))
             return shape->body;
     }
     return -1;
@@ -79,8 +81,9 @@ tb_vec3 tb_field_vector(const tb_actor *self, tb_vec3 given) {
 tb_vec3 tb_field_point(const tb_actor *self, tb_aim aim) {
     if (aim.body < 0)
         return has_frame(self) ? tb_to_world(frame_of(self), aim.vector) : aim.vector;
-    return tb_activity_of(self, aim.body) == TB_ABSENT ? (tb_vec3){NAN, NAN, NAN}
-                                                       : tb_midway_center(self->batch, self->first + aim.body);
+    return tb_activity_of(self, aim.body) == TB_ABSENT
+               ? (tb_vec3){NAN, NAN, NAN}
+               : tb_midway_center(self->batch, self->first + aim.body);
 }
 
 tb_vec3 tb_field_heading(const tb_actor *self, tb_aim aim, int body) {

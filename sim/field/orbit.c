@@ -23,12 +23,14 @@ static tb_vec3 steering(const tb_actor *self, int body, tb_vec3 outward, double 
         *radius = distance;
     double goal = *radius > 0 ? *radius : field->forced.radius, h = self->batch->constants[body].substep,
            rate = tb_min(field->forced.strength, 1 / h), pull = field->gravity / (distance * distance);
-    tb_vec3 velocity = tb_add_scaled(tb_subtract(tb_to_vec3(self->batch->motion[body].velocity), center_velocity(self)),
-                                     outward, -pull * h / 2),
+    tb_vec3 velocity = tb_add_scaled(
+                tb_subtract(tb_to_vec3(self->batch->motion[body].velocity), center_velocity(self)), outward,
+                -pull * h / 2),
             round = tb_across(velocity, outward);
     tb_vec3 wanted = tb_scale(tb_length(round) > 1e-9 ? tb_normalize(round) : way_round(self, body, outward),
                               sqrt(tb_max(field->gravity, 0) * goal) / distance);
-    return tb_scale(tb_subtract(tb_add_scaled(wanted, outward, rate / 4 * (goal - distance)), velocity), rate);
+    return tb_scale(tb_subtract(tb_add_scaled(wanted, outward, rate / 4 * (goal - distance)), velocity),
+                    rate);
 }
 
 static void push_body(const tb_actor *self, int body) {
@@ -43,7 +45,8 @@ static void push_body(const tb_actor *self, int body) {
     tb_vec3 acceleration = tb_scale(offset, -field->gravity / (square * distance));
     if (field->forced.enabled != 0)
         acceleration = tb_add(acceleration, steering(self, body, tb_scale(offset, 1 / distance), distance));
-    tb_exert(batch, body, TB_BY_FIELDS, tb_scale(acceleration, 1.0 / batch->constants[body].inverse_mass), TB_ZERO);
+    tb_exert(batch, body, TB_BY_FIELDS, tb_scale(acceleration, 1.0 / batch->constants[body].inverse_mass),
+             TB_ZERO);
 }
 
 static void push(const tb_actor *self) {
@@ -52,8 +55,9 @@ static void push(const tb_actor *self) {
 
 static tb_vec3 offset_of(const tb_actor *self, int number) {
     tb_aim center = ((const tb_field *)self->record)->center;
-    return tb_subtract(tb_state_of(self, number).center,
-                       center.body < 0 ? tb_field_point(self, center) : tb_state_of(self, center.body).center);
+    return tb_subtract(tb_state_of(self, number).center, center.body < 0
+                                                             ? tb_field_point(self, center)
+                                                             : tb_state_of(self, center.body).center);
 }
 
 static void start(const tb_actor *self) {
@@ -72,7 +76,8 @@ static void start(const tb_actor *self) {
         members[number].figure = field->forced.where_placed != 0 ? distance : 0;
         if (tb_length(state.velocity) == 0)
             tb_set_motion(self->batch, self->first + number,
-                          tb_add_scaled(center_velocity(self), way_round(self, self->first + number, tb_normalize(offset)),
+                          tb_add_scaled(center_velocity(self),
+                                        way_round(self, self->first + number, tb_normalize(offset)),
                                         sqrt(tb_max(field->gravity, 0) / distance)),
                           state.spin, TB_BY_FIELDS);
     }

@@ -34,12 +34,14 @@ static void add_triangle(making *m, tb_vec3 a, tb_vec3 b, tb_vec3 c) {
     b = tb_to_world(m->place, b);
     c = tb_to_world(m->place, c);
     tb_vec3 twice = tb_cross(tb_subtract(b, a), tb_subtract(c, a)), normal = tb_direction_of(twice);
-    const double values[] = {a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, normal.x, normal.y, normal.z, tb_length(twice) / 2};
+    const double values[] = {
+        a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, normal.x, normal.y, normal.z, tb_length(twice) / 2};
     int lane = m->count++ % TB_LANES;
     for (int i = 0; lane == 0 && i < BLOCK; i++)
         TB_PUSH(m->model->wet_triangles, 0);
     for (int i = 0; i < TB_COUNT(values); i++)
-        m->model->wet_triangles.items[m->model->wet_triangles.count - BLOCK + i * TB_LANES + lane] = (float)values[i];
+        m->model->wet_triangles.items[m->model->wet_triangles.count - BLOCK + i * TB_LANES + lane] =
+            (float)values[i];
 }
 
 // Four triangles about each face's middle keep the drag as symmetric as the box.
@@ -56,7 +58,8 @@ static void add_box(making *m, tb_vec3 half) {
 
 // The facets of a round shape are widened about its axis until they hold its whole volume.
 static void add_skin(making *m, const tb_shape *shape) {
-    tb_shape_skin skin = tb_shape_surface(shape, shape->type == TB_CYLINDER || shape->type == TB_CONE ? 48 : 24);
+    tb_shape_skin skin =
+        tb_shape_surface(shape, shape->type == TB_CYLINDER || shape->type == TB_CONE ? 48 : 24);
     const tb_vec3 *v = skin.vertices.items;
     const int *at = skin.indices.items;
     double volume = 0;
@@ -65,7 +68,8 @@ static void add_skin(making *m, const tb_shape *shape) {
     double wider = shape->mesh || !(volume > 0) ? 1 : sqrt(tb_shape_volume(shape) / volume);
     tb_vec3 scale = {wider, 1, wider};
     for (int i = 0; i < skin.indices.count; i += 3)
-        add_triangle(m, tb_multiply(scale, v[at[i]]), tb_multiply(scale, v[at[i + 1]]), tb_multiply(scale, v[at[i + 2]]));
+        add_triangle(m, tb_multiply(scale, v[at[i]]), tb_multiply(scale, v[at[i + 1]]),
+                     tb_multiply(scale, v[at[i + 2]]));
     tb_shape_skin_free(&skin);
 }
 
@@ -117,15 +121,19 @@ TW_INLINE tw_float clip(const triangles *t, tw_vec3 depths, tw_vec3 *moment) {
              to_second = size * tw_inverse(size + tw_abs(tw_select(odd_a | odd_b, depths.z, depths.y)));
     tw_float part = tw_keep((a ^ b) | (a ^ c), to_first * to_second), whole = tw_keep(mostly, tw_splat(1));
     part = tw_select(mostly, -part, part);
-    tw_vec3 corners = tw_add_scaled(tw_scale(tip, 3 - to_first - to_second), tw_select3(odd_a, t->b, t->a), to_first);
+    tw_vec3 corners =
+        tw_add_scaled(tw_scale(tip, 3 - to_first - to_second), tw_select3(odd_a, t->b, t->a), to_first);
     corners = tw_add_scaled(corners, tw_select3(odd_a | odd_b, t->c, t->b), to_second);
-    *moment = tw_scale(tw_add_scaled(tw_scale(corners, part), tw_add(tw_add(t->a, t->b), t->c), whole), tw_splat(1.0F / 3));
+    *moment = tw_scale(tw_add_scaled(tw_scale(corners, part), tw_add(tw_add(t->a, t->b), t->c), whole),
+                       tw_splat(1.0F / 3));
     return whole + part;
 }
 
-// The volume is a sum of cones from a point of the surface, which leaves the waterplane itself nothing to add.
+// The volume is a sum of cones from a point of the surface, which leaves the waterplane itself nothing to
+// add.
 TW_INLINE void wet_triangles(const triangles *t, const water *w, tw_vec3 apex, sums *sum) {
-    tw_vec3 depths = {w->depth - tw_dot(w->up, t->a), w->depth - tw_dot(w->up, t->b), w->depth - tw_dot(w->up, t->c)},
+    tw_vec3 depths = {w->depth - tw_dot(w->up, t->a), w->depth - tw_dot(w->up, t->b),
+                      w->depth - tw_dot(w->up, t->c)},
             moment;
     tw_mask wet = (depths.x > 0) | (depths.y > 0) | (depths.z > 0);
     if (!tw_any(wet))
@@ -136,7 +144,8 @@ TW_INLINE void wet_triangles(const triangles *t, const water *w, tw_vec3 apex, s
     sum->moment = tw_add_scaled(sum->moment, moment, cone);
     sum->waterplane -= area * tw_dot(t->normal, w->up);
 
-    tw_vec3 center = tw_scale(moment, tw_inverse(share)), velocity = tw_add(w->velocity, tw_cross(w->spin, center));
+    tw_vec3 center = tw_scale(moment, tw_inverse(share)),
+            velocity = tw_add(w->velocity, tw_cross(w->spin, center));
     tw_float across = tw_dot(velocity, t->normal), pressing = tw_positive(across);
     tw_vec3 along = tw_add_scaled(velocity, t->normal, -across);
     tw_vec3 force = tw_add_scaled(tw_scale(t->normal, -area * w->drag * pressing * pressing), along,
@@ -182,8 +191,10 @@ tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *in) {
     tb_vec3 apex = tb_scale(in->up, in->depth);
     sums sum = {0};
     for (int i = 0; i < body->hull.count; i += BLOCK)
-        wet_triangles((const triangles *)(model->wet_triangles.items + body->hull.first + i), &w, spread(apex), &sum);
-    tb_wetting found = {total(sum.volume), tb_add_scaled(tb_scale(total3(sum.moment), 0.75), apex, total(sum.volume) / 4),
+        wet_triangles((const triangles *)(model->wet_triangles.items + body->hull.first + i), &w,
+                      spread(apex), &sum);
+    tb_wetting found = {total(sum.volume),
+                        tb_add_scaled(tb_scale(total3(sum.moment), 0.75), apex, total(sum.volume) / 4),
                         total(sum.waterplane), total3(sum.force), total3(sum.torque)};
     for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++) {
         const tb_shape *shape = &model->shapes.items[i];

@@ -114,7 +114,8 @@ static double hardest_impact(const tb_batch *batch, int world, const tb_signal *
 }
 
 static double health(const tb_batch *batch, int world, const tb_signal *signal) {
-    const tb_destructible *trait = tb_trait_of(batch->worlds[world].model, signal->a.first, &TB_DESTRUCTIBLE_KIND);
+    const tb_destructible *trait =
+        tb_trait_of(batch->worlds[world].model, signal->a.first, &TB_DESTRUCTIBLE_KIND);
     return trait ? trait->health : NAN;
 }
 

@@ -5,14 +5,19 @@
 static tb_vec3 leaving(const tb_actor *self, tb_vec3 arriving, tb_vec3 normal, tb_vec3 center) {
     const tb_bounce *bounce = self->record;
     double most = tb_given_or(bounce->max, INFINITY), rise = fabs(tb_dot(arriving, normal));
-    tb_vec3 along = tb_scale(tb_across(arriving, normal),
-                             bounce->mode == TB_SPEED_BOUNCE || bounce->mode == TB_NORMAL_BOUNCE ? 1 - bounce->friction : 1);
+    tb_vec3 along = tb_scale(
+        tb_across(arriving, normal),
+        bounce->mode == TB_SPEED_BOUNCE || bounce->mode == TB_NORMAL_BOUNCE ? 1 - bounce->friction : 1);
     if (bounce->mode == TB_NORMAL_BOUNCE)
         return tb_add_scaled(along, normal, tb_clamp(rise, bounce->min, most));
-    tb_vec3 mirrored = tb_add_scaled(along, normal, rise), heading = tb_length(mirrored) > 1e-6 ? mirrored : normal;
+    tb_vec3 mirrored = tb_add_scaled(along, normal, rise),
+            heading = tb_length(mirrored) > 1e-6 ? mirrored : normal;
     if (bounce->mode == TB_AIMED_BOUNCE)
-        heading = tb_vector_or(tb_subtract(bounce->target.body < 0 ? bounce->target.vector : tb_state_of(self, bounce->target.body).center, center),
-                               heading);
+        heading =
+            tb_vector_or(tb_subtract(bounce->target.body < 0 ? bounce->target.vector
+                                                             : tb_state_of(self, bounce->target.body).center,
+                                     center),
+                         heading);
     return tb_scale(tb_direction_of(heading), tb_clamp(tb_length(mirrored), bounce->min, most));
 }
 
@@ -33,7 +38,8 @@ static void announce(const tb_actor *self, int other, double time, tb_vec3 veloc
 // A body that is already leaving, and strikes again with another corner, is left to the ordinary collision.
 static void strike(const tb_actor *self, const tb_strike_view *view) {
     tb_struck_body *other = view->other;
-    tb_vec3 surface = tb_velocity_before(view->own, view->point), arriving = tb_subtract(other->velocity_before, surface);
+    tb_vec3 surface = tb_velocity_before(view->own, view->point),
+            arriving = tb_subtract(other->velocity_before, surface);
     bool again = has_just_bounced(self, other->body);
     if (tb_activity_of(self, other->body) < TB_ASLEEP || (again && tb_dot(arriving, view->normal) > 0))
         return;
@@ -51,13 +57,16 @@ static void correct(const tb_actor *self) {
     const tb_world *world = &self->batch->worlds[self->world];
     for (int i = 0; ((const tb_bounce *)self->record)->min > 0 && i < world->pairs.count; i++) {
         const tb_contact *contact = &self->batch->contacts.items[world->pairs.items[i].contact];
-        int shape = tb_pressed_shape(self, contact), other = shape < 0 ? -1 : self->model->shapes.items[shape].body;
+        int shape = tb_pressed_shape(self, contact),
+            other = shape < 0 ? -1 : self->model->shapes.items[shape].body;
         if (other < 0 || tb_activity_of(self, other) < TB_ASLEEP || has_just_bounced(self, other))
             continue;
         tb_body_state own = tb_state_of(self, self->body), state = tb_state_of(self, other);
         tb_vec3 surface = tb_velocity_at(&own, state.center),
-                velocity = leaving(self, tb_subtract(state.velocity, surface),
-                                   tb_scale(tb_to_vec3(contact->normal), contact->body_b == self->first + other ? 1 : -1), state.center);
+                velocity = leaving(
+                    self, tb_subtract(state.velocity, surface),
+                    tb_scale(tb_to_vec3(contact->normal), contact->body_b == self->first + other ? 1 : -1),
+                    state.center);
         tb_set_motion(self->batch, self->first + other, tb_add(surface, velocity), state.spin, TB_BY_ACTIONS);
         announce(self, other, tb_time_of(self), velocity, state.center);
     }

@@ -12,12 +12,14 @@ enum { MOST_SLIDES = 6 };
 static tb_walker walker_of(const tb_actor *self) {
     const tb_body *body = tb_body_of(self, self->body);
     const tb_shape *capsule = &self->model->shapes.items[body->first_shape];
-    return (tb_walker){self,
-                       capsule,
-                       tb_state_of(self, self->body).frame,
-                       tb_length(body->gravity) > 0 ? tb_normalize(tb_negate(body->gravity)) : tb_up(tb_settings_of(self->model, body)),
-                       tb_max(tb_cos(tb_min(((const tb_character *)self->record)->max_slope, TB_PI / 2)) - 1e-6, 0.01),
-                       TB_TOLERANCE * capsule->radius};
+    return (tb_walker){
+        self,
+        capsule,
+        tb_state_of(self, self->body).frame,
+        tb_length(body->gravity) > 0 ? tb_normalize(tb_negate(body->gravity))
+                                     : tb_up(tb_settings_of(self->model, body)),
+        tb_max(tb_cos(tb_min(((const tb_character *)self->record)->max_slope, TB_PI / 2)) - 1e-6, 0.01),
+        TB_TOLERANCE * capsule->radius};
 }
 
 static int body_of(const tb_walker *walker, const tb_obstacle *obstacle) {
@@ -36,23 +38,27 @@ static void shove(const tb_walker *walker, const tb_obstacle *obstacle, tb_vec3 
         return;
     tb_body_state state = tb_state_of(self, number);
     tb_vec3 into = tb_direction_of(tb_across(tb_negate(obstacle->nearness.normal), walker->up)),
-            arm = tb_across(tb_subtract(obstacle->nearness.point, state.center), walker->up), lever = tb_cross(arm, into);
+            arm = tb_across(tb_subtract(obstacle->nearness.point, state.center), walker->up),
+            lever = tb_cross(arm, into);
     const tb_body *body = tb_body_of(self, number);
     double closing = tb_dot(tb_subtract(velocity, tb_velocity_at(&state, tb_add(state.center, arm))), into),
-           give = 1 / body->mass + tb_dot(lever, lever) / tb_min(body->inertia.x, tb_min(body->inertia.y, body->inertia.z)),
+           give = 1 / body->mass +
+                  tb_dot(lever, lever) / tb_min(body->inertia.x, tb_min(body->inertia.y, body->inertia.z)),
            impulse = closing / tb_max(give, 1 / tb_body_of(self, self->body)->mass);
     if (closing > 0)
-        tb_apply_impulse(self->batch, self->first + number, tb_scale(into, impulse), tb_scale(lever, impulse));
+        tb_apply_impulse(self->batch, self->first + number, tb_scale(into, impulse),
+                         tb_scale(lever, impulse));
 }
 
-// Goes a level way: up slopes that it can stand on, and along the foot of anything steeper, the first of which
-// it returns.
+// Goes a level way: up slopes that it can stand on, and along the foot of anything steeper, the first of
+// which it returns.
 static tb_obstacle walk(tb_walker *walker, tb_vec3 way) {
     tb_obstacle wall = {.shape = -1};
     tb_vec3 wanted = way, slope = walker->up;
     for (int i = 0; i < MOST_SLIDES && tb_dot(way, wanted) > 0; i++) {
         tb_vec3 from = walker->frame.position;
-        tb_obstacle met = tb_sweep_walker(walker, tb_add_scaled(way, walker->up, -tb_dot(way, slope) / tb_dot(walker->up, slope)));
+        tb_obstacle met = tb_sweep_walker(
+            walker, tb_add_scaled(way, walker->up, -tb_dot(way, slope) / tb_dot(walker->up, slope)));
         if (met.shape < 0)
             break;
         way = tb_subtract(way, tb_across(tb_subtract(walker->frame.position, from), walker->up));
@@ -66,12 +72,13 @@ static tb_obstacle walk(tb_walker *walker, tb_vec3 way) {
     return wall;
 }
 
-// Goes down by up to `drop` onto something that it can stand on, no higher than `ceiling` along "up". If there
-// is none, it stays where it is.
+// Goes down by up to `drop` onto something that it can stand on, no higher than `ceiling` along "up". If
+// there is none, it stays where it is.
 static tb_obstacle settle(tb_walker *walker, double drop, double ceiling) {
     tb_walker lower = *walker;
     tb_obstacle ground = tb_sweep_walker(&lower, tb_scale(walker->up, -drop));
-    if (!(tb_is_walkable(&lower, &ground) || tb_is_ledge(&lower, &ground)) || tb_dot(ground.nearness.point, walker->up) > ceiling)
+    if (!(tb_is_walkable(&lower, &ground) || tb_is_ledge(&lower, &ground)) ||
+        tb_dot(ground.nearness.point, walker->up) > ceiling)
         return (tb_obstacle){.shape = -1};
     *walker = lower;
     return ground;
@@ -90,7 +97,8 @@ static tb_obstacle stride(tb_walker *walker, tb_vec3 way, tb_obstacle *wall) {
     tb_sweep_walker(&higher, tb_scale(higher.up, reach));
     walk(&higher, way);
     tb_obstacle step = settle(&higher, 2 * reach, floor + reach);
-    if (step.shape < 0 || tb_dot(tb_subtract(higher.frame.position, walker->frame.position), tb_direction_of(way)) < tb_length(way) / 100)
+    if (step.shape < 0 || tb_dot(tb_subtract(higher.frame.position, walker->frame.position),
+                                 tb_direction_of(way)) < tb_length(way) / 100)
         return ground;
     *walker = higher;
     wall->shape = -1;
@@ -110,7 +118,8 @@ static tb_obstacle fall(tb_walker *walker, double step) {
             return met;
         tb_vec3 normal = met.nearness.normal;
         way = tb_across(tb_subtract(way, tb_subtract(walker->frame.position, from)), normal);
-        character->carried = tb_add_scaled(character->carried, normal, -tb_min(tb_dot(character->carried, normal), 0));
+        character->carried =
+            tb_add_scaled(character->carried, normal, -tb_min(tb_dot(character->carried, normal), 0));
     }
     return (tb_obstacle){.shape = -1};
 }
@@ -119,8 +128,11 @@ static tb_obstacle fall(tb_walker *walker, double step) {
 static tb_transform carried_to(const tb_walker *walker, tb_transform ground) {
     const tb_character *character = walker->self->record;
     tb_transform there = tb_attach(ground, character->footing);
-    tb_vec3 sole = tb_add_scaled(walker->capsule->place.position, tb_unrotate(walker->frame.rotation, walker->up), -walker->capsule->half.y);
-    tb_quat rotation = tb_turned(walker->frame.rotation, tb_scale(walker->up, tb_dot(tb_turn_between(walker->frame.rotation, there.rotation), walker->up)));
+    tb_vec3 sole = tb_add_scaled(walker->capsule->place.position,
+                                 tb_unrotate(walker->frame.rotation, walker->up), -walker->capsule->half.y);
+    tb_quat rotation = tb_turned(
+        walker->frame.rotation,
+        tb_scale(walker->up, tb_dot(tb_turn_between(walker->frame.rotation, there.rotation), walker->up)));
     return (tb_transform){tb_subtract(tb_to_world(there, sole), tb_rotate(rotation, sole)), rotation};
 }
 
@@ -132,7 +144,8 @@ static void ride(tb_walker *walker, double step) {
     tb_transform now = carried_to(walker, ground.frame);
     if (tb_length(tb_subtract(now.position, walker->frame.position)) > 2 * walker->capsule->radius)
         tb_nudge_body(self->batch, self->first + self->body, walker->frame = now, TB_BY_ACTIONS);
-    character->carried = tb_add_scaled(tb_velocity_at(&ground, now.position), tb_subtract(now.position, walker->frame.position), 1 / step);
+    character->carried = tb_add_scaled(tb_velocity_at(&ground, now.position),
+                                       tb_subtract(now.position, walker->frame.position), 1 / step);
     if (!character->jumping)
         walker->frame = carried_to(walker, tb_frame_ahead(self, character->ground));
 }
@@ -149,7 +162,8 @@ static void follow(const tb_actor *self) {
         return;
     tb_walker walker = walker_of(self);
     double step = tb_step_of(self, self->body);
-    if (tb_length(tb_subtract(walker.frame.position, character->expected)) > 10 * walker.skin) // it was teleported
+    if (tb_length(tb_subtract(walker.frame.position, character->expected)) >
+        10 * walker.skin) // it was teleported
         character->ground = -1;
     if (character->ground >= 0 && tb_activity_of(self, character->ground) == TB_ABSENT)
         character->ground = -1;
@@ -187,7 +201,8 @@ static void enter(const tb_actor *self) {
     character->carried = tb_state_of(self, self->body).velocity;
     character->expected = walker.frame.position;
     tb_obstacle ground = settle(&walker, TB_SLOP * walker.capsule->radius, INFINITY);
-    character->ground = ground.shape < 0 || tb_dot(character->carried, walker.up) > 0 ? -1 : body_of(&walker, &ground);
+    character->ground =
+        ground.shape < 0 || tb_dot(character->carried, walker.up) > 0 ? -1 : body_of(&walker, &ground);
     if (character->ground >= 0)
         stand_on(&walker, &ground, tb_state_of(self, character->ground).frame);
 }

@@ -4,12 +4,15 @@
 
 static void enter(const tb_actor *self) {
     const tb_model *source = self->batch->worlds[self->world].source;
-    const tb_destructible *original = (const tb_destructible *)(source->records.items + ((double *)self->record - self->model->records.items));
+    const tb_destructible *original =
+        (const tb_destructible *)(source->records.items +
+                                  ((double *)self->record - self->model->records.items));
     ((tb_destructible *)self->record)->health = original->health;
 }
 
 static bool is_debris(const tb_actor *self, int filter, int body) {
-    return tb_body_of(self, body)->made && !tb_body_of(self, body)->present && tb_is_topmost(self->model, filter, body);
+    return tb_body_of(self, body)->made && !tb_body_of(self, body)->present &&
+           tb_is_topmost(self->model, filter, body);
 }
 
 // The pieces keep their arrangement, and their common centre takes the place of the body's. `turn` is how far
@@ -21,17 +24,20 @@ static void scatter_debris(const tb_actor *self, int filter, const tb_body_state
     for (int i = 0; i < self->model->bodies.count; i++)
         if (is_debris(self, filter, i) && pieces[i].mass > 0) {
             mass += pieces[i].mass;
-            center = tb_lerp(center, tb_to_world(pieces[i].start, pieces[i].principal.position), pieces[i].mass / mass);
+            center = tb_lerp(center, tb_to_world(pieces[i].start, pieces[i].principal.position),
+                             pieces[i].mass / mass);
         }
     for (int i = 0; i < self->model->bodies.count; i++) {
         if (!is_debris(self, filter, i))
             continue;
         tb_spawn_body(self->batch, self->first + i,
                       tb_attach((tb_transform){state->center, turn},
-                                (tb_transform){tb_subtract(pieces[i].start.position, center), pieces[i].start.rotation}));
-        tb_set_motion(self->batch, self->first + i,
-                      tb_add(tb_velocity_at(state, tb_state_of(self, i).center), tb_rotate(turn, pieces[i].velocity)),
-                      tb_add(state->spin, tb_rotate(turn, pieces[i].spin)), TB_BY_ACTIONS);
+                                (tb_transform){tb_subtract(pieces[i].start.position, center),
+                                               pieces[i].start.rotation}));
+        tb_set_motion(
+            self->batch, self->first + i,
+            tb_add(tb_velocity_at(state, tb_state_of(self, i).center), tb_rotate(turn, pieces[i].velocity)),
+            tb_add(state->spin, tb_rotate(turn, pieces[i].spin)), TB_BY_ACTIONS);
     }
 }
 
@@ -47,8 +53,10 @@ void tb_deal_damage(const tb_actor *self, tb_event event) {
     *tb_announce(self, TB_EVENT_DESTROY, event.body, event.other) =
         (tb_event){event.time, TB_EVENT_DESTROY, event.body, event.other, event.by, 0, state.center};
     tb_remove_body(self->batch, self->first + event.body);
-    scatter_debris(self, victim->debris, &state,
-                   tb_carrying(self->batch->worlds[self->world].source->bodies.items[event.body].start, state.frame).rotation);
+    scatter_debris(
+        self, victim->debris, &state,
+        tb_carrying(self->batch->worlds[self->world].source->bodies.items[event.body].start, state.frame)
+            .rotation);
 }
 
 static void on_impact(const tb_actor *self, const tb_impact *impact) {
@@ -57,7 +65,8 @@ static void on_impact(const tb_actor *self, const tb_impact *impact) {
     double amount = destructible->per_impulse * impact->impulse;
     if (amount > destructible->min_damage)
         tb_deal_damage(self, (tb_event){impact->time, TB_EVENT_DAMAGE, self->body, other,
-                                        by >= 0 ? by : tb_body_of(self, self->body)->last_holder, amount, impact->point});
+                                        by >= 0 ? by : tb_body_of(self, self->body)->last_holder, amount,
+                                        impact->point});
 }
 
 const tb_behavior_kind TB_DESTRUCTIBLE_KIND = {.needs.impacts = true, .enter = enter, .on_impact = on_impact};

@@ -9,19 +9,24 @@ void tb_head_for(const tb_actor *self, int body, tb_transform frame) {
     tb_vec3 way = tb_subtract(tb_to_world(frame, tb_body_of(self, body)->principal.position), state.center),
             turn = tb_turn_between(state.frame.rotation, frame.rotation);
     // What rounding leaves is not chased, so that a body that has arrived is still.
-    tb_set_motion(self->batch, self->first + body, tb_length(way) > 1e-7 * self->batch->constants[self->first + body].extent ? tb_scale(way, rate) : TB_ZERO,
+    tb_set_motion(self->batch, self->first + body,
+                  tb_length(way) > 1e-7 * self->batch->constants[self->first + body].extent
+                      ? tb_scale(way, rate)
+                      : TB_ZERO,
                   tb_length(turn) > 5e-7 ? tb_scale(turn, rate) : TB_ZERO, TB_BY_ACTIONS);
 }
 
 static const tb_keyframe *keys_of(const tb_actor *self) {
     const tb_drive *drive = self->record;
-    return drive->shared_keys ? drive->shared_keys : (const tb_keyframe *)(self->model->records.items + drive->first_key);
+    return drive->shared_keys ? drive->shared_keys
+                              : (const tb_keyframe *)(self->model->records.items + drive->first_key);
 }
 
 // Which time round the keys a phase is in. The end of each belongs to it, and so does the start of the first.
 static double lap_of(const tb_actor *self, double phase) {
     const tb_drive *drive = self->record;
-    double end = drive->type == TB_KEYFRAMES && drive->wrap != TB_ONCE ? keys_of(self)[drive->key_count - 1].time : 0;
+    double end =
+        drive->type == TB_KEYFRAMES && drive->wrap != TB_ONCE ? keys_of(self)[drive->key_count - 1].time : 0;
     return end > 0 && phase != 0 ? floor(phase / end - 1e-9) : 0;
 }
 
@@ -34,21 +39,25 @@ static tb_transform keyed_pose(const tb_actor *self, double phase, double lap) {
         time = keys[high].time - time;
     while (high - low > 1)
         *(keys[(low + high) / 2].time <= time ? &low : &high) = (low + high) / 2;
-    double share = high > low ? tb_clamp((time - keys[low].time) / (keys[high].time - keys[low].time), 0, 1) : 0;
+    double share =
+        high > low ? tb_clamp((time - keys[low].time) / (keys[high].time - keys[low].time), 0, 1) : 0;
     return (tb_transform){tb_lerp(keys[low].pose.position, keys[high].pose.position, share),
                           tb_slerp(keys[low].pose.rotation, keys[high].pose.rotation, share)};
 }
 
 static tb_transform from_home(const tb_drive *drive, tb_transform pose) {
-    return (tb_transform){tb_add(drive->home.position, pose.position), tb_compose(pose.rotation, drive->home.rotation)};
+    return (tb_transform){tb_add(drive->home.position, pose.position),
+                          tb_compose(pose.rotation, drive->home.rotation)};
 }
 
 static tb_transform present_frame(const tb_actor *self) {
     const tb_drive *drive = self->record;
     if (drive->type == TB_KEYFRAMES)
         return from_home(drive, keyed_pose(self, drive->phase, lap_of(self, drive->phase)));
-    return from_home(drive, (tb_transform){tb_scale(tb_direction_of(drive->axis), drive->amplitude * tb_sin(drive->phase)),
-                                           tb_turned(TB_NO_ROTATION, tb_scale(tb_direction_of(drive->spin_axis), drive->turn))});
+    return from_home(
+        drive,
+        (tb_transform){tb_scale(tb_direction_of(drive->axis), drive->amplitude * tb_sin(drive->phase)),
+                       tb_turned(TB_NO_ROTATION, tb_scale(tb_direction_of(drive->spin_axis), drive->turn))});
 }
 
 static void enter(const tb_actor *self) {
@@ -68,15 +77,17 @@ static void jump_if_looped(const tb_actor *self, double before) {
         return;
     tb_transform left = from_home(drive, keyed_pose(self, drive->phase, lap_of(self, before))),
                  entered = from_home(drive, keyed_pose(self, before, lap));
-    tb_nudge_body(self->batch, self->first + self->body, tb_attach(tb_carrying(left, entered), tb_state_of(self, self->body).frame),
-                  TB_BY_ACTIONS);
+    tb_nudge_body(self->batch, self->first + self->body,
+                  tb_attach(tb_carrying(left, entered), tb_state_of(self, self->body).frame), TB_BY_ACTIONS);
 }
 
 // If something else has moved the body, its path moves with it.
 static void keep_up(tb_drive *drive, tb_transform now) {
-    tb_vec3 shift = tb_subtract(now.position, drive->expected.position), turn = tb_turn_between(drive->expected.rotation, now.rotation);
+    tb_vec3 shift = tb_subtract(now.position, drive->expected.position),
+            turn = tb_turn_between(drive->expected.rotation, now.rotation);
     if (tb_length(shift) > 1e-3 || tb_length(turn) > 1e-3)
-        drive->home = (tb_transform){tb_add(drive->home.position, shift), tb_turned(drive->home.rotation, turn)};
+        drive->home =
+            (tb_transform){tb_add(drive->home.position, shift), tb_turned(drive->home.rotation, turn)};
 }
 
 static void prepare(const tb_actor *self) {

@@ -17,7 +17,8 @@ typedef struct {
     double enabled, amplitude, speed, spin_speed, teleport;
     int type, wrap;
     tb_vec3 axis, spin_axis;
-    const tb_keyframe *shared_keys; // which outlive the model; or NULL, for those at `first_key` in its records
+    const tb_keyframe
+        *shared_keys; // which outlive the model; or NULL, for those at `first_key` in its records
     int first_key, key_count;
 
     double clock;       // s for which it has played
@@ -29,8 +30,9 @@ typedef struct {
 typedef struct {
     double enabled, position_tension, rotation_tension; // 1/s^2
 
-    tb_transform goal, last_goal; // where the body would be without it, at the end of this step and of the last
-    tb_vec3 velocity, spin;       // of the body's frame
+    tb_transform goal,
+        last_goal;          // where the body would be without it, at the end of this step and of the last
+    tb_vec3 velocity, spin; // of the body's frame
     tb_vec3 goal_velocity, goal_spin;
 } tb_smoothing;
 

@@ -28,17 +28,20 @@ static void act(const tb_actor *self) {
 
 static void on_impact(const tb_actor *self, const tb_impact *impact) {
     tb_item *item = self->record;
-    int other = impact->body_a + impact->body_b - self->body, holder = tb_body_of(self, self->body)->last_holder;
+    int other = impact->body_a + impact->body_b - self->body,
+        holder = tb_body_of(self, self->body)->last_holder;
     if (tb_is_held(self->model, self->body) || impact->time < item->free_since)
         return;
-    if (item->sound.enabled != 0 && impact->impulse >= item->sound.min_impulse && impact->time >= item->quiet_until) {
+    if (item->sound.enabled != 0 && impact->impulse >= item->sound.min_impulse &&
+        impact->time >= item->quiet_until) {
         item->quiet_until = impact->time + item->sound.cooldown;
-        *tb_announce(self, TB_EVENT_SOUND, self->body, other) =
-            (tb_event){impact->time, TB_EVENT_SOUND, self->body, other, holder, impact->impulse, impact->point};
+        *tb_announce(self, TB_EVENT_SOUND, self->body, other) = (tb_event){
+            impact->time, TB_EVENT_SOUND, self->body, other, holder, impact->impulse, impact->point};
     }
     if (item->damage.enabled != 0 && impact->impulse >= item->damage.min_impulse)
         tb_deal_damage(self, (tb_event){impact->time, item->damage.kind, other, self->body, holder,
                                         item->damage.per_impulse * impact->impulse, impact->point});
 }
 
-const tb_behavior_kind TB_ITEM_KIND = {.needs.impacts = true, .enter = enter, .act = act, .on_impact = on_impact};
+const tb_behavior_kind TB_ITEM_KIND = {
+    .needs.impacts = true, .enter = enter, .act = act, .on_impact = on_impact};

@@ -48,7 +48,8 @@ static void push_pair(const tb_actor *self, int partner, const tb_magnet *other)
     tb_nearness line = shortest_line(self, partner, tb_max(reach_of(own), reach_of(other)));
     if (!isfinite(line.gap))
         return;
-    tb_vec3 force = tb_scale(line.normal, (own->pole == other->pole ? -1 : 1) * tb_max(pull_at(own, line.gap), pull_at(other, line.gap)) /
+    tb_vec3 force = tb_scale(line.normal, (own->pole == other->pole ? -1 : 1) *
+                                              tb_max(pull_at(own, line.gap), pull_at(other, line.gap)) /
                                               (inverse_mass(self, self->body) + inverse_mass(self, partner)));
     tb_exert(self->batch, self->first + self->body, TB_BY_FIELDS, force, TB_ZERO);
     tb_exert(self->batch, self->first + partner, TB_BY_FIELDS, tb_negate(force), TB_ZERO);
@@ -78,14 +79,16 @@ static bool may_reach(const tb_actor *self, int partner, double range) {
            1.001 * (range + self->batch->constants[a].extent + self->batch->constants[b].extent);
 }
 
-static void visit_partners(const tb_actor *self, void (*visit)(const tb_actor *self, int partner, const tb_magnet *other)) {
+static void visit_partners(const tb_actor *self,
+                           void (*visit)(const tb_actor *self, int partner, const tb_magnet *other)) {
     const tb_magnet *own = self->record;
     const tb_body *body = tb_body_of(self, self->body);
     for (int i = body->first_trait + body->trait_count; i < self->model->trait_count; i++) {
         const tb_behavior *trait = &self->model->behaviors.items[i];
         const tb_magnet *other = (const tb_magnet *)(self->model->records.items + trait->record);
         if (trait->kind == &TB_MAGNET_KIND && other->enabled != 0 && tb_body_of(self, trait->body)->present &&
-            tb_body_of(self, trait->body)->world == body->world && (own->pole != TB_MAGNETIC || other->pole != TB_MAGNETIC) &&
+            tb_body_of(self, trait->body)->world == body->world &&
+            (own->pole != TB_MAGNETIC || other->pole != TB_MAGNETIC) &&
             may_reach(self, trait->body, tb_max(reach_of(own), reach_of(other))))
             visit(self, trait->body, other);
     }

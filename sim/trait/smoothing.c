@@ -13,7 +13,8 @@ static void enter(const tb_actor *self) {
 // body is from the goal at the step's start, and returns that at its end.
 static tb_vec3 lag_after(tb_vec3 lag, tb_vec3 *velocity, tb_vec3 moved, double tension, double step) {
     double frequency = sqrt(tension), decay = tb_exp(-frequency * step);
-    tb_vec3 pace = tb_scale(moved, 1 / step), steady = tb_scale(pace, -2 / frequency), start = tb_subtract(lag, steady),
+    tb_vec3 pace = tb_scale(moved, 1 / step), steady = tb_scale(pace, -2 / frequency),
+            start = tb_subtract(lag, steady),
             growth = tb_add_scaled(tb_subtract(*velocity, pace), start, frequency),
             rest = tb_scale(tb_add_scaled(start, growth, step), decay);
     *velocity = tb_add_scaled(tb_add_scaled(pace, growth, decay), rest, -frequency);
@@ -32,8 +33,10 @@ static void prepare(const tb_actor *self) {
     tb_vec3 lag = lag_after(tb_subtract(now.position, s->last_goal.position), &s->velocity,
                             tb_subtract(s->goal.position, s->last_goal.position), s->position_tension, step),
             turn = lag_after(tb_turn_between(s->last_goal.rotation, now.rotation), &s->spin,
-                             tb_turn_between(s->last_goal.rotation, s->goal.rotation), s->rotation_tension, step);
-    tb_head_for(self, self->body, (tb_transform){tb_add(s->goal.position, lag), tb_turned(s->goal.rotation, turn)});
+                             tb_turn_between(s->last_goal.rotation, s->goal.rotation), s->rotation_tension,
+                             step);
+    tb_head_for(self, self->body,
+                (tb_transform){tb_add(s->goal.position, lag), tb_turned(s->goal.rotation, turn)});
     s->last_goal = s->goal;
 }
 

@@ -29,14 +29,21 @@ static void prepare(const tb_actor *self) {
     tb_spear *spear = self->record;
     tb_body_state state = tb_state_of(self, self->body);
     spear->flying &= tb_activity_of(self, self->body) == TB_AWAKE && !tb_is_held(self->model, self->body);
-    if (!spear->flying || spear->align.enabled == 0 || !(tb_length(state.velocity) > spear->align.min_speed) || touches_anything(self))
+    if (!spear->flying || spear->align.enabled == 0 ||
+        !(tb_length(state.velocity) > spear->align.min_speed) || touches_anything(self))
         return;
-    tb_vec3 turn = tb_turn_onto(tb_direction_of(tb_rotate(state.frame.rotation, spear->axis)), tb_normalize(state.velocity));
-    tb_quat rotation = tb_turned(state.frame.rotation, tb_scale(turn, 1 - tb_exp(-spear->align.stiffness * tb_step_of(self, self->body))));
+    tb_vec3 turn = tb_turn_onto(tb_direction_of(tb_rotate(state.frame.rotation, spear->axis)),
+                                tb_normalize(state.velocity));
+    tb_quat rotation =
+        tb_turned(state.frame.rotation,
+                  tb_scale(turn, 1 - tb_exp(-spear->align.stiffness * tb_step_of(self, self->body))));
     tb_set_motion(self->batch, self->first + self->body, state.velocity, TB_ZERO, TB_BY_FIELDS);
-    tb_nudge_body(self->batch, self->first + self->body,
-                  (tb_transform){tb_subtract(state.center, tb_rotate(rotation, tb_body_of(self, self->body)->principal.position)), rotation},
-                  TB_BY_FIELDS);
+    tb_nudge_body(
+        self->batch, self->first + self->body,
+        (tb_transform){
+            tb_subtract(state.center, tb_rotate(rotation, tb_body_of(self, self->body)->principal.position)),
+            rotation},
+        TB_BY_FIELDS);
 }
 
 static double tip_along(const tb_actor *self, tb_transform frame, tb_vec3 axis) {
@@ -55,12 +62,15 @@ static void strike(const tb_actor *self, const tb_strike_view *view) {
     tb_transform frame = tb_struck_frame(self, view->own);
     tb_vec3 axis = tb_direction_of(tb_rotate(frame.rotation, spear->axis)),
             velocity = tb_subtract(view->own->velocity_before, tb_velocity_before(view->other, view->point));
-    if (tb_length(velocity) < spear->min_speed || tb_dot(axis, view->normal) < tb_cos(tb_min(spear->max_angle, TB_PI)) ||
-        tb_dot(velocity, axis) < tb_length(velocity) / 4 || tip_along(self, frame, axis) - tb_dot(view->point, axis) > spear->tip_length)
+    if (tb_length(velocity) < spear->min_speed ||
+        tb_dot(axis, view->normal) < tb_cos(tb_min(spear->max_angle, TB_PI)) ||
+        tb_dot(velocity, axis) < tb_length(velocity) / 4 ||
+        tip_along(self, frame, axis) - tb_dot(view->point, axis) > spear->tip_length)
         return;
     spear->flying = false;
     spear->caught = tb_catch_fast(self, view);
-    spear->caught.place.position = tb_to_world(spear->caught.place, tb_scale(tb_direction_of(spear->axis), spear->depth));
+    spear->caught.place.position =
+        tb_to_world(spear->caught.place, tb_scale(tb_direction_of(spear->axis), spear->depth));
 }
 
 static void correct(const tb_actor *self) {

@@ -14,7 +14,8 @@ static void correct(const tb_actor *self) {
         return;
     book_all(self, -1);
     for (int i = 0; i < self->model->bodies.count; i++)
-        if (tb_activity_of(self, i) == TB_AWAKE && tb_descends_from(self->model, i, (tb_body_range){self->body, 1}))
+        if (tb_activity_of(self, i) == TB_AWAKE &&
+            tb_descends_from(self->model, i, (tb_body_range){self->body, 1}))
             tb_project_joints(self->batch, self->world, i, stabilize->projection);
     book_all(self, 1);
 }

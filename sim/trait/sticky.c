@@ -28,12 +28,13 @@ static bool stick_to_one_pressed(const tb_actor *self) {
         const tb_contact *contact = &self->batch->contacts.items[world->pairs.items[i].contact];
         int shape = tb_pressed_shape(self, contact);
         if (shape < 0 || !tb_accepts(self->model, sticky->to, shape) ||
-            (contact->pressed_step - contact->pressed_since + 1) / self->model->settings.rate < sticky->after - 1e-9)
+            (contact->pressed_step - contact->pressed_since + 1) / self->model->settings.rate <
+                sticky->after - 1e-9)
             continue;
         int other = self->model->shapes.items[shape].body;
         tb_body_state state = tb_state_of(self, self->body);
-        if (stick(self, &(tb_catch){true, other, tb_relative(tb_state_of(self, other).frame, state.frame), state.center,
-                                    tb_time_of(self), 0}))
+        if (stick(self, &(tb_catch){true, other, tb_relative(tb_state_of(self, other).frame, state.frame),
+                                    state.center, tb_time_of(self), 0}))
             return true;
     }
     return false;

@@ -73,10 +73,10 @@ typedef struct {
     tb_vec3 move;
 
     bool jumping;
-    int ground;            // the body that it stands on, or -1
-    tb_transform footing;  // its frame in that body's
-    tb_vec3 carried;       // m/s that it has besides its walk
-    tb_vec3 expected;      // where its last move was to end
+    int ground;              // the body that it stands on, or -1
+    tb_transform footing;    // its frame in that body's
+    tb_vec3 carried;         // m/s that it has besides its walk
+    tb_vec3 expected;        // where its last move was to end
     double floor_above_foot; // m: how far above its lowest point it is held up, as on the edge of a step
 } tb_character;
 
@@ -87,7 +87,8 @@ extern const tb_behavior_kind TB_STICKY_KIND, TB_MAGNET_KIND, TB_BOUNCE_KIND, TB
 void tb_free_item(const tb_actor *self, int body);
 void tb_fly_spear(const tb_actor *self, int body);
 
-// Logs the event, whose `body` takes damage of its `value`; and destroys a destructible that has no health left.
+// Logs the event, whose `body` takes damage of its `value`; and destroys a destructible that has no health
+// left.
 void tb_deal_damage(const tb_actor *self, tb_event event);
 
 #endif

@@ -14,7 +14,8 @@ tb_transform tb_frame_ahead(const tb_actor *self, int body) {
 // A dynamic body that is coming nearer will be stopped by the capsule, so it is taken where it is.
 static tb_transform frame_of_obstacle(const tb_walker *walker, int body) {
     tb_body_state state = tb_state_of(walker->self, body);
-    return tb_activity_of(walker->self, body) >= TB_ASLEEP && tb_dot(state.velocity, tb_subtract(state.center, walker->frame.position)) <= 0
+    return tb_activity_of(walker->self, body) >= TB_ASLEEP &&
+                   tb_dot(state.velocity, tb_subtract(state.center, walker->frame.position)) <= 0
                ? state.frame
                : tb_frame_ahead(walker->self, body);
 }
@@ -43,7 +44,8 @@ static bool is_far(const tb_walker *walker, const tb_shape *shape, double range)
     int body = self->first + shape->body;
     return shape->type != TB_PLANE &&
            tb_length(tb_subtract(batch->position[body], walker->frame.position)) >
-               range + 1.5 * (batch->constants[body].extent + batch->constants[self->first + self->body].extent) +
+               range +
+                   1.5 * (batch->constants[body].extent + batch->constants[self->first + self->body].extent) +
                    tb_length(walker->capsule->place.position) +
                    tb_length(tb_to_vec3(batch->motion[body].velocity)) * tb_step_of(self, shape->body);
 }
@@ -53,9 +55,10 @@ static void look_around(look *l, double range, bool past_dynamic) {
     int own = (int)(l->walker->capsule - self->model->shapes.items);
     for (l->shape = 0; l->shape < self->model->shapes.count; l->shape++) {
         tb_shape shape = tb_read_shape(self->batch, self->world, &self->model->shapes.items[l->shape]);
-        if (!(past_dynamic && tb_activity_of(self, shape.body) >= TB_ASLEEP) && !is_far(l->walker, &shape, range) &&
-            tb_are_solid(self->model, own, l->shape))
-            tb_visit_nearness(&shape, frame_of_obstacle(l->walker, shape.body), l->walker->capsule, l->walker->frame, range, consider, l);
+        if (!(past_dynamic && tb_activity_of(self, shape.body) >= TB_ASLEEP) &&
+            !is_far(l->walker, &shape, range) && tb_are_solid(self->model, own, l->shape))
+            tb_visit_nearness(&shape, frame_of_obstacle(l->walker, shape.body), l->walker->capsule,
+                              l->walker->frame, range, consider, l);
     }
 }
 
@@ -84,9 +87,10 @@ void tb_free_walker(tb_walker *walker) {
         if (l.found.shape < 0)
             return;
         tb_vec3 normal = l.found.nearness.normal;
-        walker->frame.position = tb_is_walkable(walker, &l.found)
-                                     ? tb_add_scaled(walker->frame.position, walker->up, -l.least / tb_dot(normal, walker->up))
-                                     : tb_add_scaled(walker->frame.position, normal, -l.least);
+        walker->frame.position =
+            tb_is_walkable(walker, &l.found)
+                ? tb_add_scaled(walker->frame.position, walker->up, -l.least / tb_dot(normal, walker->up))
+                : tb_add_scaled(walker->frame.position, normal, -l.least);
     }
 }
 
@@ -102,7 +106,8 @@ bool tb_is_ledge(const tb_walker *walker, const tb_obstacle *obstacle) {
     tb_shape shape = tb_read_shape(self->batch, self->world, &self->model->shapes.items[obstacle->shape]);
     double little = 5 * walker->skin;
     tb_vec3 inward = tb_direction_of(tb_across(tb_negate(obstacle->nearness.normal), walker->up)),
-            point = tb_add_scaled(tb_add_scaled(obstacle->nearness.point, inward, little), walker->up, 2 * little);
+            point = tb_add_scaled(tb_add_scaled(obstacle->nearness.point, inward, little), walker->up,
+                                  2 * little);
     tb_nearness top = tb_nearest_to_point(&shape, frame_of_obstacle(walker, shape.body), point, 3 * little);
     return isfinite(top.gap) && tb_dot(top.normal, walker->up) >= walker->least_upright;
 }

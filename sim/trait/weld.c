@@ -4,9 +4,10 @@
 #include "sim/joint/edit.h"
 
 // The angular momentum about `center` of a body that turns about it, and has this velocity besides.
-static tb_vec3 momentum_about(const tb_body *model, const tb_struck_body *body, tb_vec3 center, tb_vec3 velocity,
-                              tb_vec3 spin) {
-    tb_vec3 own = tb_rotate(body->pose.rotation, tb_multiply(model->inertia, tb_unrotate(body->pose.rotation, spin)));
+static tb_vec3 momentum_about(const tb_body *model, const tb_struck_body *body, tb_vec3 center,
+                              tb_vec3 velocity, tb_vec3 spin) {
+    tb_vec3 own =
+        tb_rotate(body->pose.rotation, tb_multiply(model->inertia, tb_unrotate(body->pose.rotation, spin)));
     return tb_add_scaled(own, tb_cross(tb_subtract(body->pose.position, center), velocity), model->mass);
 }
 
@@ -17,25 +18,32 @@ static tb_struck_body common_motion(const tb_actor *self, tb_struck_body *const 
     tb_vec3 center = tb_lerp(bodies[0]->pose.position, bodies[1]->pose.position, share), momentum = TB_ZERO,
             inertia[3] = {TB_ZERO, TB_ZERO, TB_ZERO};
     for (int i = 0; i < 2; i++) {
-        momentum = tb_add(momentum, momentum_about(models[i], bodies[i], center, bodies[i]->velocity, bodies[i]->spin));
+        momentum = tb_add(momentum,
+                          momentum_about(models[i], bodies[i], center, bodies[i]->velocity, bodies[i]->spin));
         for (int axis = 0; axis < 3; axis++)
-            inertia[axis] = tb_add(inertia[axis],
-                                   momentum_about(models[i], bodies[i], center,
-                                                  tb_cross(tb_axis(axis), tb_subtract(bodies[i]->pose.position, center)), tb_axis(axis)));
+            inertia[axis] =
+                tb_add(inertia[axis],
+                       momentum_about(models[i], bodies[i], center,
+                                      tb_cross(tb_axis(axis), tb_subtract(bodies[i]->pose.position, center)),
+                                      tb_axis(axis)));
     }
-    tb_vec3 spin = {tb_dot(momentum, tb_cross(inertia[1], inertia[2])), tb_dot(momentum, tb_cross(inertia[2], inertia[0])),
+    tb_vec3 spin = {tb_dot(momentum, tb_cross(inertia[1], inertia[2])),
+                    tb_dot(momentum, tb_cross(inertia[2], inertia[0])),
                     tb_dot(momentum, tb_cross(inertia[0], inertia[1]))};
     return (tb_struck_body){.pose.position = center,
                             .velocity_before = tb_lerp(bodies[0]->velocity, bodies[1]->velocity, share),
-                            .spin_before = tb_scale(spin, 1 / tb_dot(inertia[0], tb_cross(inertia[1], inertia[2])))};
+                            .spin_before =
+                                tb_scale(spin, 1 / tb_dot(inertia[0], tb_cross(inertia[1], inertia[2])))};
 }
 
 tb_catch tb_catch_fast(const tb_actor *self, const tb_strike_view *strike) {
     tb_struck_body *const bodies[2] = {strike->own, strike->other};
-    const bool pushed[2] = {tb_activity_of(self, bodies[0]->body) >= TB_ASLEEP, tb_activity_of(self, bodies[1]->body) >= TB_ASLEEP};
+    const bool pushed[2] = {tb_activity_of(self, bodies[0]->body) >= TB_ASLEEP,
+                            tb_activity_of(self, bodies[1]->body) >= TB_ASLEEP};
     bool locked = tb_body_of(self, bodies[0]->body)->locks != tb_body_of(self, bodies[1]->body)->locks;
     const tb_struck_body common = pushed[0] && pushed[1] ? common_motion(self, bodies) : *bodies[pushed[0]];
-    for (int i = 0; i < 2 && !(locked && pushed[0] && pushed[1]); i++) // where locks differ, the joint finds it
+    for (int i = 0; i < 2 && !(locked && pushed[0] && pushed[1]);
+         i++) // where locks differ, the joint finds it
         if (pushed[i]) {
             bodies[i]->velocity = tb_velocity_before(&common, bodies[i]->pose.position);
             bodies[i]->spin = common.spin_before;
@@ -45,7 +53,8 @@ tb_catch tb_catch_fast(const tb_actor *self, const tb_strike_view *strike) {
                       tb_relative(tb_struck_frame(self, strike->other), tb_struck_frame(self, strike->own)),
                       strike->point,
                       strike->time,
-                      tb_length(tb_subtract(tb_velocity_before(strike->own, strike->point), tb_velocity_before(strike->other, strike->point)))};
+                      tb_length(tb_subtract(tb_velocity_before(strike->own, strike->point),
+                                            tb_velocity_before(strike->other, strike->point)))};
 }
 
 // A second joint to something that cannot be pushed would only fight the first.
@@ -54,7 +63,8 @@ static bool are_welded(const tb_actor *self, int mover, int base) {
         const tb_joint *joint = &self->model->joints.items[i];
         if (joint->added && joint->present &&
             (tb_pair_of_bodies(joint->a, joint->b) == tb_pair_of_bodies(mover, base) ||
-             (joint->a == mover && tb_activity_of(self, joint->b) < TB_ASLEEP && tb_activity_of(self, base) < TB_ASLEEP)))
+             (joint->a == mover && tb_activity_of(self, joint->b) < TB_ASLEEP &&
+              tb_activity_of(self, base) < TB_ASLEEP)))
             return true;
     }
     return false;
@@ -62,22 +72,27 @@ static bool are_welded(const tb_actor *self, int mover, int base) {
 
 bool tb_weld(const tb_actor *self, const tb_catch *caught, tb_event_kind kind) {
     const tb_body *own = tb_body_of(self, self->body), *other = tb_body_of(self, caught->other);
-    bool moves_own = own->type == TB_DYNAMIC && (other->type != TB_DYNAMIC || kind == TB_EVENT_EMBED || own->mass <= other->mass);
+    bool moves_own = own->type == TB_DYNAMIC &&
+                     (other->type != TB_DYNAMIC || kind == TB_EVENT_EMBED || own->mass <= other->mass);
     int mover = moves_own ? self->body : caught->other, base = moves_own ? caught->other : self->body;
-    if (!own->present || !other->present || tb_body_of(self, mover)->type != TB_DYNAMIC || are_welded(self, mover, base))
+    if (!own->present || !other->present || tb_body_of(self, mover)->type != TB_DYNAMIC ||
+        are_welded(self, mover, base))
         return false;
     tb_body_state there = tb_state_of(self, base);
     tb_nudge_body(self->batch, self->first + mover,
-                  tb_attach(there.frame, moves_own ? caught->place : tb_relative(caught->place, (tb_transform){.rotation.w = 1})),
+                  tb_attach(there.frame, moves_own
+                                             ? caught->place
+                                             : tb_relative(caught->place, (tb_transform){.rotation.w = 1})),
                   TB_BY_ACTIONS);
     tb_vec3 center = tb_state_of(self, mover).center;
     if (tb_body_of(self, base)->type != TB_DYNAMIC)
-        tb_set_motion(self->batch, self->first + mover, tb_velocity_at(&there, center), there.spin, TB_BY_ACTIONS);
+        tb_set_motion(self->batch, self->first + mover, tb_velocity_at(&there, center), there.spin,
+                      TB_BY_ACTIONS);
     tb_open_joint_edit(self->batch, self->world);
     tb_add_joint(self->batch, self->world, self->model, tb_plain_joint(TB_FIXED_JOINT, mover, base, center));
     tb_close_joint_edit(self->batch, self->world);
-    *tb_announce(self, kind, self->body, caught->other) =
-        (tb_event){caught->time, kind, self->body, caught->other, own->last_holder, caught->speed, caught->point};
+    *tb_announce(self, kind, self->body, caught->other) = (tb_event){
+        caught->time, kind, self->body, caught->other, own->last_holder, caught->speed, caught->point};
     return true;
 }
 
@@ -85,7 +100,8 @@ int tb_pressed_shape(const tb_actor *self, const tb_contact *contact) {
     const tb_batch *batch = self->batch;
     if (!contact->pressed_step || contact->pressed_step != (uint32_t)batch->worlds[self->world].step)
         return -1;
-    return contact->body_b == self->first + self->body                        ? contact->shape_a % batch->shape_stride
-           : batch->geometry[contact->shape_a].body == self->first + self->body ? contact->shape_b % batch->shape_stride
-                                                                                : -1;
+    return contact->body_b == self->first + self->body ? contact->shape_a % batch->shape_stride
+           : batch->geometry[contact->shape_a].body == self->first + self->body
+               ? contact->shape_b % batch->shape_stride
+               : -1;
 }
