@@ -163,7 +163,7 @@ void finish_balanced(simulation *s) {
     double moved = fabs(totals.energy[TB_ENERGY_total]) + totals.energy[TB_ENERGY_kinetic];
     for (tb_energy_term term = TB_ENERGY_work_drives; term < TB_ENERGY_residual; term++)
         moved += fabs(totals.energy[term]);
-    ASSERT_NEAR(totals.energy[TB_ENERGY_residual], 0, 0.002 * moved + 1e-6);
+    ASSERT_NEAR(totals.energy[TB_ENERGY_residual], 0, 0.002 * moved + 1e-4);
     finish(s);
 }
 

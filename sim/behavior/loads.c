@@ -108,16 +108,26 @@ void tb_resist(tb_batch *batch, int body, const tb_resistance *r) {
              tb_scale(r->torque, share * share));
 }
 
-// A free body under a load that nothing balances must not sleep, however slowly it starts.
+// A free body that its load is speeding up must not sleep, however slowly it starts.
+static bool is_gathering_speed(const tb_batch *batch, int body, tb_vec3 kick, tb_vec3 added) {
+    const tb_constants *constants = &batch->constants[body];
+    tb_vec3 support = tb_to_vec3(batch->carry[body].support);
+    if (batch->carry[body].still_steps == 0 || tb_dot(support, support) > 0)
+        return false;
+    tb_vec3 spin_up = tb_spin_up_so_far(batch, body);
+    return (tb_dot(kick, kick) > 0.01 * tb_dot(added, added) &&
+            tb_dot(kick, tb_to_vec3(batch->motion[body].velocity)) > 0) ||
+           (tb_length(spin_up) * constants->extent > 0.1 * constants->sleep_speed &&
+            tb_dot(spin_up, tb_to_vec3(batch->motion[body].spin)) > 0);
+}
+
 static void take_load(tb_batch *batch, int body) {
     tb_load *load = &batch->load[body];
     tb_vec3 added = tb_scale(loaded_acceleration(load), batch->constants[body].substep / 2),
-            kick = tb_add(tb_to_vec3(load->own_kick), added),
-            support = tb_to_vec3(batch->carry[body].support);
+            kick = tb_add(tb_to_vec3(load->own_kick), added);
     batch->constants[body].half_kick = tb_to_float3(kick);
     load->shift = batch->pose[body].shift;
-    if (tb_dot(support, support) == 0 && tb_dot(kick, kick) > 0.01 * tb_dot(added, added) &&
-        tb_dot(kick, tb_to_vec3(batch->motion[body].velocity)) > 0)
+    if (is_gathering_speed(batch, body, kick, added))
         batch->carry[body].still_steps = 0;
 }
 

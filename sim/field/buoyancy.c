@@ -157,6 +157,24 @@ static void calm(const tb_batch *batch, int body, double stiffness, tb_vec3 flow
         1 / (1 + late));
 }
 
+// Deep in the water, such a body would also reach its final speed within a substep, and its drag could not be
+// followed. It is given inertia for that, as real water would give it. Returns the share of its acceleration
+// that this leaves. The speeds at which forces balance do not change.
+static double weigh_down(tb_batch *batch, int body, const tb_field *field, double volume, double gravity) {
+    const double most_haste = 0.2;
+    const tb_constants *constants = &batch->constants[body];
+    double haste = constants->substep * field->density * volume * constants->inverse_mass,
+           square = haste * haste * gravity * (field->drag + field->skin_friction) / constants->extent;
+    if (!(square > most_haste * most_haste))
+        return 1;
+    double share = most_haste / sqrt(square);
+    tb_exert(batch, body, TB_BY_FIELDS,
+             tb_scale(tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body)),
+                      (share - 1) / constants->inverse_mass),
+             tb_times_inertia(batch, body, tb_scale(tb_spin_up_so_far(batch, body), share - 1)));
+    return share;
+}
+
 static void push_body(const tb_actor *self, int body) {
     const tb_field *field = self->record;
     tb_batch *batch = self->batch;
@@ -177,10 +195,12 @@ static void push_body(const tb_actor *self, int body) {
             force = tb_scale(lift, wet.volume), torque = tb_cross(tb_rotate(axes, wet.moment), lift);
     calm(batch, body, tb_length(lift) * wet.waterplane, surface.velocity, &force, &torque);
     tb_exert(batch, body, TB_BY_FIELDS, force, torque);
+    double share =
+        field->density / 2 *
+        weigh_down(batch, body, field, wet.volume, tb_length(tb_settings_of(self->model, model)->gravity));
     tb_resist(batch, body,
-              &(tb_resistance){tb_rotate(axes, tb_scale(wet.force, field->density / 2)),
-                               tb_rotate(axes, tb_scale(wet.torque, field->density / 2)), velocity,
-                               surface.velocity});
+              &(tb_resistance){tb_rotate(axes, tb_scale(wet.force, share)),
+                               tb_rotate(axes, tb_scale(wet.torque, share)), velocity, surface.velocity});
 }
 
 static void push(const tb_actor *self) {

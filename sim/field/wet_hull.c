@@ -131,6 +131,7 @@ TW_INLINE tw_float clip(const triangles *t, tw_vec3 depths, tw_vec3 *moment) {
 
 // The volume is a sum of cones from a point of the surface, which leaves the waterplane itself nothing to
 // add.
+// Half of the drag is pressure on the faces that lead, and half is suction on those that trail.
 TW_INLINE void wet_triangles(const triangles *t, const water *w, tw_vec3 apex, sums *sum) {
     tw_vec3 depths = {w->depth - tw_dot(w->up, t->a), w->depth - tw_dot(w->up, t->b),
                       w->depth - tw_dot(w->up, t->c)},
@@ -146,10 +147,10 @@ TW_INLINE void wet_triangles(const triangles *t, const water *w, tw_vec3 apex, s
 
     tw_vec3 center = tw_scale(moment, tw_inverse(share)),
             velocity = tw_add(w->velocity, tw_cross(w->spin, center));
-    tw_float across = tw_dot(velocity, t->normal), pressing = tw_positive(across);
+    tw_float across = tw_dot(velocity, t->normal);
     tw_vec3 along = tw_add_scaled(velocity, t->normal, -across);
-    tw_vec3 force = tw_add_scaled(tw_scale(t->normal, -area * w->drag * pressing * pressing), along,
-                                  -area * w->skin_friction * tw_length(along));
+    tw_vec3 force = tw_add_scaled(tw_scale(t->normal, -0.5F * area * w->drag * across * tw_abs(across)),
+                                  along, -area * w->skin_friction * tw_length(along));
     sum->force = tw_add(sum->force, force);
     sum->torque = tw_add(sum->torque, tw_cross(center, force));
 }

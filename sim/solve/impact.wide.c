@@ -244,10 +244,14 @@ static void report(tb_batch *batch, const meeting *m, const exchange *e, const t
     }
 }
 
-static void set_lane(tw_vec3 *to, int lane, tb_vec3 value) {
-    to->x[lane] = (float)value.x;
-    to->y[lane] = (float)value.y;
-    to->z[lane] = (float)value.z;
+// Spare lanes repeat a contact, and store their results over its own.
+static void set_lanes(tw_vec3 *to, const tw_constraint *c, int contact, tb_vec3 value) {
+    for (int lane = 0; lane < TB_LANES; lane++)
+        if (c->contacts[lane] == contact) {
+            to->x[lane] = (float)value.x;
+            to->y[lane] = (float)value.y;
+            to->z[lane] = (float)value.z;
+        }
 }
 
 // Shows one lane's impact to the bodies' traits, which may change the motions `after` it, of a and of b.
@@ -275,8 +279,8 @@ static bool consult_traits(tb_batch *batch, const meeting *m, const exchange *e,
     if (!tb_tell_of_strike(batch, contact, &blow, bodies))
         return false;
     for (int side = !tb_is_pushed(batch, numbers[0]); side < 2; side++) {
-        set_lane(&after[side]->linear, lane, bodies[side].velocity);
-        set_lane(&after[side]->angular, lane, bodies[side].spin);
+        set_lanes(&after[side]->linear, &m->c, m->c.contacts[lane], bodies[side].velocity);
+        set_lanes(&after[side]->angular, &m->c, m->c.contacts[lane], bodies[side].spin);
     }
     return true;
 }

@@ -19,6 +19,7 @@ static tb_walker walker_of(const tb_actor *self) {
         tb_length(body->gravity) > 0 ? tb_normalize(tb_negate(body->gravity))
                                      : tb_up(tb_settings_of(self->model, body)),
         tb_max(tb_cos(tb_min(((const tb_character *)self->record)->max_slope, TB_PI / 2)) - 1e-6, 0.01),
+        false,
         TB_TOLERANCE * capsule->radius};
 }
 
@@ -72,11 +73,16 @@ static tb_obstacle walk(tb_walker *walker, tb_vec3 way) {
     return wall;
 }
 
-// Goes down by up to `drop` onto something that it can stand on, no higher than `ceiling` along "up". If
-// there is none, it stays where it is.
+// Goes down by up to `drop` onto a floor, or an edge no higher than `ceiling` along "up". If there is none,
+// it stays where it is. A floor that it is on already comes before whatever it leans against.
 static tb_obstacle settle(tb_walker *walker, double drop, double ceiling) {
     tb_walker lower = *walker;
-    tb_obstacle ground = tb_sweep_walker(&lower, tb_scale(walker->up, -drop));
+    lower.floors_only = true;
+    tb_obstacle ground = tb_sweep_walker(&lower, tb_scale(walker->up, -walker->skin / 10));
+    if (ground.shape >= 0)
+        return ground;
+    lower = *walker;
+    ground = tb_sweep_walker(&lower, tb_scale(walker->up, -drop));
     if (!(tb_is_walkable(&lower, &ground) || tb_is_ledge(&lower, &ground)) ||
         tb_dot(ground.nearness.point, walker->up) > ceiling)
         return (tb_obstacle){.shape = -1};
@@ -91,7 +97,10 @@ static tb_obstacle stride(tb_walker *walker, tb_vec3 way, tb_obstacle *wall) {
            floor = character->floor_above_foot - height_above_foot(walker, TB_ZERO);
     tb_walker higher = *walker;
     *wall = walk(walker, way);
-    tb_obstacle ground = settle(walker, tb_max(reach, tb_length(way) / walker->least_upright), INFINITY);
+    tb_obstacle ground =
+        settle(walker, tb_max(reach, tb_length(way) / walker->least_upright),
+               floor + reach +
+                   tb_max(tb_dot(tb_subtract(walker->frame.position, higher.frame.position), walker->up), 0));
     if (wall->shape < 0)
         return ground;
     tb_sweep_walker(&higher, tb_scale(higher.up, reach));

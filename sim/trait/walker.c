@@ -32,7 +32,9 @@ static void consider(void *context, tb_nearness near) {
     const double grazing = 1e-3;
     look *l = context;
     double closing = tb_length(l->heading) > 0 ? -tb_dot(near.normal, l->heading) : 1;
-    if (closing < grazing || (near.gap - l->walker->skin) / closing >= l->least)
+    if (closing < grazing ||
+        (l->walker->floors_only && tb_dot(near.normal, l->walker->up) < l->walker->least_upright) ||
+        (near.gap - l->walker->skin) / closing >= l->least)
         return;
     l->least = (near.gap - l->walker->skin) / closing;
     l->found = (tb_obstacle){l->shape, near};

@@ -11,6 +11,7 @@ typedef struct {
     tb_transform frame;
     tb_vec3 up;
     double least_upright; // the cosine of the steepest slope that it can stand on
+    bool floors_only;     // it sees nothing that is too steep for that
     double skin;          // m that it keeps from everything
 } tb_walker;
 

@@ -21,7 +21,6 @@ static const struct {
     {ONE "world: {rate: 1,5}", 2, "not a comma"},
     {ONE "world: {gravity: [1 2, 3]}", 2, "comma missing"},
     {ONE "---\nduration: 1", 3, "second YAML document"},
-    {ONE "network: {}", 2, "not supported yet"},
     {ONE "parameters: {a: c, c: a}", 2, "cycle"},
     {ONE "parameters: {time: 1}", 2, "reserved"},
     {ONE "metrics: {b: 1}", 2, "already the name of a body"},

@@ -38,7 +38,7 @@ LOOP_TEST(triggers_fire_as_often_as_they_say, 9) {
 
 TEST(an_impulse_off_the_centre_spins_a_body) {
     simulation s = start(SPACE "bodies: {a: {" BALL "}}\nactions: [{at: 0, do: impulse, body: a, value: [2, "
-                                                    "0, 0], point: [0, 0.1, 0], torque: [0.004, 0, 0]}]");
+                               "0, 0], point: [0, 0.1, 0], torque: [0.004, 0, 0]}]");
     step(&s);
     ASSERT_NEAR(body(&s, "a").spin.z, -50, 1e-4);
     ASSERT_NEAR(body(&s, "a").spin.x, 1, 1e-6);
@@ -48,7 +48,7 @@ TEST(an_impulse_off_the_centre_spins_a_body) {
 
 TEST(a_force_lasts_its_duration_to_within_a_substep) {
     simulation s = start(SPACE "bodies: {a: {" BALL "}}\nactions: [{at: 1, do: force, body: a, value: [4, 0, "
-                                                    "0], torque: [0, 0.004, 0], duration: 0.333}]");
+                               "0], torque: [0, 0.004, 0], duration: 0.333}]");
     run_for(&s, 2);
     ASSERT_NEAR(body(&s, "a").velocity.x, 4 * 0.333, 1e-5);
     ASSERT_NEAR(body(&s, "a").spin.y, 0.333, 1e-5);
@@ -89,7 +89,8 @@ LOOP_TEST(a_sleeping_stack_falls_in_the_step_that_its_support_goes, 6) {
     run_for(&s, 2);
     ck_assert_int_eq(s.batch->worlds[0].sleepers, 3);
     step(&s);
-    ASSERT_NEAR(body(&s, "a_2").velocity.y, -9.81 / 60, 0.02);
+    ASSERT_NEAR(body(&s, "a_2").velocity.y, -9.81 / 60,
+                0.25 * 9.81 / 60); // its contacts spring back a little
     finish_balanced(&s);
 }
 
@@ -158,7 +159,7 @@ LOOP_TEST(a_reset_goes_back_to_the_start_or_to_what_was_saved, 2) {
 TEST(a_blast_weakens_with_mass_and_distance_and_spares_the_hidden) {
     simulation s =
         start(SPACE "bodies:\n  third: {" BALL ", position: [2, 0, 0]}\n  heavy: {shape: {type: sphere, "
-                                               "radius: 0.1}, mass: 4, position: [0, 2, 0]}\n"
+                    "radius: 0.1}, mass: 4, position: [0, 2, 0]}\n"
                     "  far: {" BALL ", position: [0, -4.1, 0]}\n  hidden: {" BALL ", position: [-2, 0, 0]}\n"
                     "  wall: {type: static, shape: {type: box, size: 0.5}, position: [-1, 0, 0]}\n"
                     "actions: [{at: 0, do: explode, center: [0, 0, 0], strength: 12, range: 4, falloff: "

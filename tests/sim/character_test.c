@@ -102,7 +102,7 @@ TEST(it_lands_where_its_jump_from_a_moving_platform_takes_it) {
         start(FLOOR "  deck: {shape: {type: box, size: 1}, position: [0, 0.5, 0], drive: {type: keyframes, "
                     "keys: [{time: 0}, {time: 1.1, position: [3.3, 0, 0]}]}}\n"
                     "  me: {" CAPSULE ", position: [0, 1.9, 0], character: {jump_speed: 4}}\nactions: [{at: "
-                                      "1, do: jump, body: me}, {at: 1.2, do: jump, body: me}]");
+                    "1, do: jump, body: me}, {at: 1.2, do: jump, body: me}]");
     run_for(&s, 1.5);
     ASSERT_NEAR(place_of(&s).y, 1.9 + 2 - 9.81 / 8, 1e-3);
     run_for(&s, 2);

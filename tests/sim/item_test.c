@@ -20,7 +20,7 @@ LOOP_TEST(a_crate_ignores_a_light_hit_and_breaks_at_the_second_hard_one, 3) {
               "  crate: {type: static, shape: {type: box, size: 1}, position: [0, 5, 0], destructible: "
               "{health: 30, debris: plank}}\n"
               "  ball: {repeat: {i: 3}, " BALL ", position: [-0.6 - if(i, 15.5, 4.8) * (i + 0.5), 4.7 + 0.3 "
-                                               "* i, 0], velocity: [if(i, 15.5, 4.8), 0, 0]}\n"
+              "* i, 0], velocity: [if(i, 15.5, 4.8), 0, 0]}\n"
               "  plank: {repeat: {i: 2}, " CUBE ", position: [0, 0, i / 2], enabled: false}",
               (int[]){30, 60, 500}[_i]);
     run_for(&s, 1);
@@ -39,7 +39,7 @@ LOOP_TEST(a_crate_ignores_a_light_hit_and_breaks_at_the_second_hard_one, 3) {
 TEST(a_resting_or_sliding_item_is_silent) {
     simulation s =
         start("bodies:\n  " FLOOR "\n  a: {repeat: {i: 2}, shape: {type: box, size: 1}, item: {sound: "
-                                  "{min_impulse: 0}}, position: [0, 0.5, 2 * i], velocity: [5 * i, 0, 0]}");
+              "{min_impulse: 0}}, position: [0, 0.5, 2 * i], velocity: [5 * i, 0, 0]}");
     run_for(&s, 3);
     ck_assert_int_eq(count_events(&s, TB_EVENT_SOUND), 0);
     finish(&s);
