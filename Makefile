@@ -147,4 +147,4 @@ docs: $(BUILD)/tumble
 clean:
 	rm -rf $(BUILD)
 
--include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(CLI_OBJECTS) $(TEST_OBJECTS))
+-include $(patsubst %.o,%.d,$(filter %.o,$(LIBRARY_OBJECTS) $(CLI_OBJECTS) $(TEST_OBJECTS)))

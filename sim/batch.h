@@ -101,6 +101,7 @@ typedef struct {
 typedef struct {
     bool ledger; // energy, and the contact forces
     bool impacts;
+    bool history; // what scripts need to go back to a checkpoint
 } tb_watch;
 
 typedef struct tb_batch {

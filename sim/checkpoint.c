@@ -59,7 +59,7 @@ static void pass_behaviors(cursor *c, tb_batch *batch, bool saving) {
         }
 }
 
-static void put_batch(cursor *c, tb_batch *owner) {
+void tb_checkpoint_put_batch(cursor *c, tb_batch *owner) {
     tb_checkpoint_put(c, owner, sizeof *owner);
     TB_BODY_ARRAYS(PUT_BODIES)
     TB_SHAPE_ARRAYS(PUT_SHAPES)
@@ -91,13 +91,14 @@ static void take_world(cursor *c, tb_world *owner) {
     const tb_world kept = *owner;
     tb_checkpoint_take(c, owner, sizeof *owner);
     TB_WORLD_LISTS(TAKE_LIST)
+    owner->model = owner->source = kept.source;
     if (owner->own) {
         owner->model = owner->own = kept.own;
         take_model(c, owner->own);
     }
 }
 
-static void take_batch(cursor *c, tb_batch *owner) {
+void tb_checkpoint_take_batch(cursor *c, tb_batch *owner) {
     const tb_batch kept = *owner;
     tb_checkpoint_take(c, owner, sizeof *owner);
     uint32_t round = owner->scratch.round; // contacts remember the round in which they were last queued
@@ -117,14 +118,14 @@ static void take_batch(cursor *c, tb_batch *owner) {
 
 void tb_save_checkpoint(tb_checkpoint *checkpoint, tb_batch *batch) {
     cursor measure = {0};
-    put_batch(&measure, batch);
+    tb_checkpoint_put_batch(&measure, batch);
     free(checkpoint->bytes);
     *checkpoint = (tb_checkpoint){tb_allocate(measure.at, 1), measure.at};
-    put_batch(&(cursor){checkpoint->bytes, 0}, batch);
+    tb_checkpoint_put_batch(&(cursor){checkpoint->bytes, 0}, batch);
 }
 
 void tb_restore_checkpoint(const tb_checkpoint *checkpoint, tb_batch *batch) {
-    take_batch(&(cursor){checkpoint->bytes, 0}, batch);
+    tb_checkpoint_take_batch(&(cursor){checkpoint->bytes, 0}, batch);
 }
 
 void tb_checkpoint_free(tb_checkpoint *checkpoint) {

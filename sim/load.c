@@ -125,7 +125,7 @@ void tb_sum_up_world(tb_batch *batch, int index) {
     batch->watchful |= world->has_sensors || world->has_contact_events;
     batch->slowed |= model->settings.slow_step > 1;
     if (world->has_contact_events) // which are told from what pushed
-        batch->watch = (tb_watch){true, true};
+        batch->watch.ledger = batch->watch.impacts = true;
     batch->movers_outdated = true;
 }
 

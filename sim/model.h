@@ -72,6 +72,7 @@ typedef struct {
     bool local;                   // it is not replicated
     bool shuns;                   // it passes through what the filter `shunned` accepts
     int shunned;
+    int resets;         // how often it has been reset
     int last_holder;    // the hand that held it most lately, or -1
     tb_transform saved; // where a reset takes it
     tb_wet_hull hull;

@@ -76,8 +76,8 @@ simulation start_variants(const char *text, long first, int count, const tb_engi
                     NULL};
     ck_assert_msg(s.scene, "line %d: %s", problems.list.items[0].line, problems.list.items[0].message);
     tb_problems_free(&problems);
-    s.batch =
-        tb_batch_create(count, s.scene->extent.bodies, s.scene->extent.most_shapes, (tb_watch){true, true});
+    s.batch = tb_batch_create(count, s.scene->extent.bodies, s.scene->extent.most_shapes,
+                              (tb_watch){true, true, true});
     s.monitor = tb_monitor_create(s.scene, s.batch);
     s.monitor->machine.width = count;
     tb_builder builder = tb_make_builder(s.scene, NULL);

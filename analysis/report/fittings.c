@@ -1,6 +1,8 @@
-// The joints and probes of a replay, in the form in which the page draws them.
+// The joints, probes and water of a replay, in the form in which the page draws them.
 #include "analysis/report/payload.h"
 
+#include "sim/collide/distance.h"
+#include "sim/field/waves.h"
 #include "sim/observe/log.h"
 
 // Of an arc, which is drawn with no more however many it tests.
@@ -111,5 +113,43 @@ void tb_put_probe_ways(tb_payload *payload, const tb_footage *footage) {
             tb_put_array(payload, NULL, numbers.items, numbers.count, false);
     }
     tb_put_close(payload, ']');
+    free(numbers.items);
+}
+
+static void push_surface(tb_doubles *numbers, const tb_model *model, const tb_field *field, int number) {
+    const tb_body *region = &model->bodies.items[number];
+    tb_transform surface = tb_water_surface(model, region, region->start),
+                 place = field->moving_surface ? tb_relative(region->start, surface) : surface;
+    tb_vec3 direction = tb_rotate(start_of(model, field->frame).rotation, field->waves.direction);
+    tb_wave_train train = tb_wave_train_of(&field->waves, direction, tb_rotate(surface.rotation, tb_axis(1)),
+                                           tb_length(tb_settings_of(model, region)->gravity));
+    TB_PUSH(*numbers, field->moving_surface ? number : -1);
+    tb_push_transform(numbers, place);
+    for (int side = 0; side < 4; side++) {
+        tb_vec3 way = tb_rotate(surface.rotation, tb_scale(tb_axis(side / 2 * 2), side % 2 ? 1 : -1));
+        double reach = -INFINITY;
+        for (int i = region->first_shape; i < region->first_shape + region->shape_count; i++)
+            reach = tb_max(reach, tb_shape_reach(&model->shapes.items[i], region->start, way));
+        TB_PUSH(*numbers, (side % 2 ? 1 : -1) * tb_min(reach - tb_dot(way, surface.position), 1e9));
+    }
+    tb_push_vector(numbers, train.wave);
+    TB_PUSH(*numbers, field->waves.enabled != 0 ? train.amplitude : 0);
+    TB_PUSH(*numbers, train.rate / (model->settings.slow_time * model->settings.slow_step));
+}
+
+void tb_put_water(tb_payload *payload, const tb_model *model) {
+    tb_doubles numbers = {0};
+    for (int i = 0; i < model->behaviors.count; i++) {
+        const tb_field *field = (const tb_field *)(model->records.items + model->behaviors.items[i].record);
+        if (model->behaviors.items[i].kind != &TB_BUOYANCY_FIELD_KIND || field->region == TB_EVERYTHING)
+            continue;
+        for (int k = 0; k < model->bodies.count; k++) {
+            const tb_body *body = &model->bodies.items[k];
+            if (body->present && body->shape_count && model->shapes.items[body->first_shape].sensor &&
+                tb_accepts_body(model, field->region, k))
+                push_surface(&numbers, model, field, k);
+        }
+    }
+    tb_put_array(payload, "water", numbers.items, numbers.count, true);
     free(numbers.items);
 }

@@ -118,7 +118,7 @@ static bool has_numbers(const tb_footage *footage, long sample) {
 }
 
 static bool read_series(tb_footage *p, const tb_results *results, long row, tb_problems *problems) {
-    static const char *const GROUPS[] = {"trajectory", "energy", "signals", "joints", "probes"};
+    static const char *const GROUPS[] = {"trajectory", "energy", "signals", "joints", "probes", "network"};
     tb_excerpts all = {0};
     tb_excerpt time;
     for (int i = 0; i < TB_COUNT(GROUPS); i++)

@@ -37,8 +37,16 @@ static inline void tb_push_vector(tb_doubles *to, tb_vec3 v) {
     TB_PUSH(*to, v.z);
 }
 
-// The parts of a replay that are about joints and probes; and the numbers that the latter take in each
+static inline void tb_push_transform(tb_doubles *to, tb_transform transform) {
+    tb_quat q = transform.rotation;
+    tb_push_vector(to, transform.position);
+    tb_push_vector(to, (tb_vec3){q.x, q.y, q.z});
+    TB_PUSH(*to, q.w);
+}
+
+// The parts of a replay that are about water, joints and probes; and the numbers that probes take in each
 // sample.
+void tb_put_water(tb_payload *payload, const tb_model *model);
 void tb_put_joints(tb_payload *payload, const tb_footage *footage);
 void tb_put_probe_ways(tb_payload *payload, const tb_footage *footage);
 long tb_probe_way_width(const tb_model *model);

@@ -15,13 +15,6 @@ typedef struct {
     long allowance; // of numbers, for each footage
 } replayer;
 
-static void push_transform(tb_doubles *to, tb_transform transform) {
-    tb_quat q = transform.rotation;
-    tb_push_vector(to, transform.position);
-    tb_push_vector(to, (tb_vec3){q.x, q.y, q.z});
-    TB_PUSH(*to, q.w);
-}
-
 // Empties the numbers, for the next array.
 static void put_gathered(tb_payload *payload, const char *key, tb_doubles *numbers) {
     tb_put_array(payload, key, numbers->items, numbers->count, true);
@@ -42,14 +35,14 @@ static void put_bodies(replayer *r, const tb_footage *p) {
                          : body->type == TB_STATIC         ? FIXED
                                                            : UNRECORDED);
         TB_PUSH(numbers, colors[i]);
-        push_transform(&numbers, body->start);
+        tb_push_transform(&numbers, body->start);
     }
     put_gathered(r->payload, "bodies", &numbers);
     for (int i = 0; i < model->shapes.count; i++) {
         const tb_shape *shape = &model->shapes.items[i];
         tb_push_vector(&numbers,
                        (tb_vec3){shape->body, tb_figure_of(&r->figures, shape, segments), shape->sensor});
-        push_transform(&numbers, shape->place);
+        tb_push_transform(&numbers, shape->place);
     }
     for (int i = 0; i < model->probes.count; i++) { // an overlap is drawn as a sensor is
         const tb_probe *probe = &model->probes.items[i];
@@ -57,7 +50,8 @@ static void put_bodies(replayer *r, const tb_footage *p) {
             continue;
         tb_push_vector(&numbers,
                        (tb_vec3){probe->frame, tb_figure_of(&r->figures, &probe->shape, segments), true});
-        push_transform(&numbers, tb_attach((tb_transform){probe->from, TB_NO_ROTATION}, probe->shape.place));
+        tb_push_transform(&numbers,
+                          tb_attach((tb_transform){probe->from, TB_NO_ROTATION}, probe->shape.place));
     }
     put_gathered(r->payload, "shapes", &numbers);
     tb_push_vector(&numbers, tb_up(&model->settings));
@@ -144,6 +138,7 @@ static void put_run(replayer *r, tb_footage *p) {
     put_bodies(r, p);
     tb_put_joints(payload, p);
     tb_put_probe_ways(payload, p);
+    tb_put_water(payload, &p->model);
     put_series(payload, p);
     put_rows(payload, "impacts", &p->impacts, p->impact_count);
     put_rows(payload, "events", &p->events, p->event_count);

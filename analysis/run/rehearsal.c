@@ -43,6 +43,7 @@ static int crew_for(tb_rehearsal *r, int substeps) {
         if (!r->crews.items[i]->count || r->crews.items[i]->models[0].settings.substeps == substeps)
             return i;
     TB_PUSH(r->crews, tb_crew_create(&r->layout, r->staging.engine, NULL));
+    r->crews.items[r->crews.count - 1]->batch->watch.history = true;
     return r->crews.count - 1;
 }
 

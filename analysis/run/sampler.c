@@ -78,6 +78,18 @@ static void capture_joints_and_probes(const tb_layout *layout, const tb_batch *b
                              frame + layout->series.items[layout->first_probe + i * TB_PROBE_NUMBERS].offset);
 }
 
+static void capture_network(const tb_layout *layout, const tb_network *network, double *frame) {
+    const tb_recording *recording = &layout->scene->recording;
+    const tb_dataset *series = layout->series.items + layout->first_network;
+    for (int i = 0; i < TB_NETWORK_FIGURE_COUNT; i++)
+        frame[series++->offset] = network ? network->figures[i] : NAN;
+    for (size_t i = 0; recording->trajectory && i < (size_t)recording->bodies.count; i++) {
+        tb_transform pose = tb_read_client_body(network, recording->bodies.items[i]).frame;
+        memcpy(frame + series[TB_POSITION].offset + 3 * i, &pose.position, sizeof pose.position);
+        memcpy(frame + series[TB_ROTATION].offset + 4 * i, &pose.rotation, sizeof pose.rotation);
+    }
+}
+
 static void capture_world(const tb_layout *layout, const tb_batch *batch, int world, double *frame) {
     const tb_recording *recording = &layout->scene->recording;
     const tb_dataset *series = layout->series.items;
@@ -94,6 +106,8 @@ static void capture_world(const tb_layout *layout, const tb_batch *batch, int wo
             memcpy(frame + series[layout->first_force].offset + 3 * i, &state.contact_force, sizeof(tb_vec3));
     }
     capture_joints_and_probes(layout, batch, world, frame);
+    if (recording->network)
+        capture_network(layout, tb_network_of(batch->worlds[world].model), frame);
     if (recording->energy) {
         tb_totals totals = tb_world_totals(batch, world); // in the order of its series
         memcpy(frame + series[layout->first_energy].offset, &totals, sizeof totals);
@@ -124,16 +138,17 @@ static void interpolate(const tb_layout *layout, const double *before, const dou
                         double *frame) {
     for (size_t i = 0; i < layout->sample_width; i++)
         frame[i] = before[i] == after[i] ? after[i] : before[i] + (after[i] - before[i]) * share;
-    for (size_t i = 0;
-         layout->scene->recording.trajectory && i < (size_t)layout->scene->recording.bodies.count; i++) {
-        size_t at = layout->series.items[TB_ROTATION].offset + 4 * i;
-        tb_quat from, to;
-        memcpy(&from, before + at, sizeof from);
-        memcpy(&to, after + at, sizeof to);
-        if (!isnan(to.w))
-            to = tb_slerp(from, to, share);
-        memcpy(frame + at, &to, sizeof to);
-    }
+    for (const tb_dataset *series = layout->series.items;
+         series < layout->series.items + layout->series.count; series++)
+        for (size_t at = series->offset; series->is_rotation && at < series->offset + (size_t)series->width;
+             at += 4) {
+            tb_quat from, to;
+            memcpy(&from, before + at, sizeof from);
+            memcpy(&to, after + at, sizeof to);
+            if (!isnan(to.w))
+                to = tb_slerp(from, to, share);
+            memcpy(frame + at, &to, sizeof to);
+        }
 }
 
 static void store_frame(tb_sampler *sampler, int member, long sample, const double *frame) {

@@ -1,6 +1,7 @@
 #include "io/behavior/behavior.h"
 
 #include "io/behavior/action.h"
+#include "io/script/script.h"
 #include "sim/action/hands.h"
 #include "sim/base/random.h"
 
@@ -51,9 +52,21 @@ void tb_compile_scene_behaviors(tb_compilation *c, const tb_scene_spec *spec) {
         const char *path = tb_join_path(arena, "fields", entry->key->text);
         TB_ARENA_PUSH(arena, *behaviors, tb_compile_behavior(c, &TB_FIELD_FORMAT, NULL, entry, path, path));
     }
+    tb_behavior_templates scripts = {0}; // first, since actions may wait for their events
+    TB_EACH_CHILD (item, spec->scripts) {
+        const char *path = tb_format(arena, "scripts.%d", item_index);
+        TB_ARENA_PUSH(
+            arena, scripts,
+            tb_compile_behavior(c, &TB_SCRIPT_FORMAT, NULL, tb_resolve(&c->context, item), path, path));
+    }
     TB_EACH_CHILD (item, spec->actions)
         TB_ARENA_PUSH(arena, *behaviors,
                       tb_compile_action(c, item, tb_format(arena, "actions.%d", item_index)));
+    for (int i = 0; i < scripts.count; i++)
+        TB_ARENA_PUSH(arena, *behaviors, scripts.items[i]);
+    if (spec->network)
+        TB_ARENA_PUSH(arena, *behaviors,
+                      tb_compile_behavior(c, &TB_NETWORK_FORMAT, NULL, spec->network, "network", "network"));
 }
 
 // ---- Building ----
@@ -167,6 +180,12 @@ static void check_regions(const tb_making *m) {
     }
 }
 
+void tb_finish_behavior(const tb_making *m) {
+    check_regions(m);
+    if (m->from->format->finish)
+        m->from->format->finish(m);
+}
+
 static void add_servant(tb_model *model, const tb_behavior_kind *kind) {
     int record = tb_add_record(model, &(double){1}, sizeof(double));
     TB_PUSH(model->behaviors, (tb_behavior){kind, -1, record, 0});
@@ -183,9 +202,7 @@ void tb_build_scene_behaviors(tb_builder *builder, tb_model *model, const tb_tem
         const tb_behavior *behavior = &model->behaviors.items[i];
         tb_making m = {builder,        model,          builder->behaviors.items[i],
                        behavior->body, behavior->kind, model->records.items + behavior->record};
-        check_regions(&m);
-        if (m.from->format->finish)
-            m.from->format->finish(&m);
+        tb_finish_behavior(&m);
     }
     if (t->deeds >> TB_FORCE & 1)
         add_servant(model, &TB_THRUSTS_KIND);

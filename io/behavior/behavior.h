@@ -52,6 +52,9 @@ tb_behavior_template *tb_compile_behavior(tb_compilation *c, const tb_behavior_f
 // Fills a spec, which lasts until the next is filled. Returns false if a value is invalid.
 bool tb_fill_behavior(tb_making *m);
 
+// Checks a record against the whole model.
+void tb_finish_behavior(const tb_making *m);
+
 void tb_compile_traits(tb_compilation *c, tb_body_template *body);
 void tb_build_traits(tb_builder *builder, tb_model *model, const tb_body_template *from, int index);
 
@@ -61,7 +64,7 @@ void tb_build_scene_behaviors(tb_builder *builder, tb_model *model, const tb_tem
 
 // ---- For the formats ----
 
-extern const tb_behavior_format TB_FIELD_FORMAT, TB_DRIVE_FORMAT;
+extern const tb_behavior_format TB_FIELD_FORMAT, TB_DRIVE_FORMAT, TB_NETWORK_FORMAT;
 
 // NULL for a key that is not a trait's.
 const tb_behavior_format *tb_trait_format(const char *key);

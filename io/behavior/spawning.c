@@ -1,5 +1,8 @@
 #include "io/behavior/spawning.h"
 
+#include "io/script/scan.h"
+#include "io/script/script.h"
+
 static const tb_node *value_of(tb_compilation *c, const tb_node *map, const char *key) {
     return tb_resolve(&c->context, tb_lookup(tb_resolve(&c->context, map), key));
 }
@@ -51,7 +54,27 @@ static bool spread_pools(tb_compilation *c, const tb_node *entries, const char *
     return any;
 }
 
+static void plan_for_script(tb_compilation *c, const tb_node *bodies, const tb_node *script) {
+    const char *text = tb_script_text(c, script);
+    tb_tokens tokens = tb_scan_script(c->context.arena, text ? text : "");
+    for (int i = 0; i < tokens.count; i++) {
+        const tb_token *body = tokens.items[i].is_string && tb_equal(tokens.items[i].text, "spawn")
+                                   ? tb_scanned_field(&tokens, i, "body")
+                                   : NULL,
+                       *max = body ? tb_scanned_field(&tokens, i, "max") : NULL;
+        double most = 1;
+        if (max && !tb_read_number(max->text, &most))
+            most = 1;
+        if (body && body->is_string && most >= 1)
+            add_spawner(c, bodies, body->text,
+                        (tb_spawner){.node = script, .most = (int)tb_min(most, TB_MOST_BODIES + 1)},
+                        most > 1);
+    }
+}
+
 void tb_plan_spawning(tb_compilation *c, const tb_scene_spec *spec) {
+    TB_EACH_CHILD (script, spec->scripts)
+        plan_for_script(c, spec->bodies, script);
     TB_EACH_CHILD (action, spec->actions) {
         const tb_node *names = says(c, action, "do", "spawn") ? value_of(c, action, "body") : NULL;
         bool several =

@@ -71,6 +71,21 @@ static void plan_joints_and_probes(tb_layout *layout) {
                                  .unit = kind->unit});
 }
 
+// Its figures; and along with a trajectory, the positions and rotations on the first client.
+static void plan_network(tb_layout *layout) {
+    const tb_recording *recording = &layout->scene->recording;
+    layout->first_network = recording->network ? layout->series.count : -1;
+    for (int i = 0; recording->network && i < TB_NETWORK_FIGURE_COUNT; i++)
+        add(&layout->series, &layout->sample_width,
+            (tb_dataset){.group = "network", .name = TB_NETWORK_NAMES[i], .unit = TB_NETWORK_UNITS[i]});
+    for (tb_body_quantity quantity = TB_POSITION;
+         recording->network && recording->trajectory && quantity <= TB_ROTATION; quantity++) {
+        tb_dataset dataset = of_bodies("network", "recorded", recording->bodies.count, quantity);
+        dataset.single = quantity != TB_POSITION;
+        add(&layout->series, &layout->sample_width, dataset);
+    }
+}
+
 static void plan_series(tb_layout *layout) {
     const tb_recording *recording = &layout->scene->recording;
     tb_datasets *series = &layout->series;
@@ -94,6 +109,7 @@ static void plan_series(tb_layout *layout) {
             (tb_dataset){.group = "momentum", .name = "angular", .unit = "kg*m^2/s", .components = 3});
     }
     plan_joints_and_probes(layout);
+    plan_network(layout);
     layout->first_signal = recording->signals.count ? series->count : -1;
     for (int i = 0; i < recording->signals.count; i++)
         add(series, &layout->sample_width,

@@ -40,9 +40,10 @@ typedef struct {
     int first_metric, first_final;
     size_t value_count;
 
-    // With a time axis: the trajectory, then energy and momentum, joints, probes and signals.
+    // With a time axis: the trajectory, then energy and momentum, joints, probes, the network and signals.
     tb_datasets series;
-    int first_force, first_energy, first_joint, first_probe, first_signal; // -1 for those that are absent
+    int first_force, first_energy, first_joint, first_probe, first_network,
+        first_signal; // -1 for those that are absent
     size_t sample_width;
     long slab_samples; // in one chunk
     tb_arena arena;

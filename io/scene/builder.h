@@ -93,6 +93,7 @@ void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template 
 void tb_place_body(tb_builder *builder, tb_model *model, const tb_body_template *from, int index, double gap);
 
 void tb_build_joint(tb_builder *builder, tb_model *model, const tb_body_entry *entry, int copy);
+tb_probe tb_make_probe(tb_builder *builder, tb_model *model, const tb_probe_template *from);
 void tb_build_probe(tb_builder *builder, tb_model *model, const tb_probe_template *from);
 
 #endif

@@ -50,6 +50,7 @@ tb_shape_template tb_compile_shape(tb_compilation *c, const tb_node *node, const
 const tb_node *tb_compile_body(tb_compilation *c, tb_body_entry *entry, const char *path);
 const tb_node *tb_compile_joint(tb_compilation *c, tb_body_entry *entry, const char *path);
 
+tb_probe_template tb_compile_probe_keys(tb_compilation *c, const tb_node *entry, const char *path);
 void tb_compile_probe(tb_compilation *c, const tb_node *entry);
 
 #endif

@@ -104,7 +104,7 @@ typedef struct {
     double min_speed, min_impulse;
     tb_ints bodies;
     TB_ARRAY(tb_metric) signals;
-    bool joints, probes;
+    bool joints, probes, network;
 } tb_recording;
 
 // Where an expression stands, which decides what it may use.

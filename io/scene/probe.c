@@ -2,11 +2,8 @@
 #include "io/scene/builder.h"
 #include "io/scene/compilation.h"
 
-void tb_compile_probe(tb_compilation *c, const tb_node *entry) {
-    const char *path = tb_join_path(c->context.arena, "probes", entry->key->text);
-    int errors = c->context.problems->errors;
-    tb_probe_template probe = {.form = tb_compile_form(&c->context, &TB_PROBE_SECTION, entry, path),
-                               .group = tb_find_name(&c->scope.scene->group_names, entry->key->text)};
+tb_probe_template tb_compile_probe_keys(tb_compilation *c, const tb_node *entry, const char *path) {
+    tb_probe_template probe = {.form = tb_compile_form(&c->context, &TB_PROBE_SECTION, entry, path)};
     const tb_probe_spec *spec = probe.form.prototype;
     probe.frame = tb_compile_reference(c, spec->frame, path, "frame");
     probe.body = tb_compile_reference(c, spec->body, path, "body");
@@ -17,6 +14,14 @@ void tb_compile_probe(tb_compilation *c, const tb_node *entry) {
     if (spec->body && (tb_lookup(entry, "from") || tb_lookup(entry, "velocity")))
         tb_error(c->context.problems, spec->body->where,
                  "%s: give 'body', or 'from' and 'velocity', not both", path);
+    return probe;
+}
+
+void tb_compile_probe(tb_compilation *c, const tb_node *entry) {
+    int errors = c->context.problems->errors;
+    tb_probe_template probe =
+        tb_compile_probe_keys(c, entry, tb_join_path(c->context.arena, "probes", entry->key->text));
+    probe.group = tb_find_name(&c->scope.scene->group_names, entry->key->text);
     tb_body_group *group = &c->scope.scene->groups.items[probe.group];
     group->broken |= probe.form.broken || c->context.problems->errors > errors;
     if (!group->broken)
@@ -39,13 +44,11 @@ static void build_shape(tb_builder *builder, tb_model *model, const tb_probe_tem
     model->shapes.count = shapes;
 }
 
-void tb_build_probe(tb_builder *builder, tb_model *model, const tb_probe_template *from) {
+tb_probe tb_make_probe(tb_builder *builder, tb_model *model, const tb_probe_template *from) {
     tb_probe_spec spec;
-    builder->copies[from->group] = 1;
     if (!tb_fill(builder, &from->form, &spec) || builder->counting)
-        return;
-    tb_probe *probe = &model->probes.items[builder->scene->groups.items[from->group].range.first];
-    *probe = (tb_probe){
+        return (tb_probe){0};
+    tb_probe probe = {
         .type = spec.type,
         .frame = tb_build_reference(builder, &from->frame),
         .hits = tb_build_filter(builder, model, &from->hits, TB_EVERYTHING),
@@ -57,9 +60,17 @@ void tb_build_probe(tb_builder *builder, tb_model *model, const tb_probe_templat
         .points = (int)spec.points,
         .time_step = spec.time_step,
     };
-    probe->gravity = !isnan(spec.gravity.x) ? spec.gravity
-                     : probe->body >= 0     ? model->bodies.items[probe->body].gravity
-                                            : model->settings.gravity;
+    probe.gravity = !isnan(spec.gravity.x) ? spec.gravity
+                    : probe.body >= 0      ? model->bodies.items[probe.body].gravity
+                                           : model->settings.gravity;
     if (spec.shape)
-        build_shape(builder, model, from, probe);
+        build_shape(builder, model, from, &probe);
+    return probe;
+}
+
+void tb_build_probe(tb_builder *builder, tb_model *model, const tb_probe_template *from) {
+    tb_probe probe = tb_make_probe(builder, model, from);
+    builder->copies[from->group] = 1;
+    if (!builder->counting)
+        model->probes.items[builder->scene->groups.items[from->group].range.first] = probe;
 }

@@ -87,12 +87,13 @@ void tb_read_recording(tb_scene *scene, const tb_node *node, tb_problems *proble
     recording->impacts = on && spec.impacts.enabled != 0;
     recording->joints = on && spec.joints != 0 && scene->extent.joints > 0;
     recording->probes = on && scene->extent.probes > 0;
+    recording->network = on && scene->networked;
     recording->compress = spec.compress != 0;
     recording->min_speed = spec.impacts.min_speed;
     recording->min_impulse = spec.impacts.min_impulse;
     double samples = floor(scene->extent.latest_end * recording->rate * (1 + 1e-12)) + 1;
     if (!recording->trajectory && !recording->forces && !recording->energy && !recording->signals.count &&
-        !recording->joints && !recording->probes)
+        !recording->joints && !recording->probes && !recording->network)
         return;
     if (samples > TB_MOST_STEPS + 1)
         tb_error(problems, node ? node->where : scene->document->where,

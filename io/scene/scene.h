@@ -59,6 +59,7 @@ struct tb_scene {
     tb_layers layers;
     bool has_references; // to bodies, by name
     bool eventful;       // it has behaviours
+    bool networked;
     tb_names event_kinds;
     tb_extent extent;
     TB_ARRAY(tb_reported_value) reported;

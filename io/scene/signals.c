@@ -249,6 +249,18 @@ static void compile_aggregate(tb_measure_scope *scope, tb_compiler *compiler, co
     tb_emit_operation(compiler, TB_OP_DIVIDE);
 }
 
+static void compile_of_network(tb_scene *scene, tb_compiler *compiler, const tb_syntax *syntax,
+                               tb_signal signal, tb_dimension *dimension) {
+    if (!scene->networked) {
+        tb_compile_error(compiler, syntax, "the scene has no 'network'");
+    } else if ((signal.which = pick(compiler, syntax, "network signal", syntax->member, TB_NETWORK_NAMES,
+                                    TB_NETWORK_FIGURE_COUNT)) >= 0) {
+        emit_signal(scene, compiler, signal, dimension);
+        if (!tb_equal(TB_NETWORK_UNITS[signal.which], "1"))
+            *dimension = tb_dimension_of(TB_NETWORK_UNITS[signal.which]);
+    }
+}
+
 static const tb_signal_kind *kind_called(const char *name) {
     const tb_signal_kind *kind = NULL;
     for (tb_signal_form form = TB_OF_PAIR; form <= TB_OF_EVENTS && !kind; form++)
@@ -261,7 +273,7 @@ bool tb_compile_signal(tb_measure_scope *scope, tb_compiler *compiler, const tb_
     bool call = syntax->kind == TB_CALL;
     tb_signal signal = {
         .kind = call ? kind_called(syntax->name)
-                     : tb_find_signal_kind(syntax->member ? TB_OF_ENERGY : TB_OF_SCENE, syntax->name)};
+                     : tb_find_signal_kind(syntax->member ? TB_OF_TOTALS : TB_OF_SCENE, syntax->name)};
     if (!signal.kind && !syntax->member && aggregate_of(syntax) == AGGREGATES)
         return false;
     if (scope->level != TB_EACH_STEP) {
@@ -276,6 +288,8 @@ bool tb_compile_signal(tb_measure_scope *scope, tb_compiler *compiler, const tb_
         (call ? compile_aggregate : compile_of_body)(scope, compiler, syntax, dimension);
     } else if (call) {
         compile_call(scope, compiler, syntax, signal, dimension);
+    } else if (tb_equal(syntax->name, "network")) {
+        compile_of_network(scope->scene, compiler, syntax, signal, dimension);
     } else if (!syntax->member || (signal.which = pick(compiler, syntax, "energy term", syntax->member,
                                                        TB_ENERGY_NAMES, TB_ENERGY_COUNT)) >= 0) {
         emit_signal(scope->scene, compiler, signal, dimension);

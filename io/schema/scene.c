@@ -24,6 +24,8 @@ static const tb_key SCENE_KEYS[] = {
     KEY("probes", NAMED, probes, "By name.", .section = &TB_PROBE_SECTION),
     KEY("fields", NAMED, fields, "By name. They act in this order.", .section = &TB_FIELD_SECTION),
     KEY("actions", LIST, actions, "They run in this order, at the start of a step.", .section = &TB_ACTION_SECTION),
+    KEY("scripts", LIST, scripts, "They run in this order, after the actions.", .section = &TB_SCRIPT_SECTION),
+    KEY("network", OBJECT, network, "Simulated replication.", .section = &TB_NETWORK_SECTION),
     KEY("sweep", OTHER, sweep, "The variants.", .section = &TB_SWEEP_BLOCK_SECTION, .fixed = true),
     KEY("record", OBJECT, record, "What to store.", .section = &TB_RECORD_SECTION, .fixed = true),
     KEY("measured", OBJECT, measured, "A recording to compare with.", .section = &TB_MEASURED_SECTION, .fixed = true),

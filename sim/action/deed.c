@@ -95,6 +95,7 @@ static void reset(const tb_actor *self, const tb_deed *deed, int number) {
                  0;
     if (!body->follows && (body->type != TB_STATIC || moved) &&
         tb_accepts_body(self->model, deed->body, number)) {
+        tb_body_of(self, number)->resets++;
         tb_let_go(self, number, -1, false, true);
         tb_unstick(self->batch, self->first + number);
         tb_set_motion(self->batch, self->first + number, TB_ZERO, TB_ZERO, TB_BY_ACTIONS);

@@ -3,6 +3,7 @@
 #include "sim/action/hands.h"
 #include "sim/base/elementary.h"
 #include "sim/collide/distance.h"
+#include "sim/network/network.h"
 #include "sim/observe/body_state.h"
 #include "sim/observe/ledger.h"
 #include "sim/observe/probe.h"
@@ -55,6 +56,11 @@ static double penetration(const tb_batch *batch, int world, const tb_signal *sig
 
 static double energy(const tb_batch *batch, int world, const tb_signal *signal) {
     return tb_world_totals(batch, world).energy[signal->which];
+}
+
+static double network(const tb_batch *batch, int world, const tb_signal *signal) {
+    const tb_network *own = tb_network_of(batch->worlds[world].model);
+    return own ? own->figures[signal->which] : NAN;
 }
 
 // ---- Of one body ----
@@ -287,7 +293,8 @@ const tb_signal_kind TB_SIGNAL_KINDS[] = {
     {"t", TB_OF_SCENE, "s", clock_time, 0, {0}},
     {"at_rest", TB_OF_SCENE, "1", at_rest, 0, {0}},
     {"penetration", TB_OF_SCENE, "m", penetration, 0, {0}},
-    {"energy", TB_OF_ENERGY, "J", energy, 0, {.ledger = true}},
+    {"energy", TB_OF_TOTALS, "J", energy, 0, {.ledger = true}},
+    {"network", TB_OF_TOTALS, "1", network, 0, {0}},
     FIELD("x", "m", frame.position.x),
     FIELD("y", "m", frame.position.y),
     FIELD("z", "m", frame.position.z),

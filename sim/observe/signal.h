@@ -7,7 +7,7 @@
 // How a signal is written.
 typedef enum {
     TB_OF_SCENE,   // penetration
-    TB_OF_ENERGY,  // energy.NAME
+    TB_OF_TOTALS,  // energy.NAME, network.NAME
     TB_OF_BODY,    // BODY.x
     TB_OF_JOINT,   // JOINT.angle
     TB_OF_PROBE,   // PROBE.hit
@@ -31,7 +31,7 @@ typedef struct {
 struct tb_signal {
     const tb_signal_kind *kind;
     tb_body_range a, b; // bodies, or a joint or a probe. A count of 0 stands for any body.
-    int which;          // the energy term, or the kind of event
+    int which;          // the energy term, the network's figure, or the kind of event
 };
 
 extern const tb_signal_kind TB_SIGNAL_KINDS[];

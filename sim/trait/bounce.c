@@ -52,10 +52,12 @@ static void strike(const tb_actor *self, const tb_strike_view *view) {
         announce(self, other->body, view->time, velocity, view->point);
 }
 
-// A surface with a least speed also throws off what arrives too gently to strike it.
+// A surface with a least speed also throws off what arrives too gently to strike it, as if that had come down
+// fast enough to have that speed.
 static void correct(const tb_actor *self) {
     const tb_world *world = &self->batch->worlds[self->world];
-    for (int i = 0; ((const tb_bounce *)self->record)->min > 0 && i < world->pairs.count; i++) {
+    const tb_bounce *bounce = self->record;
+    for (int i = 0; bounce->min > 0 && i < world->pairs.count; i++) {
         const tb_contact *contact = &self->batch->contacts.items[world->pairs.items[i].contact];
         int shape = tb_pressed_shape(self, contact),
             other = shape < 0 ? -1 : self->model->shapes.items[shape].body;
@@ -63,10 +65,13 @@ static void correct(const tb_actor *self) {
             continue;
         tb_body_state own = tb_state_of(self, self->body), state = tb_state_of(self, other);
         tb_vec3 surface = tb_velocity_at(&own, state.center),
-                velocity = leaving(
-                    self, tb_subtract(state.velocity, surface),
+                normal =
                     tb_scale(tb_to_vec3(contact->normal), contact->body_b == self->first + other ? 1 : -1),
-                    state.center);
+                along = tb_across(tb_subtract(state.velocity, surface), normal);
+        double rise = sqrt(tb_max(bounce->min * bounce->min - tb_dot(along, along), 0));
+        if (rise == 0 && bounce->mode == TB_PERFECT_BOUNCE)
+            continue;
+        tb_vec3 velocity = leaving(self, tb_add_scaled(along, normal, -rise), normal, state.center);
         tb_set_motion(self->batch, self->first + other, tb_add(surface, velocity), state.spin, TB_BY_ACTIONS);
         announce(self, other, tb_time_of(self), velocity, state.center);
     }

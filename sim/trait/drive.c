@@ -16,23 +16,23 @@ void tb_head_for(const tb_actor *self, int body, tb_transform frame) {
                   tb_length(turn) > 5e-7 ? tb_scale(turn, rate) : TB_ZERO, TB_BY_ACTIONS);
 }
 
-static const tb_keyframe *keys_of(const tb_actor *self) {
-    const tb_drive *drive = self->record;
+static const tb_keyframe *keys_of(const tb_model *model, const tb_drive *drive) {
     return drive->shared_keys ? drive->shared_keys
-                              : (const tb_keyframe *)(self->model->records.items + drive->first_key);
+                              : (const tb_keyframe *)(model->records.items + drive->first_key);
 }
 
 // Which time round the keys a phase is in. The end of each belongs to it, and so does the start of the first.
 static double lap_of(const tb_actor *self, double phase) {
     const tb_drive *drive = self->record;
-    double end =
-        drive->type == TB_KEYFRAMES && drive->wrap != TB_ONCE ? keys_of(self)[drive->key_count - 1].time : 0;
+    double end = drive->type == TB_KEYFRAMES && drive->wrap != TB_ONCE
+                     ? keys_of(self->model, drive)[drive->key_count - 1].time
+                     : 0;
     return end > 0 && phase != 0 ? floor(phase / end - 1e-9) : 0;
 }
 
 static tb_transform keyed_pose(const tb_actor *self, double phase, double lap) {
     const tb_drive *drive = self->record;
-    const tb_keyframe *keys = keys_of(self);
+    const tb_keyframe *keys = keys_of(self->model, drive);
     int low = 0, high = drive->key_count - 1;
     double time = phase - lap * keys[high].time;
     if (drive->wrap == TB_PING_PONG && fmod(lap, 2) != 0)
@@ -90,6 +90,39 @@ static void keep_up(tb_drive *drive, tb_transform now) {
             (tb_transform){tb_add(drive->home.position, shift), tb_turned(drive->home.rotation, turn)};
 }
 
+static void play(const tb_actor *self, double seconds) {
+    tb_drive *drive = self->record;
+    drive->clock += seconds;
+    drive->phase += drive->speed * seconds;
+    drive->turn += drive->spin_speed * seconds;
+    drive->expected = present_frame(self);
+}
+
+double tb_drive_period(const tb_model *model, const tb_drive *drive) {
+    bool swings = drive->amplitude != 0 && drive->speed != 0, spins = drive->spin_speed != 0;
+    double period = drive->type == TB_OSCILLATE
+                        ? (swings == spins ? 0 : 2 * TB_PI / (swings ? drive->speed : drive->spin_speed))
+                    : drive->wrap == TB_ONCE || drive->speed == 0
+                        ? 0
+                        : (drive->wrap == TB_LOOP ? 1 : 2) *
+                              keys_of(model, drive)[drive->key_count - 1].time / drive->speed;
+    return period != 0 ? fabs(period) : INFINITY;
+}
+
+void tb_skip_drive(const tb_actor *self, int body, double seconds) {
+    tb_actor own = tb_actor_for(self->batch, self->world, tb_find_trait(self->model, body, &TB_DRIVE_KIND));
+    tb_drive *drive = own.record;
+    tb_smoothing *smoothing = tb_trait_of(self->model, body, &TB_SMOOTHING_KIND);
+    tb_transform before = drive->expected;
+    drive->playback = 1;
+    play(&own, seconds);
+    tb_nudge_body(self->batch, self->first + body,
+                  tb_attach(tb_carrying(before, drive->expected), tb_state_of(self, body).frame),
+                  TB_BY_ACTIONS);
+    if (smoothing)
+        smoothing->goal = smoothing->last_goal = drive->expected;
+}
+
 static void prepare(const tb_actor *self) {
     tb_drive *drive = self->record;
     tb_smoothing *smoothing = tb_trait_of(self->model, self->body, &TB_SMOOTHING_KIND);
@@ -97,10 +130,7 @@ static void prepare(const tb_actor *self) {
         return;
     keep_up(drive, smoothing ? smoothing->goal : tb_state_of(self, self->body).frame);
     double step = tb_step_of(self, self->body) * drive->playback, before = drive->phase;
-    drive->clock += step;
-    drive->phase += drive->speed * step;
-    drive->turn += drive->spin_speed * step;
-    drive->expected = present_frame(self);
+    play(self, step);
     if (smoothing) {
         smoothing->goal = drive->expected;
     } else if (drive->teleport != 0) {

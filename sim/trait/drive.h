@@ -41,4 +41,10 @@ extern const tb_behavior_kind TB_DRIVE_KIND, TB_SMOOTHING_KIND;
 // Gives a kinematic body, by its number in the model, the motion that brings its frame there in this step.
 void tb_head_for(const tb_actor *self, int body, tb_transform frame);
 
+// The seconds of its clock after which a drive repeats; infinite if it does not.
+double tb_drive_period(const tb_model *model, const tb_drive *drive);
+
+// Takes a body with a drive on along its path at once, or back, by seconds of its clock.
+void tb_skip_drive(const tb_actor *self, int body, double seconds);
+
 #endif

@@ -70,7 +70,7 @@ LOOP_TEST(a_variant_has_the_same_bits_at_every_width_and_alone, 2) {
     double losses[VARIANTS];
     for (int variant = 0; variant < VARIANTS; variant++) {
         simulation s = start_variants(MIXED[_i], variant, 1, tb_find_engine("scalar"));
-        s.batch->watch = (tb_watch){variant % 2, variant % 3};
+        s.batch->watch = (tb_watch){.ledger = variant % 2, .impacts = variant % 3};
         for (int i = 0; i < STEPS; i++)
             step(&s);
         alone[variant] = s.batch->worlds[0].hash;

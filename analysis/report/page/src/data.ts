@@ -66,6 +66,11 @@ export interface Run {
   jointBreaks: Numbers;
   /** For each probe that travels: the corners of its way, in each sample. */
   ways: Numbers[];
+  /**
+   * For each surface of water: the body that carries it (-1 for the world), its pose on that with y as the
+   * normal, its least and greatest x and z, and its waves' vector, amplitude and rate.
+   */
+  water: Numbers;
   up: Numbers;
   time: Numbers;
   /** By their paths in the results. */
@@ -79,6 +84,7 @@ export interface Run {
 export const BODY_WIDTH = 9;
 export const SHAPE_WIDTH = 10;
 export const JOINT_WIDTH = 11;
+export const WATER_WIDTH = 17;
 export const MEASURED_WIDTH = 8;
 export const Placing = { fixed: -1, unrecorded: -2, absent: -3 };
 

@@ -73,11 +73,11 @@ function blend(pose: Pose, share: number): boolean {
   return pose.position.length() < FARTHEST;
 }
 
-/** Returns false if the body is absent then, or was not recorded. */
-export function poseAt(run: Run, body: number, { sample, share }: Moment, pose: Pose): boolean {
+/** Returns false if the body is absent then, or was not recorded. The group `network` has a client's poses. */
+export function poseAt(run: Run, body: number, { sample, share }: Moment, pose: Pose, group = "trajectory"): boolean {
   const track = trackOf(run, body);
-  const positions = run.series["trajectory/position"];
-  const rotations = run.series["trajectory/rotation"];
+  const positions = run.series[`${group}/position`];
+  const rotations = run.series[`${group}/rotation`];
   if (track < 0 || !positions || !rotations) {
     if (body < 0) pose.read(ORIGIN, 0);
     else pose.read(run.bodies, body * BODY_WIDTH + 2);

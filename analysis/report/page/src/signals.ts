@@ -26,7 +26,7 @@ const MOST_JOINT_LINES = PALETTE.length;
 function signalsOf(run: Run, joints: string[]): Signal[] {
   return Object.entries(run.series).flatMap(([path, series]): Signal[] => {
     const [group, ...rest] = path.split("/");
-    if (!series || group === "energy") return [];
+    if (!series || group === "energy" || /^network\/(position|rotation)$/.test(path)) return [];
     const components = path === "trajectory/rotation" ? "xyzw" : "xyz";
     const lines = (of: Run, body: number): Line[] => {
       const found = of.series[path];
@@ -46,8 +46,8 @@ function signalsOf(run: Run, joints: string[]): Signal[] {
       }));
     };
     const name =
-      group === "joints"
-        ? `joint ${rest[0]}`
+      group === "joints" || group === "network"
+        ? `${group.replace(/s$/, "")} ${rest[0]}`
         : rest.join(".").replace("_", group === "trajectory" ? " " : "_");
     return [{ name, unit: path === "joints/position" ? "rad or m" : series.unit, lines }];
   });

@@ -3,11 +3,12 @@ import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { Bodies, type Bounds, boundsOf, type Layer, Planes } from "./bodies";
 import { type Figure, MEASURED_WIDTH, type Run } from "./data";
-import { figure, ORANGE, PURPLE } from "./format";
+import { figure, GREEN, ORANGE, PURPLE } from "./format";
 import * as marks from "./marks";
 import { endOf, measuredPoseAt, momentAt, Pose, poseAt, strand, trackedBodies, trackOf } from "./motion";
+import { water } from "./water";
 
-export type Overlay = "trails" | "impacts" | "joints" | "probes" | "measured" | "B" | "solid walls";
+export type Overlay = "trails" | "impacts" | "joints" | "probes" | "water" | "measured" | "client" | "B" | "solid walls";
 
 const FIELD_OF_VIEW = 35;
 const SIGHT_LINES = 16;
@@ -67,6 +68,12 @@ export class Stage {
     if (run.impacts.total) add(marks.impacts(run, bounds), "impacts");
     if (run.joints.length) add(marks.joints(run, bounds), "joints");
     if (run.ways.length) add(marks.probes(run, bounds), "probes");
+    if (run.water.length) add(water(run, bounds), "water");
+    if (run.series["network/position"]) {
+      const pose = (body: number, time: number, into: Pose) => poseAt(run, body, momentAt(run.time, time), into, "network");
+      const has = (body: number) => trackOf(run, body) >= 0;
+      add(new Bodies(run, this.figures, { color: GREEN, has, pose }), "client");
+    }
     if (run.measured) {
       const { body, rows } = run.measured;
       const times = strand(rows, MEASURED_WIDTH, 0);

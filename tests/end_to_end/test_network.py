@@ -1,0 +1,82 @@
+"""Simulated replication."""
+
+import numpy as np
+import pytest
+from conftest import ROOT, run, tumble, write
+
+KICKED = """
+duration: 10
+world: {gravity: [0, 0, 0]}
+bodies: {a: {shape: {type: sphere, radius: 0.1}, mass: 1}}
+actions: [{at: 0.51, every: 0.37, do: impulse, body: a, value: [cos(9 * t), sin(9 * t), 0]}]
+network: {send_rate: 60}
+metrics: {error: mean(network.error), worst: max(network.error), bytes: final(network.bytes)}
+"""
+
+
+@pytest.mark.parametrize("name", ["dominoes", "rope_bridge", "darts", "boats", "conveyor"])
+def test_over_a_perfect_link_a_client_has_the_servers_bits(name):
+    arguments = ROOT / "configs" / f"{name}.yaml", "--variants", "0-2"
+    results = run(*arguments, "--set", "network={clients: 2, send_rate: 7}")
+    for quantity in "position", "rotation":
+        assert results["network"][quantity][:].tobytes() == results["trajectory"][quantity][:].tobytes()
+    assert np.nanmax(results["network/error"]) == 0
+    assert list(results["hash"]) == list(run(*arguments, output="alone.h5")["hash"])
+
+
+@pytest.mark.parametrize("key, values", [("latency", "0,0.05,0.2"), ("loss", "0,0.3,0.8"),
+                                         ("send_rate", "60,10,3"), ("quantize", "0,0.01,0.1")])
+def test_error_grows_as_the_link_gets_worse(key, values):
+    error = run(KICKED, "--sweep", f"network.{key}={values}")["metrics/error"][:]
+    assert error[0] < 1e-6 < error[1] < error[2]
+
+
+def test_a_kick_is_missed_for_as_long_as_the_latency_and_a_smooth_correction_takes_longer():
+    metrics = run(KICKED, "--set", "network.latency=0.2", "--sweep", "network.correction=snap,smooth")["metrics"]
+    assert metrics["worst"][0] == pytest.approx(0.2, abs=1e-5) and metrics["error"][1] > 1.5 * metrics["error"][0]
+
+
+def test_a_thin_wall_lets_a_corrected_body_through_where_a_thick_one_does_not():
+    metrics = run("""
+        parameters: {thickness: 0.01}
+        duration: 2
+        world: {gravity: [9.81, 0, 0]}
+        bodies:
+          wall: {type: static, shape: {type: box, size: [thickness, 4, 4]}, position: [0.08 + thickness / 2, 0, 0]}
+          a: {shape: {type: sphere, radius: 0.02}, position: [-0.5, 0, 0]}
+        network: {quantize: 0.1, send_rate: 2}
+        sweep: {thickness: [0.01, 0.5]}
+        metrics: {through: final(network.tunnelled), deep: max(network.penetration)}""")["metrics"]
+    assert list(metrics["through"]) == [1, 0] and metrics["deep"][1] == pytest.approx(0.04, abs=0.002)
+
+
+def test_reliable_events_arrive_once_each_under_loss():
+    results = run(ROOT / "configs" / "crate.yaml", "--set", "network={clients: 3, loss: 0.3, latency: 0.05}",
+                  "--set", "duration=9", "--set", "actions.1.until=5")
+    sent, delivered = results["network/sent"][:], results["network/delivered"][:]
+    assert (delivered <= sent).all() and (delivered < sent).any() and sent[:, -1].min() >= 5
+    assert (delivered[:, -1] == sent[:, -1]).all()
+    on_server, on_client = (np.isnan(results[group]["position"][:, -1]) for group in ("trajectory", "network"))
+    assert on_server[:, 0].any() and (on_server == on_client).all()
+
+
+def test_a_local_body_is_never_sent():
+    results = run(KICKED, "--sweep", "bodies.a.local=false,true")
+    assert not results["network/position"][1].any() and results["metrics/worst"][1] == 0
+    assert results["metrics/bytes"][1] == 36 * 601 < results["metrics/bytes"][0]
+
+
+def test_a_late_clients_animation_converges_without_a_jump():
+    results = run("""
+        duration: 10
+        bodies: {p: {shape: {type: box, size: 1}, drive: {type: oscillate, amplitude: 2, speed: 1}}}
+        network: {clients: [{joins_at: 2, latency: 0.1}]}""")
+    lag, x = results["network/phase_error"][0], results["network/position"][0, :, 0, 0]
+    assert np.isnan(x[:120]).all() and lag[120] == pytest.approx(2) and lag[-1] < 1e-4
+    assert (np.diff(lag[120:]) <= 1e-12).all() and abs(np.diff(x[120:])).max() <= 2 * 2 / 60
+
+
+def test_a_networked_scene_verifies():
+    scene = write(KICKED.replace("send_rate: 60", "loss: 0.2, latency: 0.1, jitter: 0.05, correction: smooth"))
+    tumble("verify", scene, "--update")
+    tumble("verify", scene)

@@ -1,0 +1,138 @@
+"""Lua scripts."""
+
+import textwrap
+
+import numpy as np
+import pytest
+from conftest import run, texts, tumble, write
+
+SCENE = """
+parameters: {gain: 1, label: abc}
+duration: 1
+bodies:
+  floor: {type: static, shape: {type: plane}}
+  gate: {type: static, sensor: true, shape: {type: box, size: [2, 0.1, 2]}, position: [0, 1, 0]}
+  box: {type: static, shape: {type: box, size: 0.2}, mass: 2, position: [0, 2, 0]}
+  ball: {enabled: false, shape: {type: sphere, radius: 0.1}}
+scripts: [{file: logic.lua, body: box}]
+"""
+
+
+def scripted(source, *arguments, status=0, scene=SCENE):
+    write(source, "logic.lua")
+    return run(scene, *arguments, status=status)
+
+
+def events(results, kind):
+    rows = results["events/kind"][:] == texts(results["events/kinds"]).index(kind)
+    return results["events/value"][:][rows].tolist()
+
+
+BUSY = """
+    local steps, stays, memory = 0, 0, {}
+    return {
+      start = function() tumble.set("bodies." .. tumble.body .. ".type", "dynamic") end,
+      fixed_update = function(dt)
+        steps = steps + 1
+        memory["at" .. steps] = math.random() ^ 0.3 + math.sin(steps)
+        tumble.act{action = "force", body = "box", value = {2 * tumble.get("gain"), 0, 0}}
+        if steps % 10 == 0 then
+          local sum = 0
+          for _, value in pairs(memory) do sum = sum / 2 + value end
+          local name = tumble.act{action = "spawn", body = "ball", max = 3, position = {steps, sum, 0}}
+          tumble.emit("made", name and 1 or 0)
+        end
+        if steps == 1 then
+          local hit = tumble.probe{type = "ray", frame = "box", to = {0, -9, 0}, hits = {types = "static"}}
+          assert(hit.body == "floor" and not tumble.probe{type = "ray", from = {0, 5, 0}, to = {0, 6, 0}})
+          tumble.emit("height", hit.distance)
+        end
+        if steps == 60 then print("counts", tumble.get("impacts(box) + 10 * events(made)")) end
+      end,
+      on_overlap_enter = function(e) tumble.emit("gate", e.other == "gate" and e.time or -1) end,
+      on_overlap_exit = function(e) tumble.emit("gate", e.time) end,
+      on_contact_enter = function(e) tumble.emit("landed", e.other == "floor" and e.time or -1) end,
+      on_contact_stay = function() stays = stays + 1 tumble.emit("stay", stays) end,
+      on_impact = function(hit) tumble.emit("hit", hit.impulse * hit.normal.y) end,
+    }"""
+
+
+def test_a_script_releases_steers_spawns_probes_and_reacts():
+    results = scripted(BUSY)
+    fall = np.sqrt(2 * np.array([0.85, 1.15, 1.9]) / 9.81)
+    assert np.allclose(results["trajectory/position"][0, 30, 0], [0.125, 2 - 9.81 / 8, 0], atol=1e-5)
+    assert events(results, "made") == [1, 1, 1, 0, 0, 0] and events(results, "height") == [2]
+    assert np.allclose(events(results, "gate") + events(results, "landed"), fall, atol=1e-3)
+    assert np.allclose(events(results, "hit"), 2 * 9.81 * fall[2], rtol=0.01)
+    assert events(results, "stay")[-1] == 60 - np.ceil(60 * fall[2]) and events(results, "print") == [51]
+
+
+def test_a_scripted_scene_verifies_and_can_be_stepped_back():
+    write(BUSY, "logic.lua")
+    scene = write(SCENE + "sweep: {gain: [1, 2, 3]}")
+    tumble("verify", scene, "--update")
+    tumble("verify", scene)
+    run(scene, output="first.h5").close()
+    tumble("run", "first.h5", "-o", "again.h5")
+    tumble("diff", "first.h5", "again.h5")
+
+
+def test_the_library_is_the_same_in_every_run():
+    source = """
+        local order, first, second = {}, {}, {}
+        for key in pairs{[second] = 1, b = 1, [true] = 1, a = 1, [2.5] = 1, [first] = 1, 1} do
+          order[#order + 1] = key == first and "1st" or key == second and "2nd" or tostring(key)
+        end
+        assert(table.concat(order, " ") == "1 2.5 a b true 1st 2nd")
+        assert(next({b = 1, a = 2, c = 3}, "a") == "b" and next({}) == nil)
+        assert(not string.format("%s", {}):find("0x") and not pcall(string.format, "%p", {}))
+        local list = {}
+        for i = 1, 500 do list[i] = {math.random(9), i} end
+        table.sort(list, function(a, b) return a[1] < b[1] end)
+        for i = 2, 500 do assert(list[i - 1][1] * 1000 + list[i - 1][2] < list[i][1] * 1000 + list[i][2]) end
+        assert(math.log(8, 2) == 3 and 2 ^ 10 == 1024 and tumble.get("label") == "abc")
+        tumble.emit("draw", math.random())
+        return {}"""
+    draws = events(scripted(source, "--sweep", "seed=1,2,1"), "draw")
+    assert draws[0] == draws[2] != draws[1]
+
+
+@pytest.mark.parametrize("code, message", [
+    ("while true do end", "limit of 10000000 instructions"),
+    ("while true do pcall(function() while true do end end) end", "limit of 10000000 instructions"),
+    ("while true do tumble.emit('again') end", "limit of 10000000 instructions"),
+    ("local t = {} for i = 1, 1e9 do t[i] = ('x'):rep(1000) .. i end", "more memory than the limit"),
+    ("io.open('scene.yaml')", "'io' is not available"),
+    ("os.time()", "'os' is not available"),
+    ("require 'os'", "'require' is not available"),
+    ("tumble.get('bx.y')", "unknown body 'bx'; did you mean 'box'?"),
+    ("tumble.set('world.rate', 30)", "cannot change during a run"),
+    ("tumble.act{action = 'impulse', body = 'box', value = {1, 2}}", "expected 3 numbers, not 2"),
+    ("tumble.act{action = 'impulse', body = 'box', value = {0 / 0, 0, 0}}", "a finite number"),
+    ("error({})", "an error that is not a text"),
+])
+def test_a_bad_script_fails_its_variant_alone_with_file_and_line(code, message):
+    source = f"return {{fixed_update = function()\nif tumble.get('gain') == 2 then\n{code}\nend end}}"
+    results = scripted(source, "--sweep", "gain=1,2,3", status=1)
+    assert (results["status"][:] != 0).tolist() == [False, True, False]
+    assert texts(results["failures/message"])[0].startswith("logic.lua:3: ")
+    assert message in texts(results["failures/message"])[0]
+
+
+def test_an_inline_script_is_reported_at_its_line_in_the_scene():
+    scene = textwrap.dedent("""\
+        bodies: {a: {mass: 1, type: dynamic}}
+        scripts:
+          - source: |
+              local x = 1
+              return {start = function() return x.y end%s""")
+    assert texts(run(scene % "}", status=1)["failures/message"])[0].startswith("scene.yaml:5: ")
+    assert "scene.yaml:5: '}' expected" in tumble("check", write(scene % ""), status=2).stderr
+
+
+def test_a_script_starts_when_it_is_enabled_and_its_events_fire_actions():
+    scene = SCENE.replace("body: box", "enabled: false") + textwrap.dedent("""
+        actions: [{at: 0.5, do: set, path: scripts.0.enabled, value: true}, {upon: {event: done}, do: stop}]
+        metrics: {end: final(t)}""")
+    results = scripted("return {start = function() tumble.emit('done') end}", scene=scene)
+    assert results["metrics/end"][0] == pytest.approx(0.5 + 1 / 60)
