@@ -107,7 +107,7 @@ test:
 
 run-tests: $(BUILD)/tumble $(BUILD)/unit_tests
 	$(BUILD)/unit_tests
-	TUMBLE=$(abspath $(BUILD)/tumble) $(PYTHON) -m pytest -q -rs -p no:cacheprovider tests/end_to_end
+	TUMBLE=$(abspath $(BUILD)/tumble) $(PYTHON) -m pytest -q -rs -n auto -p no:cacheprovider tests/end_to_end
 
 C_FILES = $(sort $(shell find sim io analysis cli tests bench -name '*.[ch]' -o -name '*.cpp'))
 TIDIED = $(addprefix tidy/,$(filter %.c,$(C_FILES)))

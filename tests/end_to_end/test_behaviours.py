@@ -43,7 +43,7 @@ def test_what_is_spawned_or_broken_is_recorded_and_typed_damage_is_its_own_kind(
         actions: [{at: 0.5, every: 1, do: spawn, body: stone}]
         metrics: {blows: final(events(damage_blunt, pane)), left: final(pane.health), first: final(stone.alive),
                   stones: final(count(stone.alive))}""")
-    assert texts(results["body"]) == texts(results["recorded"]) == ["pane", "stone_0", "stone_1"]
+    assert texts(results["body"]) == texts(results["trajectory/recorded"]) == ["pane", "stone_0", "stone_1"]
     assert [results["metrics"][name][0] for name in ("blows", "left", "first", "stones")] == [1, 0, 1, 2]
     assert "damage_blunt" in np.array(texts(results["events/kinds"]))[results["events/kind"][:]]
     there = np.isfinite(results["trajectory/position"][0, :, :, 0])
@@ -64,8 +64,8 @@ def test_keyframes_are_read_from_a_table_however_it_was_saved(table):
 
 
 @pytest.mark.parametrize("table, message", [
-    ("time,x\n1,0\n1,1\n", "keys.csv:3: error: each time must be"),
-    ("time,x\n0,0\n1,far\n", "keys.csv:3: error: column 'x': expected a number, not 'far'"),
+    ("time,x\n1,0\n1,1\n", "keys.csv:3:1: error: each time must be"),
+    ("time,x\n0,0\n1,far\n", "keys.csv:3:1: error: column 'x': expected a number, not 'far'"),
     ("time,qx\n0,0\n", "needs a column 'time'"),
     ("time,x [kg]\n0,0\n", "wrong kind of unit"),
 ])

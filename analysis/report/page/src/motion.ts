@@ -74,7 +74,13 @@ function blend(pose: Pose, share: number): boolean {
 }
 
 /** Returns false if the body is absent then, or was not recorded. The group `network` has a client's poses. */
-export function poseAt(run: Run, body: number, { sample, share }: Moment, pose: Pose, group = "trajectory"): boolean {
+export function poseAt(
+  run: Run,
+  body: number,
+  { sample, share }: Moment,
+  pose: Pose,
+  group = "trajectory",
+): boolean {
   const track = trackOf(run, body);
   const positions = run.series[`${group}/position`];
   const rotations = run.series[`${group}/rotation`];

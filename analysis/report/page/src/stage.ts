@@ -8,7 +8,8 @@ import * as marks from "./marks";
 import { endOf, measuredPoseAt, momentAt, Pose, poseAt, strand, trackedBodies, trackOf } from "./motion";
 import { water } from "./water";
 
-export type Overlay = "trails" | "impacts" | "joints" | "probes" | "water" | "measured" | "client" | "B" | "solid walls";
+type Ghostly = "measured" | "client" | "B";
+export type Overlay = "trails" | "impacts" | "joints" | "probes" | "water" | Ghostly | "solid walls";
 
 const FIELD_OF_VIEW = 35;
 const SIGHT_LINES = 16;
@@ -70,7 +71,8 @@ export class Stage {
     if (run.ways.length) add(marks.probes(run, bounds), "probes");
     if (run.water.length) add(water(run, bounds), "water");
     if (run.series["network/position"]) {
-      const pose = (body: number, time: number, into: Pose) => poseAt(run, body, momentAt(run.time, time), into, "network");
+      const pose = (body: number, time: number, into: Pose) =>
+        poseAt(run, body, momentAt(run.time, time), into, "network");
       const has = (body: number) => trackOf(run, body) >= 0;
       add(new Bodies(run, this.figures, { color: GREEN, has, pose }), "client");
     }

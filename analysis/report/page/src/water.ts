@@ -48,7 +48,9 @@ function surface(run: Run, bounds: Bounds, at: number) {
 }
 
 export function water(run: Run, bounds: Bounds): Layer {
-  const surfaces = Array.from({ length: run.water.length / WATER_WIDTH }, (_, i) => surface(run, bounds, i * WATER_WIDTH));
+  const surfaces = Array.from({ length: run.water.length / WATER_WIDTH }, (_, i) =>
+    surface(run, bounds, i * WATER_WIDTH),
+  );
   return {
     root: new THREE.Group().add(...surfaces.map(({ mesh }) => mesh)),
     show(time, moment) {
