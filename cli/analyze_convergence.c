@@ -25,24 +25,12 @@ static bool read_list(tb_arguments *arguments, const char *name, bool whole, tb_
     return true;
 }
 
-static bool read_limit(const tb_arguments *arguments, const char *name, double *value,
-                       tb_problems *problems) {
-    const char *text = tb_option_value(arguments, name);
-    if (!text)
-        return true;
-    char *end = NULL;
-    *value = strtod(text, &end);
-    *value /= *end == '%' ? 100 : 1;
-    return (end > text && !end[*end == '%'] && *value >= 0 && isfinite(*value)) ||
-           tb_error(problems, TB_NOWHERE, "--%s takes a number, 0 or more, not '%s'", name, text);
-}
-
 static bool plan(tb_convergence *study, tb_arguments *arguments, tb_problems *problems) {
     tb_doubles rates = {0}, substeps = {0};
     if (!read_list(arguments, "rates", false, &rates, problems) ||
         !read_list(arguments, "substeps", true, &substeps, problems) ||
-        !read_limit(arguments, "tolerance", &study->tolerance, problems) ||
-        !read_limit(arguments, "atol", &study->least_difference, problems))
+        !tb_limit_option(arguments, "tolerance", &study->tolerance, problems) ||
+        !tb_limit_option(arguments, "atol", &study->least_difference, problems))
         return false;
     if (tb_option_value(arguments, "shard"))
         return tb_error(problems, TB_NOWHERE,

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 // The options of both lists, by number. NULL past the end.
@@ -102,6 +103,17 @@ bool tb_whole_option(const tb_arguments *arguments, const char *name, long least
     return (*text && !*end && !errno && *value >= least && *value <= most) ||
            tb_error(problems, TB_NOWHERE, "--%s takes a whole number from %ld to %ld, not '%s'", name, least,
                     most, text);
+}
+
+bool tb_limit_option(const tb_arguments *arguments, const char *name, double *value, tb_problems *problems) {
+    const char *text = tb_option_value(arguments, name);
+    if (!text)
+        return true;
+    char *end = NULL;
+    *value = strtod(text, &end);
+    *value /= *end == '%' ? 100 : 1;
+    return (end > text && !end[*end == '%'] && *value >= 0 && isfinite(*value)) ||
+           tb_error(problems, TB_NOWHERE, "--%s takes a number, 0 or more, not '%s'", name, text);
 }
 
 int tb_choice_option(const tb_arguments *arguments, const char *name, const char *const *choices,

@@ -49,6 +49,9 @@ tb_texts tb_option_values(tb_arguments *arguments, const char *name);
 bool tb_whole_option(const tb_arguments *arguments, const char *name, long least, long most, long *value,
                      tb_problems *problems);
 
+// The same for a number that is 0 or more, and may end in %.
+bool tb_limit_option(const tb_arguments *arguments, const char *name, double *value, tb_problems *problems);
+
 // The place of the option's value among `choices`, which end in NULL; 0 if it was not given; -1 after an
 // error.
 int tb_choice_option(const tb_arguments *arguments, const char *name, const char *const *choices,
