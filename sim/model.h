@@ -36,6 +36,7 @@ typedef enum { TB_DYNAMIC, TB_STATIC, TB_KINEMATIC } tb_body_type;
 // A body's triangles among the model's `wet_triangles`, which are made when it first meets water.
 typedef struct {
     bool made;
+    bool plain;       // it is one sphere or box in the principal frame, which needs none
     int first, count; // in floats
 } tb_wet_hull;
 

@@ -1,7 +1,8 @@
-// Spheres have formulas. Other shapes are clipped as triangles, four at a time on every machine, so that the
-// sums are made in one order.
+// Spheres and boxes have formulas. Other shapes are clipped as triangles, four at a time on every machine, so
+// that the sums are made in one order.
 #include "sim/field/wet_hull.h"
 
+#include "sim/field/wet_box.h"
 #include "sim/shape/surface.h"
 
 #define TB_LANES 4
@@ -19,6 +20,10 @@ static bool is_wetted(const tb_model *model, const tb_body *body, const tb_shape
     for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++)
         has_hull |= model->shapes.items[i].buoyancy_hull;
     return has_hull ? shape->buoyancy_hull : !shape->sensor;
+}
+
+static bool has_formula(const tb_shape *shape) {
+    return shape->type == TB_SPHERE || (shape->type == TB_BOX && shape->radius == 0);
 }
 
 // ---- Making the triangles ----
@@ -42,18 +47,6 @@ static void add_triangle(making *m, tb_vec3 a, tb_vec3 b, tb_vec3 c) {
     for (int i = 0; i < TB_COUNT(values); i++)
         m->model->wet_triangles.items[m->model->wet_triangles.count - BLOCK + i * TB_LANES + lane] =
             (float)values[i];
-}
-
-// Four triangles about each face's middle keep the drag as symmetric as the box.
-static void add_box(making *m, tb_vec3 half) {
-    for (int face = 0; face < 6; face++) {
-        tb_vec3 normal = tb_scale(tb_axis(face / 2), face % 2 ? -1 : 1), u = tb_axis((face / 2 + 1) % 3);
-        for (int i = 0; i < 4; i++, u = tb_cross(normal, u)) {
-            tb_vec3 edge = tb_add(normal, u), along = tb_cross(normal, u);
-            add_triangle(m, tb_multiply(half, normal), tb_multiply(half, tb_subtract(edge, along)),
-                         tb_multiply(half, tb_add(edge, along)));
-        }
-    }
 }
 
 // The facets of a round shape are widened about its axis until they hold its whole volume.
@@ -80,11 +73,7 @@ static void make_hull(tb_model *model, tb_body *body) {
     for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++) {
         const tb_shape *shape = &model->shapes.items[i];
         m.place = tb_relative(body->principal, shape->place);
-        if (shape->type == TB_SPHERE || !is_wetted(model, body, shape))
-            continue;
-        if (shape->type == TB_BOX && shape->radius == 0)
-            add_box(&m, shape->half);
-        else
+        if (!has_formula(shape) && is_wetted(model, body, shape))
             add_skin(&m, shape);
     }
     int count = model->wet_triangles.count - first;
@@ -95,7 +84,10 @@ static void make_hull(tb_model *model, tb_body *body) {
         model->wet_triangles.count = first;
         first -= count;
     }
-    body->hull = (tb_wet_hull){true, first, count};
+    const tb_shape *only = &model->shapes.items[body->first_shape];
+    bool plain = body->shape_count == 1 && has_formula(only) && is_wetted(model, body, only) &&
+                 tb_length(m.place.position) == 0 && m.place.rotation.w == 1;
+    body->hull = (tb_wet_hull){true, plain, first, count};
 }
 
 // ---- Clipping them ----
@@ -165,24 +157,7 @@ static tb_vec3 total3(tw_vec3 a) {
     return (tb_vec3){total(a.x), total(a.y), total(a.z)};
 }
 
-// The same laws over a whole sphere, times the share of it that is wet.
-static void wet_sphere(tb_vec3 center, double radius, const tb_immersion *in, tb_wetting *sum) {
-    double wet = tb_clamp(in->depth - tb_dot(in->up, center) + radius, 0, 2 * radius),
-           volume = TB_PI * wet * wet * (radius - wet / 3), disc = TB_PI * radius * wet / 2,
-           rubbing = 0.75 * TB_PI * disc * in->skin_friction;
-    tb_vec3 velocity = tb_add(in->velocity, tb_cross(in->spin, center)),
-            force = tb_scale(velocity, -tb_length(velocity) * (in->drag * disc / 2 + rubbing));
-    sum->volume += volume;
-    sum->moment = tb_add_scaled(sum->moment, center, volume); // the centroid lies straight below it
-    sum->waterplane += TB_PI * wet * (2 * radius - wet);
-    sum->force = tb_add(sum->force, force);
-    sum->torque = tb_add_scaled(tb_add(sum->torque, tb_cross(center, force)), in->spin,
-                                -tb_length(in->spin) * radius * radius * radius * rubbing);
-}
-
-tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *in) {
-    if (!body->hull.made)
-        make_hull(model, body);
+static tb_wetting wet_facets(const tb_model *model, const tb_wet_hull *hull, const tb_immersion *in) {
     const water w = {spread(in->up),
                      spread(in->velocity),
                      spread(in->spin),
@@ -191,16 +166,56 @@ tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *in) {
                      tw_splat((float)in->skin_friction)};
     tb_vec3 apex = tb_scale(in->up, in->depth);
     sums sum = {0};
-    for (int i = 0; i < body->hull.count; i += BLOCK)
-        wet_triangles((const triangles *)(model->wet_triangles.items + body->hull.first + i), &w,
-                      spread(apex), &sum);
-    tb_wetting found = {total(sum.volume),
+    for (int i = 0; i < hull->count; i += BLOCK)
+        wet_triangles((const triangles *)(model->wet_triangles.items + hull->first + i), &w, spread(apex),
+                      &sum);
+    return (tb_wetting){total(sum.volume),
                         tb_add_scaled(tb_scale(total3(sum.moment), 0.75), apex, total(sum.volume) / 4),
                         total(sum.waterplane), total3(sum.force), total3(sum.torque)};
+}
+
+// ---- Whole shapes ----
+
+// The same laws over a whole sphere, times the share of it that is wet. The centroid lies straight below its
+// middle, which is as good for the upthrust.
+static tb_wetting wet_sphere(double radius, const tb_immersion *in) {
+    double wet = tb_clamp(in->depth + radius, 0, 2 * radius), disc = TB_PI * radius * wet / 2,
+           rubbing = 0.75 * TB_PI * disc * in->skin_friction;
+    return (tb_wetting){
+        .volume = TB_PI * wet * wet * (radius - wet / 3),
+        .waterplane = TB_PI * wet * (2 * radius - wet),
+        .force = tb_scale(in->velocity, -tb_length(in->velocity) * (in->drag * disc / 2 + rubbing)),
+        .torque = tb_scale(in->spin, -tb_length(in->spin) * radius * radius * radius * rubbing)};
+}
+
+static tb_wetting wet_shape(const tb_shape *shape, const tb_immersion *in) {
+    return shape->type == TB_SPHERE ? wet_sphere(shape->radius, in) : tb_wet_box(shape->half, in);
+}
+
+static void add_shape(const tb_shape *shape, tb_transform place, const tb_immersion *in, tb_wetting *sum) {
+    tb_quat axes = place.rotation;
+    tb_wetting own = wet_shape(
+        shape, &(tb_immersion){tb_unrotate(axes, in->up), in->depth - tb_dot(in->up, place.position),
+                               tb_unrotate(axes, tb_add(in->velocity, tb_cross(in->spin, place.position))),
+                               tb_unrotate(axes, in->spin), in->drag, in->skin_friction});
+    tb_vec3 force = tb_rotate(axes, own.force);
+    *sum = (tb_wetting){
+        sum->volume + own.volume,
+        tb_add(sum->moment, tb_add_scaled(tb_rotate(axes, own.moment), place.position, own.volume)),
+        sum->waterplane + own.waterplane, tb_add(sum->force, force),
+        tb_add(sum->torque, tb_add(tb_rotate(axes, own.torque), tb_cross(place.position, force)))};
+}
+
+tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *in) {
+    if (!body->hull.made)
+        make_hull(model, body);
+    if (body->hull.plain)
+        return wet_shape(&model->shapes.items[body->first_shape], in);
+    tb_wetting sum = body->hull.count ? wet_facets(model, &body->hull, in) : (tb_wetting){0};
     for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++) {
         const tb_shape *shape = &model->shapes.items[i];
-        if (shape->type == TB_SPHERE && is_wetted(model, body, shape))
-            wet_sphere(tb_to_local(body->principal, shape->place.position), shape->radius, in, &found);
+        if (has_formula(shape) && is_wetted(model, body, shape))
+            add_shape(shape, tb_relative(body->principal, shape->place), in, &sum);
     }
-    return found;
+    return sum;
 }
