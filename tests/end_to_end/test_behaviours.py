@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from conftest import ROOT, run, texts, tumble, write
 
-EVENTFUL = ["boats", "toy_planet", "darts", "trampoline", "blast", "conveyor", "spear_range", "crate", "hover",
-            "send_rate"]
+EVENTFUL = ["boats", "toy_planet", "darts", "trampoline", "blast", "conveyor", "spear_range", "crate",
+            "hover", "send_rate"]
 DRIVEN = "duration: 2\nbodies: {p: {shape: {type: box, size: 1}, drive: {type: keyframes, %s}}}"
 
 
@@ -37,12 +37,13 @@ def test_what_is_spawned_or_broken_is_recorded_and_typed_damage_is_its_own_kind(
     results = run("""
         duration: 2
         bodies:
-          pane: {type: static, shape: {type: box, size: [2, 0.1, 2]}, destructible: {health: 1, per_impulse: 0}}
+          pane: {type: static, shape: {type: box, size: [2, 0.1, 2]},
+                 destructible: {health: 1, per_impulse: 0}}
           stone: {enabled: false, shape: {type: sphere, radius: 0.1}, position: [0, 1, 0],
                   item: {damage: {type: blunt}}}
         actions: [{at: 0.5, every: 1, do: spawn, body: stone}]
-        metrics: {blows: final(events(damage_blunt, pane)), left: final(pane.health), first: final(stone.alive),
-                  stones: final(count(stone.alive))}""")
+        metrics: {blows: final(events(damage_blunt, pane)), left: final(pane.health),
+                  first: final(stone.alive), stones: final(count(stone.alive))}""")
     assert texts(results["body"]) == texts(results["trajectory/recorded"]) == ["pane", "stone_0", "stone_1"]
     assert [results["metrics"][name][0] for name in ("blows", "left", "first", "stones")] == [1, 0, 1, 2]
     assert "damage_blunt" in np.array(texts(results["events/kinds"]))[results["events/kind"][:]]

@@ -32,8 +32,9 @@ def test_error_grows_as_the_link_gets_worse(key, values):
 
 
 def test_a_kick_is_missed_for_as_long_as_the_latency_and_a_smooth_correction_takes_longer():
-    metrics = run(KICKED, "--set", "network.latency=0.2", "--sweep", "network.correction=snap,smooth")["metrics"]
-    assert metrics["worst"][0] == pytest.approx(0.2, abs=1e-5) and metrics["error"][1] > 1.5 * metrics["error"][0]
+    results = run(KICKED, "--set", "network.latency=0.2", "--sweep", "network.correction=snap,smooth")
+    assert results["metrics/worst"][0] == pytest.approx(0.2, abs=1e-5)
+    assert results["metrics/error"][1] > 1.5 * results["metrics/error"][0]
 
 
 def test_a_thin_wall_lets_a_corrected_body_through_where_a_thick_one_does_not():
@@ -42,7 +43,8 @@ def test_a_thin_wall_lets_a_corrected_body_through_where_a_thick_one_does_not():
         duration: 2
         world: {gravity: [9.81, 0, 0]}
         bodies:
-          wall: {type: static, shape: {type: box, size: [thickness, 4, 4]}, position: [0.08 + thickness / 2, 0, 0]}
+          wall: {type: static, shape: {type: box, size: [thickness, 4, 4]},
+                 position: [0.08 + thickness / 2, 0, 0]}
           a: {shape: {type: sphere, radius: 0.02}, position: [-0.5, 0, 0]}
         network: {quantize: 0.1, send_rate: 2}
         sweep: {thickness: [0.01, 0.5]}
@@ -56,7 +58,8 @@ def test_reliable_events_arrive_once_each_under_loss():
     sent, delivered = results["network/sent"][:], results["network/delivered"][:]
     assert (delivered <= sent).all() and (delivered < sent).any() and sent[:, -1].min() >= 5
     assert (delivered[:, -1] == sent[:, -1]).all()
-    on_server, on_client = (np.isnan(results[group]["position"][:, -1]) for group in ("trajectory", "network"))
+    on_server = np.isnan(results["trajectory/position"][:, -1])
+    on_client = np.isnan(results["network/position"][:, -1])
     assert on_server[:, 0].any() and (on_server == on_client).all()
 
 
@@ -77,6 +80,7 @@ def test_a_late_clients_animation_converges_without_a_jump():
 
 
 def test_a_networked_scene_verifies():
-    scene = write(KICKED.replace("send_rate: 60", "loss: 0.2, latency: 0.1, jitter: 0.05, correction: smooth"))
+    link = "loss: 0.2, latency: 0.1, jitter: 0.05, correction: smooth"
+    scene = write(KICKED.replace("send_rate: 60", link))
     tumble("verify", scene, "--update")
     tumble("verify", scene)
