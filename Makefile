@@ -2,7 +2,7 @@
 # make demo     installs missing system packages, builds, and runs an example sweep
 # make test     the same set-up, then the unit and end-to-end tests
 # make lint     formatting, clang-tidy, the layer check, and the linters for scripts
-# make bench    speed beside Bullet
+# make bench    speed and accuracy beside other engines; see bench/bench.mk
 # make docs     rewrites docs/keys.md from the schema
 #
 # Variables: CC, CFLAGS, BUILD (the output folder), SANITIZE=1, WERROR=1, and ISAS, the engines to build,
@@ -54,7 +54,7 @@ EXAMPLES := $(sort $(wildcard configs/*.yaml))
 # The parts with needs of their own add to the variables above, and bring their own targets.
 -include $(sort $(wildcard */*.mk */*/*.mk))
 
-.PHONY: all demo test run-tests lint format bench docs clean always
+.PHONY: all demo test run-tests lint format docs clean always
 all: $(BUILD)/tumble
 
 $(BUILD)/tumble: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
@@ -119,27 +119,14 @@ lint:
 	shellcheck .ci/run .ci/layers .ci/packages .ci/builds cli/embed_examples.sh $(PAGE_SOURCE)/build.sh
 	$(PYTHON) -m flake8 --max-line-length 110 tests bench
 	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy bench
-	@$(MAKE) lint-page lint-packaging $(TIDIED) tidy/bench/bullet.cpp
+	@$(MAKE) lint-page lint-packaging lint-bench $(TIDIED)
 
 # The analyser follows each function for a bounded number of steps, which keeps this to a minute or two.
 tidy/%.c: always
 	@clang-tidy --quiet $*.c -- $(PREPROCESS) -fopenmp -Xclang -analyzer-config -Xclang max-nodes=6000 2>/dev/null
 
-tidy/%.cpp: always
-	@clang-tidy --quiet $*.cpp -- -std=c++17 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet)) 2>/dev/null
-
 format:
 	@clang-format -i $(C_FILES)
-
-$(BUILD)/bench/bullet: bench/bullet.cpp
-	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -O2 -Wall -Wextra $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet)) -o $@ $< \
-	    $(shell pkg-config --libs bullet)
-
-bench:
-	@CC='$(CC)' .ci/packages install build bench
-	@$(MAKE) all $(BUILD)/bench/bullet
-	$(PYTHON) bench/compare.py $(BUILD)
 
 docs: $(BUILD)/tumble
 	$(BUILD)/tumble help keys > docs/keys.md

@@ -1,92 +1,111 @@
-"""Times the workloads beside Bullet, whole process, and prints ratios. Usage: compare.py BUILD_FOLDER"""
+"""Measures speed and accuracy beside other engines. Prints tables, and writes BUILD/bench/results.json."""
 
+import argparse
 import json
 import os
+import platform
+import re
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-SCENES = Path(__file__).parent / "scenes"
-REPEATS = int(os.environ.get("REPEATS", "3"))
+import tables
+from programs import Programs, best_of, measure, output_of
+from workloads import CASES, WORKLOADS, Case, Workload
 
-# Each scene's variant-steps, and the metric that shows whether two engines simulated the same thing.
-WORKLOADS = {
-    "toss": (4096 * 180, "travel"),
-    "topple": (1024 * 300, "on_floor"),
-    "chain": (1024 * 300, "gap"),
-    "pyramid": (300, "sag"),
-    "pile": (300, "height"),
-}
+PARTS = ["speed", "accuracy", "scaling"]
 
 
-@dataclass
-class Cost:
-    cpu: float  # s
-    wall: float  # s
-    memory: float  # MB at the peak
-    output: str
+def time_workload(programs: Programs, work: Workload, peers: list[str], rounds: int) -> dict[str, Any]:
+    scene = f"scenes/{work.name}"
+    steps = programs.export(scene, work.stride, [])
+    ours, *theirs = best_of([programs.run(scene)] +
+                            [programs.peer(peer, work.choices.get(peer, [])) for peer in peers], rounds)
+    times = {"tumble": 1e6 * ours.cpu / steps}
+    figures = {"tumble": work.scale * statistics.fmean(programs.metric(work.metric)[::work.stride])}
+    for peer, cost in zip(peers, theirs):
+        ends = programs.frames(peer)
+        times[peer] = 1e6 * cost.cpu / sum(end.steps for end in ends)
+        figures[peer] = work.scale * statistics.fmean(map(work.judge, ends))
+    return {"scene": work.name, "microseconds": times, "label": work.label, "figures": figures,
+            "ratio": min(times[peer] for peer in peers) / times["tumble"], "target": work.target}
 
 
-def measure(command: list[str]) -> Cost:
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read() if process.stdout else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    wall = time.perf_counter() - started
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1000, output)
+def judge_case(programs: Programs, case: Case, peers: list[str]) -> dict[str, Any]:
+    scene = f"accuracy/{case.name}"
+    programs.export(scene, 1, case.sets)
+    measure(programs.run(scene, *(f"--set={value}" for value in case.sets)))
+    figures = {"tumble": programs.metric("figure")[0]}
+    for peer in peers:
+        measure(programs.peer(peer, ["trace", *case.choices]))
+        figures[peer] = case.judge(programs.frames(peer))
+    return {"label": case.label, "exact": case.exact, "figures": figures}
 
 
-def best_of(*commands: list[str]) -> list[Cost]:
-    """The commands take turns, so that a slow spell of the machine falls on all of them."""
-    rounds = [[measure(command) for command in commands] for _ in range(REPEATS)]
-    return [min((costs[i] for costs in rounds), key=lambda cost: cost.wall) for i in range(len(commands))]
+def measure_scaling(programs: Programs, rounds: int) -> dict[str, float]:
+    def ratio(first: list[str], second: list[str]) -> float:
+        costs = best_of([first, second], rounds)
+        return costs[0].wall / costs[1].wall
+
+    run, topple, pyramid, more = programs.run, "scenes/topple", "scenes/pyramid", "--sweep=speed=5:15:64"
+    return {
+        "Two threads on a sweep (`topple`, doubled), times as fast":
+            ratio(run(topple, more), run(topple, more, threads=2)),
+        "Two threads on one world (`pyramid`), times as fast": ratio(run(pyramid), run(pyramid, threads=2)),
+        "Recording everything on `topple`, times as long": ratio(run(topple, record=True), run(topple)),
+        "Ten times the bodies in `pyramid`, times as long":
+            ratio(run(pyramid, "--set=base=33", "--set=duration=1"), run(pyramid, "--set=duration=1")),
+        "A step of `float`, times one of `toss`": ratio(run("scenes/float", "--set=duration=3"),
+                                                        run("scenes/toss")),
+        "A step of `orbit`, times one of `toss`": ratio(run("scenes/orbit", "--set=duration=3"),
+                                                        run("scenes/toss")),
+        "One body for 2 s, recorded, ms":
+            1000 * best_of([run("accuracy/slide", record=True)], 5 * rounds)[0].wall,
+        "Peak memory of ten times `topple`, recorded on two threads, MB":
+            measure(run(topple, "--sweep=speed=5:15:320", threads=2, record=True)).memory,
+    }
 
 
-class Bench:
-    def __init__(self, build: Path, folder: Path) -> None:
-        self.tumble = str(build / "tumble")
-        self.bullet = str(build / "bench" / "bullet")
-        self.results = str(folder / "results.h5")
+def describe(programs: Programs, peers: list[str], compiler: str) -> dict[str, Any]:
+    cpus = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", cpus.read_text() if cpus.exists() else "")
+    report = json.loads(output_of(programs.tumble, "bench", str(Path(__file__).parent / "accuracy/slide.yaml"),
+                                  "--repeats=1", "--format=json"))
+    return {"cpu": model[1] if model else platform.machine(), "cores": os.cpu_count(), "compiler": compiler,
+            "simd": report["scenes"][0]["simd"], "peers": {peer: programs.version(peer) for peer in peers}}
 
-    def run(self, name: str, *options: str, threads: int = 1, record: bool = False) -> list[str]:
-        return [self.tumble, "run", str(SCENES / f"{name}.yaml"), "-o", self.results, "--quiet", "--force",
-                "--threads", str(threads), "--set", f"record={str(record).lower()}", *options]
 
-    def mean(self, metric: str) -> float:
-        rows = json.loads(measure([self.tumble, "summary", self.results, "--format", "json"]).output)
-        return statistics.fmean(row[metric] for row in rows)
-
-    def against_bullet(self) -> None:
-        print(f"One thread, CPU microseconds a variant-step, best of {REPEATS}\n")
-        print(f"{'scene':9}{'tumble':>9}{'Bullet':>10}{'ratio':>7}   {'metric':9}{'tumble':>9}{'Bullet':>9}")
-        for name, (steps, metric) in WORKLOADS.items():
-            theirs, ours = best_of([self.bullet, name], self.run(name))
-            times = f"{1e6 * ours.cpu / steps:9.2f}{1e6 * theirs.cpu / steps:10.2f}"
-            means = f"{self.mean(metric):9.3g}{float(theirs.output):9.3g}"
-            print(f"{name:9}{times}{theirs.cpu / ours.cpu:7.1f}   {metric:9}{means}", flush=True)
-
-    def scaling(self) -> None:
-        one, two, recorded = best_of(self.run("topple"), self.run("topple", threads=2),
-                                     self.run("topple", record=True))
-        larger = measure(self.run("topple", "--sweep", "speed=5:15:320", threads=2, record=True))
-        print("\ntopple, by the clock\n")
-        print(f"two threads are {one.wall / two.wall:.2f} times as fast as one")
-        print(f"recording everything takes {recorded.wall / one.wall:.2f} times as long")
-        print(f"ten times the variants, recorded on two threads, peak at {larger.memory:.0f} MB")
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--built", type=str.split, required=True, help="the peers that have been built")
+    parser.add_argument("--compiler", default="")
+    parser.add_argument("--peers", nargs="+", help="only these")
+    parser.add_argument("--scenes", nargs="+", choices=[work.name for work in WORKLOADS], help="only these")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    options.peers = options.peers or options.built
+    if set(options.peers) - set(options.built):
+        parser.error(f"the peers at hand are {', '.join(options.built)}")
+    return options
 
 
 def main() -> None:
-    build = Path(sys.argv[1])
-    with tempfile.TemporaryDirectory(dir=build) as folder:
-        bench = Bench(build, Path(folder))
-        bench.against_bullet()
-        bench.scaling()
+    options = read_options()
+    with tempfile.TemporaryDirectory(dir=options.build) as folder:
+        programs = Programs(options.build, Path(folder))
+        found: dict[str, Any] = {"machine": describe(programs, options.peers, options.compiler)}
+        if "speed" in options.parts:
+            found["speed"] = [time_workload(programs, work, options.peers, options.rounds)
+                              for work in WORKLOADS if work.name in (options.scenes or [work.name])]
+        if "accuracy" in options.parts:
+            found["accuracy"] = [judge_case(programs, case, options.peers) for case in CASES]
+        if "scaling" in options.parts:
+            found["scaling"] = measure_scaling(programs, options.rounds)
+    (options.build / "bench" / "results.json").write_text(json.dumps(found, indent=1))
+    print("\n\n".join(tables.all_tables(found).values()))
 
 
 if __name__ == "__main__":

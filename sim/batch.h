@@ -143,14 +143,14 @@ void tb_batch_load(tb_batch *batch, const tb_model *models, int count);
 
 // Loads one body afresh from its world's model, and takes in what that means for the world.
 void tb_load_body(tb_batch *batch, int world, int number);
-void tb_sum_up_world(tb_batch *batch, int world);
+void tb_sum_up_world(tb_batch *batch, int index);
 
 // Leaves one world out of the steps to come, and takes it in again. Neither changes its state.
 void tb_batch_stop(tb_batch *batch, int world);
 void tb_batch_resume(tb_batch *batch, int world);
 
 // Ends a world as failed, for a reason that its results will give.
-void tb_fail_world(tb_batch *batch, int world, const char *reason);
+void tb_fail_world(tb_batch *batch, int index, const char *reason);
 
 // Drops from a failed world's log what its last step put there, which may not be finite.
 void tb_forget_last_step(tb_world *world);

@@ -9,7 +9,7 @@ x-grid: &grid
   position: [1.4 * (i - 2.5), 2 + 0.2 * ((i + j) % 3), 1.8 * (j - 1.5)]
   rotation: random
 bodies:
-  ground: {type: static, shape: {type: mesh, file: terrain.obj}}
+  ground: {type: static, shape: {type: mesh, file: terrain.obj}}  # from: make bench/scenes/terrain.obj
   rock:
     <<: *grid
     if: (i + j) % 2 == 0

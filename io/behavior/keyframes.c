@@ -56,7 +56,7 @@ static bool read_row(const tb_table *table, const int columns[COLUMNS], int row,
 static tb_keyframes read_table(tb_arena *arena, const tb_source *source, tb_location named,
                                tb_problems *problems) {
     tb_table table;
-    int columns[COLUMNS];
+    int columns[COLUMNS] = {0};
     if (!tb_read_table(arena, source, &table, problems) || !find_columns(&table, columns, named, problems))
         return (tb_keyframes){0};
     tb_keyframes keys = {tb_arena_take(arena, (size_t)table.row_count, sizeof(tb_keyframe)), table.row_count,

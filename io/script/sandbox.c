@@ -184,8 +184,8 @@ static int draw(lua_State *state) {
     lua_Integer low = given > 1 ? luaL_checkinteger(state, 1) : 1,
                 high = luaL_checkinteger(state, given > 1 ? 2 : 1);
     luaL_argcheck(state, low <= high, given, "interval is empty");
-    uint64_t span = (uint64_t)high - (uint64_t)low + 1;
-    lua_pushinteger(state, (lua_Integer)((uint64_t)low + (span ? key % span : key)));
+    uint64_t span = (uint64_t)high - (uint64_t)low + 1, drawn = (uint64_t)low + (span ? key % span : key);
+    lua_pushinteger(state, (lua_Integer)drawn);
     return 1;
 }
 

@@ -5,6 +5,6 @@
 #include "sim/field/wet_hull.h"
 
 // All vectors are in the box's own frame, and the depth is that of its middle.
-tb_wetting tb_wet_box(tb_vec3 half, const tb_immersion *immersion);
+tb_wetting tb_wet_box(tb_vec3 box_half, const tb_immersion *in);
 
 #endif

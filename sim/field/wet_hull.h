@@ -19,6 +19,6 @@ typedef struct {
     tb_vec3 force, torque; // of the resistance, for a density of 2
 } tb_wetting;
 
-tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *immersion);
+tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *in);
 
 #endif

@@ -75,7 +75,7 @@ static inline tb_actor tb_actor_in(tb_batch *batch) {
     return (tb_actor){.batch = batch, .model = batch->worlds[0].own, .body = -1};
 }
 
-tb_standing tb_standing_of(const tb_actor *self, int body);
+tb_standing tb_standing_of(const tb_actor *self, int number);
 
 // ---- The server's side ----
 
@@ -98,10 +98,10 @@ void tb_advance_client(const tb_actor *server, tb_session *session, tb_client *c
 double tb_drive_lag(const tb_actor *self, int body, double clock);
 
 // The depth of a body's deepest overlap with anything that it collides with.
-double tb_depth_of(const tb_actor *self, int body);
+double tb_depth_of(const tb_actor *self, int number);
 
 // Follows a body that a correction has just moved from `from`, and sets `tunnelled` once it has gone through
 // a wall that the server's has not.
-void tb_watch_walls(const tb_actor *server, tb_client *client, int body, tb_vec3 from);
+void tb_watch_walls(const tb_actor *server, tb_client *client, int number, tb_vec3 from);
 
 #endif
