@@ -116,6 +116,7 @@ static void substep(tb_batch *batch) {
     tb_tally_loads(batch);
     TB_LAP(batch, bookkeeping);
     tb_swing(batch);
+    tb_end_joints(batch);
     tb_damp(batch);
     TB_LAP(batch, motion);
 }

@@ -59,35 +59,6 @@ static tb_link link_for(finder *f, int index, int first_row) {
     return link;
 }
 
-static void lay_out_matrix(tb_arena *arena, tb_mechanism_kind *kind) {
-    int *row_links = tb_arena_take(arena, (size_t)kind->row_count, sizeof(int)),
-        *first_columns = tb_arena_take(arena, (size_t)kind->row_count, sizeof(int));
-    int *first_of_body = tb_arena_take(arena, (size_t)kind->body_count, sizeof(int)); // 1 + its first row
-    long *starts = tb_arena_take(arena, (size_t)kind->row_count + 1, sizeof(long)), size = 0;
-    for (int i = 0; i < kind->link_count; i++) {
-        for (int row = 0; row < kind->links[i].rows; row++)
-            row_links[kind->links[i].first_row + row] = i;
-        if (kind->links[i].axis_row >= 0)
-            row_links[kind->links[i].axis_row] = i;
-    }
-    for (int row = 0; row < kind->row_count; row++) {
-        // Through the constraints, every axis is coupled with every other.
-        int first = row < kind->constraint_count ? row : kind->constraint_count;
-        for (int side = 0; side < 2; side++) {
-            int *known = &first_of_body[kind->links[row_links[row]].bodies[side]];
-            *known = *known ? *known : row + 1;
-            first = *known - 1 < first ? *known - 1 : first;
-        }
-        first_columns[row] = first;
-        starts[row] = size - first;
-        size += row + 1 - first;
-    }
-    starts[kind->row_count] = size;
-    kind->row_links = row_links;
-    kind->first_columns = first_columns;
-    kind->row_starts = starts;
-}
-
 static tb_mechanism_kind *find_kind(tb_rigging *rigging, tb_mechanism_kind wanted) {
     for (int i = rigging->kinds.count - 1; i >= 0; i--) {
         tb_mechanism_kind *kind = rigging->kinds.items[i];
@@ -98,7 +69,7 @@ static tb_mechanism_kind *find_kind(tb_rigging *rigging, tb_mechanism_kind wante
     tb_mechanism_kind *kind = tb_allocate(1, sizeof *kind);
     *kind = wanted;
     kind->links = tb_arena_copy(&kind->arena, wanted.links, (size_t)wanted.link_count, sizeof(tb_link));
-    lay_out_matrix(&kind->arena, kind);
+    kind->pattern = tb_plan_pattern(kind);
     TB_PUSH(rigging->kinds, kind);
     return kind;
 }
@@ -110,7 +81,7 @@ static void add_mechanism(finder *f) {
         f->links.items[i] = link_for(f, f->joints.items[f->joints.count - 1 - i], wanted.constraint_count);
         wanted.constraint_count += f->links.items[i].rows;
     }
-    wanted.row_count = wanted.constraint_count;
+    wanted.row_count = wanted.first_axis = tb_whole_tiles(wanted.constraint_count);
     for (int i = 0; i < f->links.count; i++)
         if (f->links.items[i].axis_row == 0)
             f->links.items[i].axis_row = wanted.row_count++;
@@ -212,6 +183,8 @@ void tb_free_joints(tb_batch *batch) {
     free(rigging->kinds.items);
     free(rigging->packs.items);
     free(rigging->outdated);
+    free(rigging->movers.items);
+    free(rigging->spare.items);
     free(rigging);
     batch->rigging = NULL;
 }

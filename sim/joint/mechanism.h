@@ -4,6 +4,7 @@
 #define TB_SIM_JOINT_MECHANISM_H
 
 #include "sim/batch.h"
+#include "sim/joint/pattern.h"
 
 typedef struct {
     tb_joint_type type;
@@ -12,17 +13,28 @@ typedef struct {
     int axis_row;        // along its free axis, or -1 if nothing acts there
 } tb_link;
 
-// The system of a kind has a row for each constraint, then one for each axis. Its matrix is stored by
-// envelope: a row starts at the first that shares a body with it. Links are numbered from the far ends of
-// the mechanism inwards, which keeps that narrow.
-typedef struct {
+// With its axis, if it has one.
+static inline int tb_rows_of(const tb_link *link) {
+    return link->rows + (link->axis_row >= 0);
+}
+
+static inline int tb_row_of(const tb_link *link, int k) {
+    return k < link->rows ? link->first_row + k : link->axis_row;
+}
+
+static inline int tb_whole_tiles(int rows) {
+    return (rows + TB_TILE - 1) / TB_TILE * TB_TILE;
+}
+
+// The system of a kind has a row for each constraint, then one for each axis. Empty rows fill up the last
+// tile of both. Links are numbered from the far ends of the mechanism inwards, so that a tree's matrix stays
+// sparse.
+typedef struct tb_mechanism_kind {
     int body_count, dynamic_count; // the dynamic ones come first
-    int link_count, constraint_count, row_count;
+    int link_count, constraint_count, first_axis, row_count;
     bool has_loop; // perhaps through the ground
     const tb_link *links;
-    const int *row_links;
-    const int *first_columns;
-    const long *row_starts; // entry (i, j) is at row_starts[i] + j; one more gives the size
+    tb_pattern pattern;
     // For each mechanism: its world, its bodies in the batch, and its joints in the model.
     tb_ints members;
     tb_ints changed;        // the mechanisms that their packs have yet to take in
@@ -41,6 +53,8 @@ typedef struct tb_rigging {
     int lanes;
     bool *outdated; // for each world
     bool some_outdated;
+    tb_ints movers; // scratch for parts.wide.c
+    TB_ARRAY(char) spare;
 } tb_rigging;
 
 // Has a world's mechanisms found anew before the next step.

@@ -77,11 +77,12 @@ static tw_pack *make_pack(const tb_mechanism_kind *kind, int first) {
     for (;;) {
         size_t used = 0;
         tw_pack *place = take(memory, &used, 1, sizeof *place), pack = {.kind = kind, .first = first};
+        size_t header = used;
         pack.bodies = take(memory, &used, kind->body_count, sizeof *pack.bodies);
         pack.joints = take(memory, &used, kind->link_count, sizeof *pack.joints);
-        pack.rows = take(memory, &used, kind->row_count, sizeof *pack.rows);
-        pack.matrix = take(memory, &used, kind->row_starts[kind->row_count], sizeof(tw_float));
-        pack.spare_row = take(memory, &used, kind->row_count + kind->link_count, sizeof(tw_float));
+        pack.rows = take(memory, &used, tb_whole_tiles(kind->row_count), sizeof *pack.rows);
+        pack.tiles = take(memory, &used, kind->pattern.starts[kind->pattern.columns], sizeof *pack.tiles);
+        pack.words = (used - header) / sizeof(tw_float);
         if (place) {
             *place = pack;
             return place;
@@ -155,8 +156,12 @@ static void open_joint(const tb_batch *batch, tw_pack *pack, int lane, int index
     if (link->axis_row < 0)
         return;
     joint->goal[lane] = state->goal;
+    // The solver skips an actor that no lane has, so one that has been switched off must leave nothing
+    // behind.
+    const bool present[TB_AXIS_ACTORS] = {joint->stiffness[lane] + joint->damping[lane] > 0,
+                                          joint->max_force[lane] > 0, joint->friction[lane] > 0, true, true};
     for (int actor = 0; actor < TB_AXIS_ACTORS; actor++)
-        joint->actors[actor][lane] = state->broken ? 0 : state->axis_impulses[actor];
+        joint->actors[actor][lane] = state->broken || !present[actor] ? 0 : state->axis_impulses[actor];
 }
 
 // A lane that wakes within a step starts afresh, since what it computed while idle depends on its neighbours.

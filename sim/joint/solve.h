@@ -24,6 +24,9 @@ void tb_relax_joints(tb_batch *batch) TB_PER_ISA(tb_relax_joints);
 // After the contacts' tally.
 void tb_tally_joints(tb_batch *batch) TB_PER_ISA(tb_tally_joints);
 
+// After the swing.
+void tb_end_joints(tb_batch *batch) TB_PER_ISA(tb_end_joints);
+
 void tb_close_joints(tb_batch *batch) TB_PER_ISA(tb_close_joints);
 
 #endif

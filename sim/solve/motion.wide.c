@@ -23,12 +23,16 @@ tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec
     tw_float lesser = tw_min(inverse.x, inverse.y), greater = tw_max(inverse.x, inverse.y);
     tw_float least = tw_min(lesser, inverse.z), most = tw_max(greater, inverse.z),
              middle = tw_clamp(inverse.z, lesser, greater);
-    tw_vec3 outer = on_axis(inverse, least, 0.5F * (least - middle) * *time),
-            own = tw_unrotate(*rotation, *momentum);
+    tw_vec3 inner = on_axis(inverse, most, (most - middle) * *time), own = tw_unrotate(*rotation, *momentum);
     tw_quad turned = *rotation;
-    turn_about(&turned, &own, outer);
-    turn_about(&turned, &own, on_axis(inverse, most, (most - middle) * *time));
-    turn_about(&turned, &own, outer);
+    if (tw_any(least != middle)) {
+        tw_vec3 outer = on_axis(inverse, least, 0.5F * (least - middle) * *time);
+        turn_about(&turned, &own, outer);
+        turn_about(&turned, &own, inner);
+        turn_about(&turned, &own, outer);
+    } else { // rods, for which the outer turns are none
+        turn_about(&turned, &own, inner);
+    }
     return tw_compose(tw_turn(tw_scale(*momentum, middle * *time)), turned);
 }
 

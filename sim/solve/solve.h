@@ -36,6 +36,9 @@ void tb_relax_contacts(tb_batch *batch, int iterations) TB_PER_ISA(tb_relax_cont
 // Adds up the contacts' work and impulses, if anything is watching them.
 void tb_tally_contacts(tb_batch *batch) TB_PER_ISA(tb_tally_contacts);
 
+// Part of that: turns second_mean from the motion that started the second half into that half's mean.
+void tb_finish_means(tb_batch *batch) TB_PER_ISA(tb_finish_means);
+
 // Gives tumbling bodies the spin of their new rotations.
 void tb_swing(tb_batch *batch) TB_PER_ISA(tb_swing);
 

@@ -37,8 +37,7 @@ static tb_float3 halfway3(tb_float3 a, tb_float3 b) {
     return (tb_float3){halfway(a.x, b.x), halfway(a.y, b.y), halfway(a.z, b.z)};
 }
 
-// The move left the velocity that starts the second half in second_mean.
-static void finish_means(tb_batch *batch) {
+void tb_finish_means(tb_batch *batch) {
     for (int i = 0; i < batch->movers.count; i++) {
         const tb_motion *end = &batch->motion[batch->movers.items[i]];
         tb_motion *mean = &batch->second_mean[batch->movers.items[i]];
@@ -70,7 +69,7 @@ void tb_tally_contacts(tb_batch *batch) {
             complete_impacts(batch, &batch->worlds[w]);
     if (!batch->watch.ledger)
         return;
-    finish_means(batch);
+    tb_finish_means(batch);
     for (int i = 0; i < batch->scratch.blocks.count; i++) {
         tw_constraint *c = &tw_constraints(batch)[i];
         TW_SPECIALIZE(batch->scratch.blocks.items[i].grounded, c->points, tally, batch, c);

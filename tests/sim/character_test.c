@@ -84,10 +84,10 @@ LOOP_TEST(it_climbs_a_step_up_to_its_height, 12) {
 }
 
 LOOP_TEST(it_climbs_a_slope_up_to_its_angle, 6) {
-    static const char *const RAMPS[] = {"type: plane, normal: [0, 1, 0]",
-                                        "type: box, size: [40, 1, 9], position: [0, -0.5, 0]",
-                                        "type: mesh, vertices: [[-9, 0, -9], [-9, 0, 9], [30, 0, 9], [30, 0, "
-                                        "-9]], triangles: [[0, 1, 2], [0, 2, 3]]"};
+    static const char *const RAMPS[] = {
+        "type: plane, normal: [0, 1, 0]", "type: box, size: [40, 1, 9], position: [0, -0.5, 0]",
+        ("type: mesh, vertices: [[-9, 0, -9], [-9, 0, 9], [30, 0, 9], [30, 0, "
+         "-9]], triangles: [[0, 1, 2], [0, 2, 3]]")};
     double angle = (_i % 2 ? 46 : 44) * TB_PI / 180;
     simulation s = start(FLOOR PLAYER("move: [2, 0, 0]") "  ramp: {type: static, shape: {%s}, position: [1, "
                                                          "0, 0], rotation: {axis: [0, 0, 1], angle: %.9f}}",

@@ -1,0 +1,105 @@
+// What acts along the joints' free axes: springs, motors, friction and limits. They are found by iteration,
+// on the system that eliminating the constraints has left.
+#include "sim/joint/pack.h"
+
+enum { MOST_SWEEPS = 8 };
+
+typedef struct {
+    tw_float rate;     // of the axis, with every impulse so far
+    tw_float mobility; // its change for a unit impulse
+    tw_float mass, change;
+    tw_mask acts, changed;
+} axis;
+
+TW_INLINE void set_impulse(axis *x, tw_float *impulse, tw_float next) {
+    next = tw_select(x->acts, next, *impulse);
+    x->rate += (next - *impulse) * x->mobility;
+    x->change += next - *impulse;
+    x->changed |= next != *impulse;
+    *impulse = next;
+}
+
+TW_INLINE tw_float to_reach(const axis *x, tw_float impulse, tw_float rate) {
+    return impulse - (x->rate - rate) * x->mass;
+}
+
+// A spring acts from the position at the half's own end of the substep, which keeps its energy. One too
+// stiff for that to be stable looks a substep ahead instead, which damps it.
+TW_INLINE tw_float of_spring(const axis *x, tw_float impulse, tw_float stretch, tw_float stiffness,
+                             tw_float damping, tw_float substep) {
+    tw_float resistance =
+        0.5F * substep *
+        (damping + tw_keep(stiffness * substep * substep * x->mobility > 0.5F, stiffness * substep));
+    return -(0.5F * substep * stiffness * stretch + resistance * (x->rate - impulse * x->mobility)) /
+           (1 + resistance * x->mobility);
+}
+
+// The first half may go up to a limit. The second stops at one that the first has met, and may take back the
+// first's impulse, so that a joint that starts beyond a limit is not thrown by its return.
+TW_INLINE void hold_limit(tw_joint *joint, axis *x, int limit, tw_float substep, bool first_half) {
+    float side = limit == TB_LOW_LIMIT ? 1 : -1;
+    tw_float room = (limit == TB_LOW_LIMIT ? joint->low : joint->high) - joint->position;
+    tw_float least = first_half ? tw_zero() : -side * joint->first_actors[limit];
+    tw_float next =
+        side *
+        tw_max(side * to_reach(x, joint->actors[limit], first_half ? room / substep : tw_zero()), least);
+    set_impulse(x, &joint->actors[limit],
+                first_half ? next : tw_keep((least < 0) | (side * room >= 0), next));
+}
+
+TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep, bool first_half) {
+    tw_float *actors = joint->actors;
+    if (tw_any(joint->stiffness + joint->damping > 0))
+        set_impulse(x, &actors[TB_SPRING],
+                    of_spring(x, actors[TB_SPRING], joint->position - joint->rest, joint->stiffness,
+                              joint->damping, substep));
+    if (tw_any(joint->max_force > 0)) {
+        tw_float strength = 0.5F * substep * joint->max_force,
+                 next = tw_select(joint->is_servo,
+                                  of_spring(x, actors[TB_MOTOR], joint->position - joint->goal,
+                                            joint->motor_stiffness, joint->motor_damping, substep),
+                                  to_reach(x, actors[TB_MOTOR], joint->goal));
+        set_impulse(x, &actors[TB_MOTOR], tw_clamp(next, -strength, strength));
+    }
+    if (tw_any(joint->friction > 0)) {
+        tw_float grip = 0.5F * substep * joint->friction;
+        set_impulse(x, &actors[TB_JOINT_FRICTION],
+                    tw_clamp(to_reach(x, actors[TB_JOINT_FRICTION], tw_zero()), -grip, grip));
+    }
+    hold_limit(joint, x, TB_LOW_LIMIT, substep, first_half);
+    hold_limit(joint, x, TB_HIGH_LIMIT, substep, first_half);
+}
+
+// Only the matrix's lower half is stored. An axis therefore reads the changes of the later ones from its
+// column, and through the same column adds its own to their rates. Returns the lanes that changed.
+TW_INLINE tw_mask sweep_axis(tw_pack *pack, tw_joint *joint, int row, bool first_half, tw_mask mask) {
+    const tb_pattern *pattern = &pack->kind->pattern;
+    int first = pattern->starts[row / TB_TILE], end = pattern->starts[row / TB_TILE + 1], own = row % TB_TILE;
+    tw_row *rows = pack->rows;
+    axis x = {rows[row].rate + rows[row].value * rows[row].mobility, rows[row].mobility,
+              rows[row].inverse_pivot, .acts = mask & joint->holds};
+    for (int t = first; t < end; t++)
+        for (int i = t == first ? own + 1 : 0; i < TB_TILE; i++)
+            x.rate += pack->tiles[t].at[i][own] * tw_rows_of_band(pack, pattern->bands[t])[i].value;
+    act_on_axis(joint, &x, pack->substep, first_half);
+    rows[row].value += x.change;
+    for (int t = first; t < end; t++)
+        for (int i = t == first ? own + 1 : 0; i < TB_TILE; i++)
+            tw_rows_of_band(pack, pattern->bands[t])[i].rate += pack->tiles[t].at[i][own] * x.change;
+    return x.changed;
+}
+
+void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) {
+    const tb_mechanism_kind *kind = pack->kind;
+    for (int i = kind->first_axis; i < tb_whole_tiles(kind->row_count); i++) {
+        pack->rows[i].rate = pack->rows[i].value;
+        pack->rows[i].value = tw_zero();
+    }
+    tw_mask changed = *mask;
+    for (int sweep = 0; sweep < MOST_SWEEPS && tw_any(changed); sweep++) {
+        changed = (tw_mask){0};
+        for (int i = 0; i < kind->link_count; i++)
+            if (kind->links[i].axis_row >= 0)
+                changed |= sweep_axis(pack, &pack->joints[i], kind->links[i].axis_row, first_half, *mask);
+    }
+}
