@@ -76,8 +76,9 @@ typedef struct {
 // A run of packed contacts of one colour, at most one for each lane.
 typedef struct {
     int count;
-    bool grounded; // body a is the ground in all of them
-    bool outdated; // an impact has moved one of its bodies
+    int rest_of_colour; // how many of the next blocks have its colour
+    bool grounded;      // body a is the ground in all of them
+    bool outdated;      // an impact has moved one of its bodies
 } tb_block;
 
 typedef struct {

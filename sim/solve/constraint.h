@@ -229,6 +229,30 @@ TW_INLINE void tw_push_relative(const tw_constraint *c, tw_motion *relative, tw_
     }
 }
 
+// The spin from a moment that has no part about the normal.
+TW_INLINE tw_vec3 tw_tilt(tw_symmetric inverse, tw_float x, tw_float y) {
+    return (tw_vec3){inverse.xx * x + inverse.xy * y, inverse.xy * x + inverse.yy * y,
+                     inverse.xz * x + inverse.yz * y};
+}
+
+// As tw_push_relative for a wrench from normal impulses alone, without the terms that are zero.
+TW_INLINE void tw_press_relative(const tw_constraint *c, tw_motion *relative, tw_wrench wrench,
+                                 bool grounded) {
+    tw_float force = wrench.force.z;
+    relative->linear.z += force * (grounded ? c->inverse_mass_b : c->inverse_mass_a + c->inverse_mass_b);
+    if (c->locked)
+        relative->linear =
+            tw_subtract(relative->linear, tw_scale((tw_vec3){c->stuck.xz, c->stuck.yz, c->stuck.zz}, force));
+    relative->angular =
+        tw_add(relative->angular, tw_tilt(c->inverse_inertia_b, wrench.torque.x, wrench.torque.y));
+    if (!grounded) {
+        tw_vec3 recoil = tw_tilt(c->inverse_inertia_a, wrench.torque.x + c->span.y * force,
+                                 wrench.torque.y - c->span.x * force);
+        relative->linear = tw_add(relative->linear, tw_cross(recoil, c->span));
+        relative->angular = tw_add(relative->angular, recoil);
+    }
+}
+
 TW_INLINE tw_vec3 tw_speed_from(const tw_constraint *c, tw_vec3 force, tw_float inverse_mass,
                                 const tw_vec3 *stuck) {
     tw_vec3 unlocked = tw_scale(force, inverse_mass);
@@ -256,21 +280,29 @@ TW_INLINE void tw_push_bodies(const tw_constraint *c, tw_motion *a, tw_motion *b
 
 // Projected Gauss-Seidel over the points. Each may approach at `allowed` m/s; its `firmness` is 1 for a
 // rigid point, less for a spring, and 0 to keep it free. Returns the change of wrench.
+//
+// The impulse that a point wants depends on the other points' impulses, and not on its own.
 TW_INLINE tw_wrench tw_solve_normal(const tw_constraint *c, const tw_motion *relative, tw_float *impulses,
                                     const tw_float *allowed, const tw_float *firmness, int sweeps,
                                     int points) {
-    tw_float excess[TB_MAX_POINTS], now[TB_MAX_POINTS], changes[TB_MAX_POINTS] = {0};
+    tw_float wanted[TB_MAX_POINTS], now[TB_MAX_POINTS], changes[TB_MAX_POINTS];
+    tw_float relief[TB_MAX_POINTS][TB_MAX_POINTS]; // of one point, by a unit impulse at another
     TB_EACH_POINT (i, points) {
-        excess[i] = tw_opening(c, relative, i) + allowed[i];
+        tw_float mass = firmness[i] * c->mass[i];
         now[i] = impulses[i];
+        wanted[i] = firmness[i] * now[i] - mass * (tw_opening(c, relative, i) + allowed[i]);
+        TB_EACH_POINT (j, points)
+            relief[i][j] = mass * (j < i ? c->response[i][j] : c->response[j][i]);
     }
+    sweeps = points > 1 ? sweeps : 1;
+#pragma GCC unroll 2
     for (int sweep = 0; sweep < sweeps; sweep++) {
         TB_EACH_POINT (i, points) {
-            tw_float next = tw_positive(firmness[i] * now[i] - (firmness[i] * c->mass[i]) * excess[i]),
-                     change = next - now[i];
+            tw_float next = tw_positive(wanted[i]), change = next - now[i];
             now[i] = next;
             TB_EACH_POINT (j, points)
-                excess[j] += change * (j < i ? c->response[i][j] : c->response[j][i]);
+                if (j != i)
+                    wanted[j] -= change * relief[j][i];
         }
     }
     TB_EACH_POINT (i, points) {
@@ -300,59 +332,81 @@ TW_INLINE tw_float tw_largest_eigenvalue(tw_float a, tw_float b, tw_float coupli
     return 0.5F * (a + b) + tw_sqrt(half_difference * half_difference + coupling_squared);
 }
 
-// One step of friction for the whole manifold, at the centre of the normal impulses in `loads`.
-//
-// The two tangential impulses and the twist over the patch's radius share one ball of radius mu N. The
-// step is a scalar, one over a bound on the largest eigenvalue: with a matrix step the projection would
-// leave sliding friction pointing elsewhere than against the slip. Returns the change of wrench.
-TW_INLINE tw_wrench tw_solve_friction(const tw_constraint *c, const tw_motion *relative,
-                                      tw_impulses *impulses, const tw_float *loads, bool grounded,
-                                      int points) {
-    tw_float load = loads[0], radius = tw_zero();
-    tw_vec3 center = c->arm[0];
-    if (points > 1) {
-        tw_vec3 moment = tw_zero3();
-        TB_EACH_POINT (i, points - 1) {
-            load += loads[i + 1];
-            moment = tw_add_scaled(moment, tw_subtract(c->arm[i + 1], c->arm[0]), loads[i + 1]);
-        }
-        tw_float inverse_load = tw_inverse(load);
-        center = tw_add_scaled(center, moment, inverse_load);
-        TB_EACH_POINT (i, points) {
-            tw_float x = c->arm[i].x - center.x, y = c->arm[i].y - center.y;
-            radius += loads[i] * tw_sqrt(x * x + y * y);
-        }
-        radius *= inverse_load;
-    }
+// Where friction acts on a manifold: at the centre of its normal impulses.
+typedef struct {
+    tw_vec3 center;
+    tw_float radius; // the mean distance of the impulses from there
+    tw_float load;   // their sum
+} tw_footprint;
 
+TW_INLINE tw_footprint tw_find_footprint(const tw_constraint *c, const tw_float *loads, int points) {
+    tw_footprint foot = {c->arm[0], tw_zero(), loads[0]};
+    if (points == 1)
+        return foot;
+    tw_vec3 moment = tw_zero3();
+    TB_EACH_POINT (i, points - 1) {
+        foot.load += loads[i + 1];
+        moment = tw_add_scaled(moment, tw_subtract(c->arm[i + 1], c->arm[0]), loads[i + 1]);
+    }
+    tw_float inverse_load = tw_inverse(foot.load);
+    foot.center = tw_add_scaled(foot.center, moment, inverse_load);
+    TB_EACH_POINT (i, points) {
+        tw_float x = c->arm[i].x - foot.center.x, y = c->arm[i].y - foot.center.y;
+        foot.radius += loads[i] * tw_sqrt(x * x + y * y);
+    }
+    foot.radius *= inverse_load;
+    return foot;
+}
+
+// The impulse with which friction answers a unit of slip: one over a bound on the largest eigenvalue of the
+// response. With a matrix in its place, the limit would leave sliding friction pointing elsewhere than
+// against the slip.
+TW_INLINE tw_float tw_friction_mass(const tw_constraint *c, const tw_footprint *foot, bool grounded,
+                                    int points) {
     tw_float linear = grounded ? c->inverse_mass_b : c->inverse_mass_a + c->inverse_mass_b;
-    tw_symmetric k = {.xx = linear, .yy = linear};
-    if (c->locked)
-        k = (tw_symmetric){.xx = linear - c->stuck.xx, .yy = linear - c->stuck.yy, .xy = -c->stuck.xy};
-    tw_add_slipping(&k, c->inverse_inertia_b, center);
+    tw_symmetric k = {linear, linear, tw_zero(), tw_zero(), tw_zero(), tw_zero()};
+    if (c->locked) {
+        k.xx -= c->stuck.xx;
+        k.yy -= c->stuck.yy;
+        k.xy -= c->stuck.xy;
+    }
+    tw_add_slipping(&k, c->inverse_inertia_b, foot->center);
     if (!grounded)
-        tw_add_slipping(&k, c->inverse_inertia_a, tw_add(center, c->span));
-    tw_float largest = tw_largest_eigenvalue(k.xx, k.yy, k.xy * k.xy), square = radius * radius;
-    tw_mask twists = radius > c->tolerance;
+        tw_add_slipping(&k, c->inverse_inertia_a, tw_add(foot->center, c->span));
+    tw_float largest = tw_largest_eigenvalue(k.xx, k.yy, k.xy * k.xy), square = foot->radius * foot->radius;
     if (points > 1)
         largest = tw_select(
-            twists, tw_largest_eigenvalue(largest, square * k.zz, square * (k.xz * k.xz + k.yz * k.yz)),
-            largest);
+            foot->radius > c->tolerance,
+            tw_largest_eigenvalue(largest, square * k.zz, square * (k.xz * k.xz + k.yz * k.yz)), largest);
+    return tw_mass_for(c, largest, linear);
+}
 
-    tw_vec3 slip = tw_add(relative->linear, tw_cross(relative->angular, center));
-    slip.z = relative->angular.z * radius;
-    tw_vec3 next = tw_add_scaled(impulses->friction, slip, -tw_mass_for(c, largest, linear));
-    next.z = tw_keep(twists, next.z);
-    tw_float limit = c->friction * load, size = tw_length(next);
-    next = tw_scale(next, tw_select(size > limit, limit * tw_inverse(size), tw_keep(limit > 0, tw_splat(1))));
+// One step of friction for the whole manifold. The two tangential impulses and the twist over the
+// footprint's radius share one ball of radius mu N. Returns the change of wrench.
+TW_INLINE tw_wrench tw_step_friction(const tw_constraint *c, const tw_motion *relative, tw_impulses *impulses,
+                                     const tw_footprint *foot, tw_float mass) {
+    tw_vec3 center = foot->center, slip = tw_add(relative->linear, tw_cross(relative->angular, center));
+    slip.z = relative->angular.z * foot->radius;
+    tw_vec3 next = tw_subtract(impulses->friction, tw_scale(slip, mass));
+    next.z = tw_keep(foot->radius > c->tolerance, next.z);
+    tw_float limit = c->friction * foot->load;
+    next = tw_scale(next, tw_min(limit / tw_max(tw_length(next), tw_splat(TW_TINY)), tw_splat(1)));
 
     tw_vec3 torque = {-(center.z * next.y), center.z * next.x,
-                      (center.x * next.y - center.y * next.x) + next.z * radius};
+                      (center.x * next.y - center.y * next.x) + next.z * foot->radius};
     tw_wrench change = {{next.x - impulses->friction.x, next.y - impulses->friction.y, tw_zero()},
                         tw_subtract(torque, impulses->friction_torque)};
     impulses->friction = next;
     impulses->friction_torque = torque;
     return change;
+}
+
+// The same, under the normal impulses in `loads`.
+TW_INLINE tw_wrench tw_solve_friction(const tw_constraint *c, const tw_motion *relative,
+                                      tw_impulses *impulses, const tw_float *loads, bool grounded,
+                                      int points) {
+    tw_footprint foot = tw_find_footprint(c, loads, points);
+    return tw_step_friction(c, relative, impulses, &foot, tw_friction_mass(c, &foot, grounded, points));
 }
 
 #endif

@@ -2,7 +2,7 @@
 #include "sim/solve/rolling.h"
 #include "sim/solve/solve.h"
 
-enum { SWEEPS = 2 };
+enum { SWEEPS = 2, MOST_ABREAST = 4 };
 
 // An overlap is pushed out by a heavily damped spring, integrated implicitly (Catto, 2011). Its frequency
 // is a fixed share of the substep rate, so these coefficients are the same at every rate.
@@ -19,12 +19,11 @@ TW_INLINE spring overlap_spring(bool grounded) {
     return (spring){phase / resistance, stiffness / (1 + stiffness)};
 }
 
-TW_INLINE tw_impulses scaled(const tw_impulses *impulses, float factor, int points) {
-    tw_impulses result = {.friction = tw_scale(impulses->friction, tw_splat(factor)),
-                          .friction_torque = tw_scale(impulses->friction_torque, tw_splat(factor))};
+TW_INLINE void scale_impulses(tw_impulses *to, const tw_impulses *from, float factor, int points) {
     TB_EACH_POINT (i, points)
-        result.normal[i] = impulses->normal[i] * factor;
-    return result;
+        to->normal[i] = from->normal[i] * factor;
+    to->friction = tw_scale(from->friction, tw_splat(factor));
+    to->friction_torque = tw_scale(from->friction_torque, tw_splat(factor));
 }
 
 TW_INLINE void push(tb_batch *batch, const tw_constraint *c, tw_motion a, tw_motion b, tw_wrench wrench,
@@ -43,7 +42,7 @@ TW_INLINE bool any_load(const tw_impulses *impulses, int points) {
 }
 
 TW_INLINE void warm_start(tb_batch *batch, tw_constraint *c, bool grounded, int points) {
-    c->impulses = scaled(&c->impulses, 0.5F, points);
+    scale_impulses(&c->impulses, &c->impulses, 0.5F, points);
     if (c->rolls)
         tw_warm_start_rolling(batch, c, grounded);
     if (!any_load(&c->impulses, points))
@@ -55,71 +54,118 @@ TW_INLINE void warm_start(tb_batch *batch, tw_constraint *c, bool grounded, int 
          grounded);
 }
 
-TW_INLINE void iterate(tb_batch *batch, tw_constraint *c, const tw_float *allowed, const tw_float *firmness,
-                       bool grounded, int points) {
-    tw_motion b = tw_load_motion(batch->motion, c->bodies_b),
-              a = grounded ? b : tw_load_motion(batch->motion, c->bodies_a);
-    tw_motion relative = tw_relative_motion(c, &a, &b, grounded);
-    tw_wrench normal = tw_solve_normal(c, &relative, c->impulses.normal, allowed, firmness, SWEEPS, points);
-    tw_push_relative(c, &relative, normal, grounded);
-    tw_wrench friction = tw_solve_friction(c, &relative, &c->impulses, c->impulses.normal, grounded, points);
-    push(batch, c, a, b, tw_join(normal, friction), grounded);
+void tb_warm_start(tb_batch *batch) {
+    for (int i = 0; i < batch->scratch.blocks.count; i++) {
+        tw_constraint *c = &tw_constraints(batch)[i];
+        TW_SPECIALIZE(batch->scratch.blocks.items[i].grounded, c->points, warm_start, batch, c);
+    }
 }
 
+typedef enum { SOLVE, FIRST_RELAX, RELAX } pass;
+
+// What one block's iteration hands from stage to stage.
+typedef struct {
+    tw_constraint *c;
+    tw_motion a, b, relative;
+    tw_float allowed[TB_MAX_POINTS], firmness[TB_MAX_POINTS];
+    tw_wrench change;
+    tw_footprint foot;
+    tw_float friction_mass;
+} iteration;
+
 // An open gap lets its point approach by just that much; an overlap is a spring.
-TW_INLINE void solve(tb_batch *batch, tw_constraint *c, bool grounded, int points) {
-    if (c->rolls)
-        tw_solve_rolling(batch, c, grounded);
+TW_INLINE void aim_to_solve(iteration *it, bool grounded, int points) {
     spring overlap = overlap_spring(grounded);
-    tw_float allowed[TB_MAX_POINTS], firmness[TB_MAX_POINTS], rate = 1 / c->substep;
+    tw_float rate = 1 / it->c->substep;
     TB_EACH_POINT (i, points) {
-        tw_mask open = c->gap[i] > 0;
-        allowed[i] = c->gap[i] * tw_select(open, rate, overlap.push * rate);
-        firmness[i] = tw_select(open, tw_splat(1), tw_splat(overlap.firmness));
+        tw_mask open = it->c->gap[i] > 0;
+        it->allowed[i] = it->c->gap[i] * tw_select(open, rate, overlap.push * rate);
+        it->firmness[i] = tw_select(open, tw_splat(1), tw_splat(overlap.firmness));
     }
-    iterate(batch, c, allowed, firmness, grounded, points);
+}
+
+// Returns whether any point is closed.
+TW_INLINE bool aim_to_relax(iteration *it, int points) {
+    tw_mask any_closed = {0};
+    TB_EACH_POINT (i, points) {
+        tw_mask closed = (it->c->gap[i] <= 0) | (it->c->first_half.normal[i] > 0);
+        it->allowed[i] = tw_zero();
+        it->firmness[i] = tw_keep(closed, tw_splat(1));
+        any_closed |= closed;
+    }
+    return tw_any(any_closed);
 }
 
 // The move has repeated the first half's impulses, so from here on they stand for the whole substep.
-TW_INLINE void relax(tb_batch *batch, tw_constraint *c, bool first, bool grounded, int points) {
-    if (first) {
-        c->first_half = c->impulses;
-        c->impulses = scaled(&c->impulses, 2, points);
-    }
-    if (c->rolls && first) {
+TW_INLINE void repeat_impulses(tw_constraint *c, int points) {
+    scale_impulses(&c->first_half, &c->impulses, 1, points);
+    scale_impulses(&c->impulses, &c->impulses, 2, points);
+    if (c->rolls) {
         c->first_rolling = c->rolling;
         c->rolling = tw_add(c->rolling, c->rolling);
     }
-    if (c->rolls)
-        tw_solve_rolling(batch, c, grounded);
-    tw_float allowed[TB_MAX_POINTS], firmness[TB_MAX_POINTS];
-    tw_mask any_closed = {0};
-    TB_EACH_POINT (i, points) {
-        tw_mask closed = (c->gap[i] <= 0) | (c->first_half.normal[i] > 0);
-        allowed[i] = tw_zero();
-        firmness[i] = tw_keep(closed, tw_splat(1));
-        any_closed |= closed;
-    }
-    if (tw_any(any_closed))
-        iterate(batch, c, allowed, firmness, grounded, points);
 }
 
-#define FOR_EACH_CONSTRAINT(function, ...)                                                                   \
-    for (int i = 0; i < batch->scratch.blocks.count; i++) {                                                  \
-        tw_constraint *c = &tw_constraints(batch)[i];                                                        \
-        TW_SPECIALIZE(batch->scratch.blocks.items[i].grounded, c->points, function, __VA_ARGS__);            \
-    }
+// Returns false if the block has nothing to do.
+TW_INLINE bool begin(tb_batch *batch, iteration *it, pass kind, bool grounded, int points) {
+    tw_constraint *c = it->c;
+    if (kind == FIRST_RELAX)
+        repeat_impulses(c, points);
+    if (c->rolls)
+        tw_solve_rolling(batch, c, grounded);
+    if (kind == SOLVE)
+        aim_to_solve(it, grounded, points);
+    else if (!aim_to_relax(it, points))
+        return false;
+    it->b = tw_load_motion(batch->motion, c->bodies_b);
+    if (!grounded)
+        it->a = tw_load_motion(batch->motion, c->bodies_a);
+    it->relative = tw_relative_motion(c, &it->a, &it->b, grounded);
+    return true;
+}
 
-void tb_warm_start(tb_batch *batch) {
-    FOR_EACH_CONSTRAINT(warm_start, batch, c)
+// One block's iteration is a long chain, in which each operation waits for the last. Blocks that share no
+// body therefore go through it together, a stage at a time, so that the processor can overlap them.
+TW_INLINE void iterate(tb_batch *batch, tw_constraint *first, int count, pass kind, bool grounded,
+                       int points) {
+    iteration all[MOST_ABREAST], *end = all;
+    for (int i = 0; i < count; i++) {
+        end->c = first + i;
+        end += begin(batch, end, kind, grounded, points);
+    }
+    for (iteration *it = all; it < end; it++)
+        it->change = tw_solve_normal(it->c, &it->relative, it->c->impulses.normal, it->allowed, it->firmness,
+                                     SWEEPS, points);
+    for (iteration *it = all; it < end; it++) {
+        it->foot = tw_find_footprint(it->c, it->c->impulses.normal, points);
+        tw_press_relative(it->c, &it->relative, it->change, grounded);
+    }
+    for (iteration *it = all; it < end; it++)
+        it->friction_mass = tw_friction_mass(it->c, &it->foot, grounded, points);
+    for (iteration *it = all; it < end; it++)
+        it->change = tw_join(it->change, tw_step_friction(it->c, &it->relative, &it->c->impulses, &it->foot,
+                                                          it->friction_mass));
+    for (iteration *it = all; it < end; it++)
+        push(batch, it->c, it->a, it->b, it->change, grounded);
+}
+
+static void run_pass(tb_batch *batch, pass kind) {
+    const tb_block *blocks = batch->scratch.blocks.items;
+    for (int i = 0, count = 0; i < batch->scratch.blocks.count; i += count) {
+        tw_constraint *c = &tw_constraints(batch)[i];
+        for (count = 1;
+             count < MOST_ABREAST && count <= blocks[i].rest_of_colour && c[count].points == c->points;)
+            count++;
+        TW_SPECIALIZE(blocks[i].grounded, c->points, iterate, batch, c, count, kind);
+    }
 }
 
 void tb_solve_contacts(tb_batch *batch, int iterations) {
-    for (int iteration = 0; iteration < iterations; iteration++)
-        FOR_EACH_CONSTRAINT(solve, batch, c)
+    for (int i = 0; i < iterations; i++)
+        run_pass(batch, SOLVE);
 }
 
 void tb_relax_contacts(tb_batch *batch, int iterations) {
-    for (int iteration = 0; iteration < iterations; iteration++)
-        FOR_EACH_CONSTRAINT(relax, batch, c, iteration == 0)
+    for (int i = 0; i < iterations; i++)
+        run_pass(batch, i == 0 ? FIRST_RELAX : RELAX);
 }

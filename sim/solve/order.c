@@ -78,7 +78,9 @@ static void lay_out_colour(tb_scratch *scratch, int *buckets, bool grounded, int
         total += count;
     }
     for (; total > 0; total -= lanes)
-        TB_PUSH(scratch->blocks, (tb_block){.count = total < lanes ? total : lanes, .grounded = grounded});
+        TB_PUSH(scratch->blocks, (tb_block){.count = total < lanes ? total : lanes,
+                                            .rest_of_colour = (total - 1) / lanes,
+                                            .grounded = grounded});
 }
 
 void tb_order_contacts(tb_batch *batch, int lanes) {
