@@ -222,10 +222,17 @@ static void meet_colliders(meeting *m) {
     }
 }
 
+// Most of the triangles that the search finds are out of reach.
 static void meet_triangle(tb_search *search, int triangle) {
     meeting *m = (meeting *)search;
+    const tb_collider *a = &m->a.collider, *b = &m->b.collider;
     tb_choose_triangle(&m->a.collider, triangle);
-    meet_colliders(m);
+    if (!tb_triangle_in_range(a, search))
+        return;
+    look_at(m, m->start);
+    if (b->shape->type == TB_SPHERE ||
+        !tb_surely_beyond(a, b, tb_part_point(a, b->center).normal, m->near.margin))
+        meet_colliders(m);
 }
 
 // A body keeps to its course within about its thickness, or else its contacts are made again.

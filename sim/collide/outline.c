@@ -8,8 +8,11 @@ int tb_nearest_face(const tb_collider *collider, tb_vec3 direction) {
         int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
         return 2 * axis + (tb_component(d, axis) > 0);
     }
-    for (int face = 0; face < tb_face_count(collider); face++) {
-        double along = tb_dot(tb_face_normal(collider, face), direction);
+    const tb_shape *shape = collider->shape;
+    bool stored = shape->type == TB_HULL && tb_is_scaled_evenly(shape);
+    tb_vec3 own = stored ? tb_into_collider(collider, direction) : direction;
+    for (int face = 0, count = tb_face_count(collider); face < count; face++) {
+        double along = tb_dot(stored ? shape->mesh->faces[face].normal : tb_face_normal(collider, face), own);
         best = along > most ? face : best;
         most = tb_max(along, most);
     }

@@ -24,7 +24,7 @@ static corner farthest(const difference *d, tb_vec3 direction) {
 }
 
 // Projects the origin onto the simplex's span. Returns false unless it falls inside.
-static bool project(const corner *c, int count, corner *result) {
+static inline __attribute__((always_inline)) bool project(const corner *c, int count, corner *result) {
     double weights[4] = {1, 0, 0, 0}, total = 1;
     tb_vec3 p = c[0].at, at = p;
     if (count == 2) {
@@ -57,26 +57,42 @@ static bool project(const corner *c, int count, corner *result) {
     }
     *result = (corner){tb_scale(at, 1 / total), tb_scale(on_b, 1 / sum)};
     // The weights of a flat simplex are only rounding, and do not give the point back.
-    return count < 3 || tb_length(tb_subtract(tb_scale(mean, 1 / sum), result->at)) <= 1e-7 * tb_length(p);
+    tb_vec3 miss = tb_subtract(tb_scale(mean, 1 / sum), result->at);
+    return count < 3 || tb_dot(miss, miss) <= 1e-14 * tb_dot(p, p);
+}
+
+// Whether no corner left out of the subset is nearer along the point's direction, which makes it the nearest
+// of the whole simplex.
+static bool is_nearest(const difference *d, int subset, tb_vec3 point) {
+    bool nearest = true;
+    for (int i = 0; i < d->count; i++)
+        nearest &= (subset >> i & 1) || tb_dot(d->corners[i].at, point) >= tb_dot(point, point);
+    return nearest;
 }
 
 // Adds a corner, and keeps the part of the simplex that is nearest. Returns false if that is no nearer.
 static bool descend(difference *d, corner added) {
-    corner best[4];
+    corner best[4], tried[4], point;
     int best_count = 0;
     double least = d->count ? tb_dot(d->nearest.at, d->nearest.at) : INFINITY;
-    for (int subset = 0; subset < 1 << d->count; subset++) {
-        corner tried[4] = {added}, point;
+    tried[0] = added;
+    for (int subset = (1 << d->count) - 1; subset >= 0; subset--) {
         int count = 1;
         for (int i = 0; i < d->count; i++)
             if (subset >> i & 1)
                 tried[count++] = d->corners[i];
-        if (!project(tried, count, &point) || !(tb_dot(point.at, point.at) < least))
+        bool inside = count == 1   ? project(tried, 1, &point)
+                      : count == 2 ? project(tried, 2, &point)
+                      : count == 3 ? project(tried, 3, &point)
+                                   : project(tried, 4, &point);
+        if (!inside || !(tb_dot(point.at, point.at) < least))
             continue;
         least = tb_dot(point.at, point.at);
         d->nearest = point;
         for (best_count = 0; best_count < count; best_count++)
             best[best_count] = tried[best_count];
+        if (is_nearest(d, subset, point.at))
+            break;
     }
     for (int i = 0; i < best_count; i++)
         d->corners[i] = best[i];
@@ -223,6 +239,38 @@ static tb_parting refine(difference *d, tb_vec3 normal) {
     return best;
 }
 
+static void start_difference(difference *d, const tb_collider *a, const tb_collider *b) {
+    d->a = a;
+    d->b = b;
+    d->lift = TB_ZERO;
+    d->count = 0;
+}
+
+static tb_vec3 middle_of(const tb_collider *collider) {
+    const tb_vec3 *c = collider->corners;
+    return collider->triangle < 0
+               ? collider->center
+               : tb_collider_point(collider, tb_scale(tb_add(tb_add(c[0], c[1]), c[2]), 1.0 / 3));
+}
+
+bool tb_surely_beyond(const tb_collider *a, const tb_collider *b, tb_vec3 guess, double range) {
+    enum { MOST_TRIES = 6 };
+    double between_cores = range + a->shape->radius + b->shape->radius,
+           square = between_cores * between_cores;
+    difference d;
+    start_difference(&d, a, b);
+    for (int i = 0; i < MOST_TRIES; i++) {
+        corner next = farthest(&d, tb_negate(guess));
+        double along = tb_dot(guess, next.at);
+        if (along > 0 && along * along > square * tb_dot(guess, guess))
+            return true;
+        if (!descend(&d, next) || tb_dot(d.nearest.at, d.nearest.at) <= square)
+            return false;
+        guess = d.nearest.at;
+    }
+    return false;
+}
+
 tb_parting tb_part_convex(const tb_collider *a, const tb_collider *b, double enough) {
     double radii = a->shape->radius + b->shape->radius;
     tb_parting parting;
@@ -231,11 +279,9 @@ tb_parting tb_part_convex(const tb_collider *a, const tb_collider *b, double eno
         return (tb_parting){a->axes[1], tb_dot(a->axes[1], tb_subtract(lowest, a->center)) - radii, lowest};
     }
     difference d;
-    d.a = a;
-    d.b = b;
-    d.lift = (tb_vec3){0, 0, 0};
+    start_difference(&d, a, b);
     d.size = tb_collider_size(a) + tb_collider_size(b);
-    if (!find_nearest(&d, tb_subtract(b->center, a->center), tb_max(enough + radii, 0), &parting))
+    if (!find_nearest(&d, tb_subtract(middle_of(b), middle_of(a)), tb_max(enough + radii, 0), &parting))
         parting = refine(&d, find_way_out(&d));
     parting.gap -= radii;
     return parting;

@@ -14,7 +14,10 @@ typedef struct {
 // result may be any lower bound above that.
 tb_parting tb_part_convex(const tb_collider *a, const tb_collider *b, double enough);
 
-// The same from a collider to a point, with a torus's hole open.
+// A quick test, which is true only if the gap is more than `range`. `guess` points roughly from a to b.
+bool tb_surely_beyond(const tb_collider *a, const tb_collider *b, tb_vec3 guess, double range);
+
+// As tb_part_convex, from a collider to a point, with a torus's hole open.
 tb_parting tb_part_point(const tb_collider *a, tb_vec3 point);
 
 // A torus is a ball that runs around a circle. Each of these arcs has its own nearest ball.

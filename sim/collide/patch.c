@@ -143,7 +143,10 @@ static bool try_face(const tb_collider *a, const tb_collider *b, const tb_collid
     double gap = tb_dot(normal, hint) > 0.99 ? tb_gap_along(a, b, normal) : -INFINITY;
     if (gap < -SHALLOW * near.tolerance)
         return false;
-    tb_clip_patch(a, b, normal, near, patch);
+    if (gap > near.margin)
+        start_patch(a, b, normal, near, patch);
+    else
+        tb_clip_patch(a, b, normal, near, patch);
     return gap > near.margin || patch->gap <= gap + 0.01 * near.tolerance;
 }
 

@@ -50,14 +50,8 @@ static void consider(junction *j, const tb_collider *collider) {
 static void consider_triangle(tb_search *search, int triangle) {
     junction *j = (junction *)search;
     tb_choose_triangle(&j->candidate, triangle);
-    for (int axis = 0; axis < 3; axis++) {
-        const tb_vec3 *c = j->candidate.corners;
-        double p = tb_component(c[0], axis), q = tb_component(c[1], axis), r = tb_component(c[2], axis),
-               at = tb_component(search->center, axis);
-        if (tb_min(p, tb_min(q, r)) > at + j->width || tb_max(p, tb_max(q, r)) < at - j->width)
-            return;
-    }
-    consider(j, &j->candidate);
+    if (tb_triangle_in_range(&j->candidate, search))
+        consider(j, &j->candidate);
 }
 
 static bool is_covered(junction *j, const tb_collider *neighbours, int count, const tb_patch_point *spot) {

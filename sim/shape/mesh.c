@@ -138,6 +138,9 @@ static double remoteness(const tb_tree_node *node, tb_vec3 scale, const tb_searc
     tb_vec3 half = tb_add(tb_multiply(node->half, tb_absolute(scale)), search->half);
     if (tb_dot(search->travel, search->travel) == 0) {
         tb_vec3 apart = tb_subtract(tb_absolute(offset), half);
+        double farthest = tb_max(apart.x, tb_max(apart.y, apart.z));
+        if (farthest <= 0 || farthest > search->range)
+            return tb_max(farthest, 0);
         return tb_length((tb_vec3){tb_max(apart.x, 0), tb_max(apart.y, 0), tb_max(apart.z, 0)});
     }
     double enter = 0, leave = INFINITY;

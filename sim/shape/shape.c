@@ -76,11 +76,9 @@ double tb_shape_thickness(const tb_shape *shape) {
 }
 
 // A mesh moves steadily from each frame to the next, and stays at its last.
-tb_vec3 tb_shape_vertex(const tb_shape *shape, int index) {
+tb_vec3 tb_deformed_vertex(const tb_shape *shape, int index) {
     const tb_mesh *mesh = shape->mesh;
     const tb_vec3 *vertex = &mesh->vertices[index];
-    if (mesh->frame_count == 1)
-        return tb_multiply(*vertex, shape->scale);
     double at = tb_clamp(shape->time * shape->frame_rate, 0, mesh->frame_count - 1);
     ptrdiff_t frame = (ptrdiff_t)tb_min(floor(at), mesh->frame_count - 2);
     vertex += frame * mesh->vertex_count;
