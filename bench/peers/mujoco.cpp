@@ -25,6 +25,15 @@ void put(mjtNum *to, bench_vector v) {
     to[0] = v.x, to[1] = v.y, to[2] = v.z;
 }
 
+std::pair<bench_vector, bench_vector> bounds_of(const Shape &shape) {
+    bench_vector low = shape.points.front(), high = low;
+    for (bench_vector p : shape.points) {
+        low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
+        high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+    }
+    return {low, high};
+}
+
 // Writes a variant's structure as MJCF.
 class Description {
   public:
@@ -56,16 +65,18 @@ class Description {
     void write_height_field(size_t number, const Shape &shape) {
         auto side = int(std::lround(std::sqrt(shape.vertices)));
         std::vector<double> heights(shape.vertices);
+        auto [low, high] = bounds_of(shape);
+        bench_vector size = high - low;
         for (bench_vector point : shape.points) {
-            double column = (point.x / shape.half.x + 1) / 2 * (side - 1),
-                   row = (point.z / shape.half.z + 1) / 2 * (side - 1);
+            double column = (point.x - low.x) / size.x * (side - 1),
+                   row = (point.z - low.z) / size.z * (side - 1);
             if (side * side != shape.vertices || std::fabs(column - std::round(column)) > 1e-3 ||
                 std::fabs(row - std::round(row)) > 1e-3)
                 throw std::runtime_error("MuJoCo needs a mesh to be a square grid of heights");
             heights[std::lround(row) * side + std::lround(column)] = point.y;
         }
         xml << "<hfield name='shape" << number << "' nrow='" << side << "' ncol='" << side << "' size='"
-            << shape.half.x << ' ' << shape.half.z << ' ' << 2 * shape.half.y << " 1' elevation='";
+            << size.x / 2 << ' ' << size.z / 2 << ' ' << size.y << " 1' elevation='";
         for (double height : heights)
             xml << height << ' ';
         xml << "'/>";
@@ -99,10 +110,13 @@ class Description {
         case BENCH_HULL:
             xml << "type='mesh' mesh='shape" << body.shape;
             break;
-        case BENCH_MESH:
-            xml << "type='hfield' zaxis='0 1 0' pos='0 " << -shape.half.y << " 0' hfield='shape"
+        case BENCH_MESH: {
+            auto [low, high] = bounds_of(shape);
+            xml << "type='hfield' zaxis='0 1 0' pos='"
+                << bench_vector{(low.x + high.x) / 2, low.y, (low.z + high.z) / 2} << "' hfield='shape"
                 << body.shape;
             break;
+        }
         default:
             xml << "type='" << (shape.type == BENCH_CAPSULE ? "capsule" : "cylinder")
                 << "' zaxis='0 1 0' size='" << shape.radius << ' ' << shape.half.y;

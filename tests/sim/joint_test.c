@@ -201,6 +201,22 @@ LOOP_TEST(a_heavy_weight_swings_on_short_light_links_without_gaining_energy, 2) 
     finish(&s);
 }
 
+// The chain snaps straight as it passes the vertical, and its last light link then turns by radians a step.
+LOOP_TEST(a_whipping_chain_keeps_its_energy_and_its_joints, 4) {
+    double weight = 1 + (3 + 2 * _i) * 19.0 / 31, drop = 9.81 * (64 + 7.75 * (weight - 1));
+    simulation s = start("world: {collides: false}\nbodies:\n  link: {repeat: {i: 16}, shape: {type: "
+                         "capsule, radius: 0.05, length: 0.4, axis: x}, mass: 'if(i < 15, 1, %.17g)', "
+                         "position: [0.25 + 0.5 * i, 0, 0]}\n"
+                         "joints:\n  top: {type: point, a: link_0, anchor: [0, 0, 0]}\n  pin: {repeat: {i: "
+                         "15}, type: point, a: link_(i), b: link_(i + 1), anchor: [0.5 * (i + 1), 0, 0]}",
+                         weight);
+    for (step(&s); now(&s) < 5; step(&s))
+        for (int j = 0; j < 16; j++)
+            ASSERT_NEAR(joint(&s, j)->error, 0, 1e-4);
+    ASSERT_NEAR(energy(&s, TB_ENERGY_total), 0, 0.01 * drop);
+    finish(&s);
+}
+
 LOOP_TEST(a_joint_that_starts_beyond_a_limit_goes_to_it_and_stays, 2) {
     simulation s = start(STILL BLOCK "}}\njoints: {j: {a: b, type: %s, axis: [1, 0, 0], limits: [0.3, 3]}}",
                          _i ? "hinge" : "slider");
