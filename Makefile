@@ -114,7 +114,7 @@ TIDIED = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 lint:
 	@.ci/packages install build page test lint
-	clang-format --dry-run -Werror $(C_FILES)
+	@clang-format --dry-run -Werror $(C_FILES)
 	.ci/layers
 	shellcheck .ci/run .ci/layers .ci/packages .ci/builds cli/embed_examples.sh $(PAGE_SOURCE)/build.sh
 	$(PYTHON) -m flake8 --max-line-length 110 tests bench

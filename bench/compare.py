@@ -70,8 +70,8 @@ def measure_scaling(programs: Programs, rounds: int) -> dict[str, float]:
 def describe(programs: Programs, peers: list[str], compiler: str) -> dict[str, Any]:
     cpus = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpus.read_text() if cpus.exists() else "")
-    report = json.loads(output_of(programs.tumble, "bench", str(Path(__file__).parent / "accuracy/slide.yaml"),
-                                  "--repeats=1", "--format=json"))
+    scene = str(Path(__file__).parent / "accuracy/slide.yaml")
+    report = json.loads(output_of(programs.tumble, "bench", scene, "--repeats=1", "--format=json"))
     return {"cpu": model[1] if model else platform.machine(), "cores": os.cpu_count(), "compiler": compiler,
             "simd": report["scenes"][0]["simd"], "peers": {peer: programs.version(peer) for peer in peers}}
 

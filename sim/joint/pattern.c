@@ -91,7 +91,7 @@ tb_pattern tb_plan_pattern(tb_mechanism_kind *kind) {
                           .pivots = kind->first_axis / TB_TILE};
     const holds *of_body = list_holds(kind, &scratch);
     lay_out_tiles(kind, of_body, &scratch, &pattern);
-    for (int body = 0; body < kind->dynamic_count; body++) {
+    for (int body = 0; pattern.bands && body < kind->dynamic_count; body++) {
         const holds *list = &of_body[body];
         for (const hold *a = list->items; a < list->items + list->count; a++)
             for (const hold *b = list->items; b < list->items + list->count; b++)
