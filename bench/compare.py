@@ -29,7 +29,7 @@ def time_workload(programs: Programs, work: Workload, peers: list[str], rounds: 
         times[peer] = 1e6 * cost.cpu / sum(end.steps for end in ends)
         figures[peer] = work.scale * statistics.fmean(map(work.judge, ends))
     return {"scene": work.name, "microseconds": times, "label": work.label, "figures": figures,
-            "ratio": min(times[peer] for peer in peers) / times["tumble"], "target": work.target}
+            "ratio": min(times[peer] for peer in peers) / times["tumble"], "targets": work.targets}
 
 
 def judge_case(programs: Programs, case: Case, peers: list[str]) -> dict[str, Any]:

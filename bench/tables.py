@@ -27,7 +27,7 @@ def all_tables(results: dict[str, Any]) -> dict[str, str]:
     if "speed" in results:
         made["speed"] = table(["µs a variant-step", *engines, "Times the fastest peer", "Target"], [
             [f"`{row['scene']}`", *map(number, row["microseconds"].values()), f"{row['ratio']:.1f}",
-             number(row["target"])] for row in results["speed"]])
+             number(row["targets"][machine["simd"] == "avx512"])] for row in results["speed"]])
         made["quality"] = table(["Mean of the same runs", *engines], [
             [f"`{row['scene']}`: {row['label']}", *map(number, row["figures"].values())]
             for row in results["speed"]])

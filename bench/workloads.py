@@ -31,24 +31,24 @@ class Workload:
     judge: Callable[[Frame], float]
     label: str
     scale: float = 1
-    target: float = 2  # times the fastest peer, with AVX2
+    targets: tuple[float, float] = (2, 2)  # times the fastest peer, with AVX2 and with AVX-512
     stride: int = 1  # a peer runs every so many variants; odd, so that they spread over the whole grid
     choices: dict[str, list[str]] = field(default_factory=dict)
 
 
 LARGE = {peer: ["large"] for peer in ("ode", "jolt", "mujoco")}
 
-# The targets for topple, pyramid and pile are 5, 2 and 2 times Box3D, which has no package. These are the
-# same speeds as ratios to the fastest engine that has one.
+# The targets for topple, pyramid and pile are 5, 2 and 2 times Box3D (10, 3 and 3 with AVX-512), which has no
+# package. These are the same speeds as ratios to the fastest engine that has one.
 WORKLOADS = [
-    Workload("toss", "travel", lambda end: end.positions[0][0], "travel, m", target=7),
+    Workload("toss", "travel", lambda end: end.positions[0][0], "travel, m", targets=(7, 12)),
     Workload("topple", "on_floor", lambda end: sum(y < 0.3 for y in end.heights()[:-1]), "cubes on the floor",
-             target=7, stride=7),
-    Workload("chain", "gap", lambda end: end.gap, "widest joint gap, mm", 1000, target=7, stride=3,
+             targets=(7, 13.5), stride=7),
+    Workload("chain", "gap", lambda end: end.gap, "widest joint gap, mm", 1000, targets=(7, 12), stride=3,
              choices={"mujoco": ["substeps=8"]}),
-    Workload("pyramid", "sag", lambda end: 14.5 - max(end.heights()), "sag, mm", 1000, target=5.2,
+    Workload("pyramid", "sag", lambda end: 14.5 - max(end.heights()), "sag, mm", 1000, targets=(5.2, 7.8),
              choices=LARGE),
-    Workload("pile", "height", lambda end: statistics.fmean(end.heights()), "height, m", target=3.5,
+    Workload("pile", "height", lambda end: statistics.fmean(end.heights()), "height, m", targets=(3.5, 5.2),
              choices=LARGE),
     Workload("terrain", "height", lambda end: statistics.fmean(end.heights()), "height, m"),
     Workload("ragdoll", "gap", lambda end: end.gap, "widest joint gap, mm", 1000, stride=3,
