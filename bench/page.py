@@ -10,11 +10,11 @@ from typing import Any
 from tables import NAMES, all_tables
 
 COLOURS = {"tumble": "#111", "bullet": "#d55e00", "ode": "#009e73", "jolt": "#0072b2", "mujoco": "#cc79a7"}
-LEFT, TOP, ROW, DECADE, WIDTH = 80, 44, 26, 200, 720  # pixels
+LEFT, TOP, ROW, DECADE, WIDTH = 80, 44, 26, 150, 720  # pixels
 
 
 def across(ratio: float) -> int:
-    return round(LEFT + DECADE * (math.log10(ratio) + 0.5))
+    return round(LEFT + DECADE * (math.log10(ratio) + 1.5))
 
 
 def plot(rows: list[dict[str, Any]]) -> str:
@@ -24,7 +24,7 @@ def plot(rows: list[dict[str, Any]]) -> str:
              'font-family="sans-serif" font-size="13" text-anchor="middle">',
              '<rect width="100%" height="100%" fill="white"/>',
              f'<text x="{WIDTH // 2}" y="{bottom + 36}">Time, as a multiple of tumble\'s</text>']
-    for tick in (0.5, 1, 2, 5, 10, 20, 50, 100, 200):
+    for tick in (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200):
         parts.append(f'<path d="M{across(tick)} {TOP}V{bottom}" stroke="#ddd"/>'
                      f'<text x="{across(tick)}" y="{bottom + 16}">{tick}</text>')
     for i, engine in enumerate(rows[0]["microseconds"]):
