@@ -63,15 +63,14 @@ class Description {
   private:
     // A height field has its rows along x and rises in z, from 0 to 1.
     void write_height_field(size_t number, const Shape &shape) {
-        auto side = int(std::lround(std::sqrt(shape.vertices)));
-        std::vector<double> heights(shape.vertices);
+        auto side = size_t(std::lround(std::sqrt(shape.triangles / 2.0))) + 1; // vertices may be repeated
+        std::vector<double> heights(side * side);
         auto [low, high] = bounds_of(shape);
         bench_vector size = high - low;
         for (bench_vector point : shape.points) {
-            double column = (point.x - low.x) / size.x * (side - 1),
-                   row = (point.z - low.z) / size.z * (side - 1);
-            if (side * side != shape.vertices || std::fabs(column - std::round(column)) > 1e-3 ||
-                std::fabs(row - std::round(row)) > 1e-3)
+            double column = (point.x - low.x) / size.x * double(side - 1),
+                   row = (point.z - low.z) / size.z * double(side - 1);
+            if (std::fabs(column - std::round(column)) > 1e-3 || std::fabs(row - std::round(row)) > 1e-3)
                 throw std::runtime_error("MuJoCo needs a mesh to be a square grid of heights");
             heights[std::lround(row) * side + std::lround(column)] = point.y;
         }
