@@ -70,7 +70,8 @@ class Description {
         for (bench_vector point : shape.points) {
             double column = (point.x - low.x) / size.x * double(side - 1),
                    row = (point.z - low.z) / size.z * double(side - 1);
-            if (std::fabs(column - std::round(column)) > 1e-3 || std::fabs(row - std::round(row)) > 1e-3)
+            if (2 * (side - 1) * (side - 1) != shape.faces.size() ||
+                std::fabs(column - std::round(column)) > 1e-3 || std::fabs(row - std::round(row)) > 1e-3)
                 throw std::runtime_error("MuJoCo needs a mesh to be a square grid of heights");
             heights[std::lround(row) * side + std::lround(column)] = point.y;
         }
