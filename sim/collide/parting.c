@@ -81,6 +81,7 @@ static bool descend(difference *d, corner added) {
         for (int i = 0; i < d->count; i++)
             if (subset >> i & 1)
                 tried[count++] = d->corners[i];
+        // A constant count lets the compiler specialise each call.
         bool inside = count == 1   ? project(tried, 1, &point)
                       : count == 2 ? project(tried, 2, &point)
                       : count == 3 ? project(tried, 3, &point)

@@ -47,8 +47,10 @@ tb_spread tb_shape_spread(const tb_shape *shape);
 // Half the shape's least width, which sets the scale of its tolerances. Infinite for a plane or a mesh.
 double tb_shape_thickness(const tb_shape *shape);
 
-// A vertex of a hull or a mesh at the shape's time, in the shape's own frame.
+// As tb_shape_vertex, for a mesh of several frames.
 tb_vec3 tb_deformed_vertex(const tb_shape *shape, int index);
+
+// A vertex of a hull or a mesh at the shape's time, in the shape's own frame.
 static inline tb_vec3 tb_shape_vertex(const tb_shape *shape, int index) {
     return shape->mesh->frame_count == 1 ? tb_multiply(shape->mesh->vertices[index], shape->scale)
                                          : tb_deformed_vertex(shape, index);
