@@ -29,7 +29,7 @@ INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags hdf5 2>/dev/nu
 PREPROCESS = -std=c17 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. $(INCLUDES) $(addprefix -DTB_WITH_,$(ISAS)) $(CPPFLAGS)
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -fopenmp $(SANITIZERS) $(CFLAGS) $(EXACT)
 LINK = $(CC) -fopenmp $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
-LDLIBS := -Wl,--as-needed $(shell pkg-config --libs hdf5 2>/dev/null) -lhdf5_hl -lyaml -ldeflate -lqhull_r -lassimp -lm
+LDLIBS := -Wl,--as-needed $$(sh io/results/hdf5_libraries.sh $(CC)) -lyaml -ldeflate -lqhull_r -ldl -lm
 
 # Each *.wide.c file is compiled once for each of these.
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
@@ -116,7 +116,7 @@ lint:
 	@.ci/packages install build page test lint
 	@clang-format --dry-run -Werror $(C_FILES)
 	.ci/layers
-	shellcheck .ci/run .ci/layers .ci/packages .ci/builds cli/embed_examples.sh $(PAGE_SOURCE)/build.sh
+	shellcheck .ci/run .ci/layers .ci/packages .ci/builds cli/embed_examples.sh io/results/*.sh $(PAGE_SOURCE)/build.sh
 	$(PYTHON) -m flake8 --max-line-length 110 tests bench
 	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy bench
 	@$(MAKE) lint-page lint-packaging lint-bench $(TIDIED)

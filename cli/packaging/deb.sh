@@ -1,7 +1,9 @@
 #!/bin/sh
 # Makes a Debian package of a tree that `make install PREFIX=/usr` has filled.
 #
-#   deb.sh TREE VERSION FOLDER
+#   deb.sh TREE VERSION FOLDER LIBRARY
+#
+# LIBRARY is one that the program loads as it runs, which dpkg-shlibdeps cannot see.
 set -eu
 tree=$(realpath "$1")
 version=$2
@@ -20,6 +22,7 @@ mkdir "$tree/debian" "$tree/DEBIAN"
 : >"$tree/debian/control"
 depends=$(cd "$tree" && dpkg-shlibdeps -O "$tree/usr/bin/tumble")
 rm -r "${tree:?}/debian"
+loaded=$(dpkg-query --search "*/$4" | sed 's/:.*//; q')
 
 cat >"$tree/DEBIAN/control" <<END
 Package: tumble
@@ -27,7 +30,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: ${MAINTAINER:-the tumble authors}
 Installed-Size: $(du -sk "$tree/usr" | cut -f 1)
-Depends: ${depends#shlibs:Depends=}
+Depends: ${depends#shlibs:Depends=}, $loaded
 Suggests: python3-h5py, slurm-client
 Section: science
 Priority: optional

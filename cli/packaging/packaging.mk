@@ -43,7 +43,7 @@ deb: $(BUILD)/tumble.1 $(BUILD)/tumble.schema.json
 	@command -v dpkg-shlibdeps > /dev/null || { echo "make deb needs: sudo apt-get install dpkg-dev" >&2; exit 1; }
 	@rm -rf $(BUILD)/deb
 	$(call install_under,$(BUILD)/deb/usr)
-	@sh $(PACKAGING)/deb.sh $(BUILD)/deb $(VERSION) $(BUILD)
+	@sh $(PACKAGING)/deb.sh $(BUILD)/deb $(VERSION) $(BUILD) $(ASSIMP_LIBRARY)
 
 dist:
 	@rm -rf $(BUILD)/dist && mkdir -p $(BUILD)/dist

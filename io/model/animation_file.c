@@ -83,6 +83,6 @@ tb_keyframes tb_read_animation(const tb_model_request *request, const char *clip
                  animation ? "animated node" : "animation",
                  missing->typed ? tb_format(request->arena, " '%s'", missing->typed) : "",
                  missing->typed ? tb_advice(missing) : "");
-    aiReleaseImport(scene);
+    tb_assimp()->release(scene);
     return keys;
 }

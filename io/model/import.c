@@ -115,6 +115,11 @@ const struct aiScene *tb_import_model(const tb_model_request *request, tb_proble
                  ending ? "the file is empty" : "its name must end in .obj, .stl, .ply, .gltf, .glb or .fbx");
         return NULL;
     }
+    if (*tb_assimp()->failure) {
+        tb_system_error(problems, "cannot read the model '%s' without the assimp library: %s", path,
+                        tb_assimp()->failure);
+        return NULL;
+    }
     tb_problems own = {0};
     tb_model_request mended = *request;
     if (tb_equal(ending, ".obj"))
@@ -124,10 +129,10 @@ const struct aiScene *tb_import_model(const tb_model_request *request, tb_proble
                 tb_format(request->arena, "model%s", ending),
                 tb_starts_with(ending, ".gl"),
                 &own};
-    const struct aiScene *scene = aiImportFileEx(f.name, 0, &f.io);
+    const struct aiScene *scene = tb_assimp()->import(f.name, 0, &f.io);
     if (!scene) {
         char *cause = (char *)tb_format(&own.arena, "%.200s",
-                                        own.errors ? own.list.items[0].message : aiGetErrorString());
+                                        own.errors ? own.list.items[0].message : tb_assimp()->last_error());
         for (char *c = cause; *c; c++) // it may quote the file's bytes
             *c = (char)(*c < ' ' || *c > '~' ? ' ' : *c);
         tb_error(problems, request->named, "cannot read the model '%s', which is broken or empty: %s", path,

@@ -116,11 +116,11 @@ bool tb_read_model_file(const tb_model_request *request, tb_model_file *model, t
     bool has_polygons = false;
     const char *fault = fault_of(scene, &has_polygons);
     if (!fault && has_polygons)
-        scene = aiApplyPostProcessing(scene, aiProcess_Triangulate);
+        scene = tb_assimp()->process(scene, aiProcess_Triangulate);
     if (!fault)
         fault = scene ? gather(request, scene, model) : "its polygons cannot be cut into triangles";
     if (scene)
-        aiReleaseImport(scene);
+        tb_assimp()->release(scene);
     return !fault || tb_error(problems, request->named, "cannot use the model '%s': %s",
                               request->input->source.path, fault);
 }

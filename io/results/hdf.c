@@ -44,7 +44,9 @@ hid_t tb_hdf_text_type(void) {
 
 void tb_hdf_create(tb_hdf *hdf, const char *path) {
     tb_hdf_start();
-    *hdf = (tb_hdf){.text_type = tb_hdf_text_type()};
+    *hdf = (tb_hdf){.text_type = tb_hdf_text_type(), .transfer = H5Pcreate(H5P_DATASET_XFER)};
+    // The library clears its conversion buffer, by default a megabyte, for every text that it writes.
+    tb_hdf_check(hdf, H5Pset_buffer(hdf->transfer, 16 << 10, NULL, NULL));
     hid_t creation = creation_list(hdf, H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
     // The format of HDF5 1.8 is the oldest that has checksums on its metadata and large attributes.
     tb_hdf_check(hdf, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
@@ -64,6 +66,7 @@ void tb_hdf_close(tb_hdf *hdf) {
     if (!hdf->error)
         tb_hdf_check(hdf, H5Fclose(hdf->file));
     H5Tclose(hdf->text_type);
+    H5Pclose(hdf->transfer);
     free(hdf->open.items);
 }
 
@@ -175,7 +178,7 @@ void tb_hdf_write(tb_hdf *hdf, hid_t dataset, hid_t type, hsize_t first, hsize_t
     hid_t in_memory = rank > 0 ? H5Screate_simple(rank, lengths, NULL) : H5Screate(H5S_SCALAR);
     if (rank > 0)
         tb_hdf_check(hdf, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, lengths, NULL));
-    tb_hdf_check(hdf, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, rows));
+    tb_hdf_check(hdf, H5Dwrite(dataset, type, in_memory, in_file, hdf->transfer, rows));
     H5Sclose(in_memory);
     H5Sclose(in_file);
 }

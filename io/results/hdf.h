@@ -12,7 +12,7 @@
 enum { TB_MOST_AXES = 4 };
 
 typedef struct {
-    hid_t file, text_type;
+    hid_t file, text_type, transfer;
     int error;            // the errno of the first failure, or 0
     TB_ARRAY(hid_t) open; // groups and datasets, closed with the file
 } tb_hdf;

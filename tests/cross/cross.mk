@@ -14,7 +14,7 @@ $(BUILD)/to_tape: $(CLI_OBJECTS) $(LIBRARY_OBJECTS) $(TAPE_OBJECTS)
 $(BUILD)/from_tape: $(CLI_OBJECTS) $(LIBRARY_OBJECTS) $(TAPE_OBJECTS)
 	@echo "link $@"
 	@$$($(CC) -print-prog-name=nm) -u $^ | \
-	    sed -n 's/^ *U \(\(H5\|yaml_\|libdeflate_\|qh_\|ai[A-Z]\).*\)/PROVIDE(\1 = absent_library);/p' | sort -u > $@.ld
+	    sed -n 's/^ *U \(\(H5\|yaml_\|libdeflate_\|qh_\).*\)/PROVIDE(\1 = absent_library);/p' | sort -u > $@.ld
 	@$(LINK) -o $@ $^ $@.ld $(TAPE_DIVERSIONS) -lm
 
 -include $(TAPE_OBJECTS:.o=.d)

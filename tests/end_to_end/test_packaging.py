@@ -1,13 +1,15 @@
 """The schema for editors, the man page and the completions agree with the program."""
 
 import json
+import os
 import re
 import subprocess
+from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
-from conftest import DROP, PROGRAM, ROOT, SCENES, tumble
+from conftest import DROP, PROGRAM, ROOT, SCENES, tumble, write
 
 PACKAGING = ROOT / "cli" / "packaging"
 
@@ -59,3 +61,13 @@ def test_bash_completes_commands_options_and_examples(words, offered):
     script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _tumble; echo "${COMPREPLY[@]}"'
     assert subprocess.check_output(["bash", "-c", script, PACKAGING / "completion.bash", PROGRAM, *words],
                                    text=True).split() == offered
+
+
+def test_assimp_is_loaded_only_for_a_model_file():
+    if b"__asan_init" in Path(PROGRAM).read_bytes():
+        pytest.skip("a build with sanitizers loads it at the start")
+    write("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "flat.obj")
+    traced = {"env": {**os.environ, "LD_DEBUG": "files"}}
+    assert "libassimp" not in tumble("run", write(DROP), **traced).stderr
+    mesh = "bodies.floor.shape={type: mesh, file: flat.obj}"
+    assert "libassimp" in tumble("run", "scene.yaml", "--set", mesh, **traced).stderr
