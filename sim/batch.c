@@ -111,7 +111,7 @@ void tb_forget_last_step(tb_world *world) {
 void tb_list_movers(tb_batch *batch) {
     if (!batch->movers_outdated)
         return;
-    batch->movers_outdated = false;
+    batch->movers_outdated = batch->scratch.packed = false;
     batch->movers.count = 0;
     for (int w = 0; w < batch->world_count; w++) {
         if (!batch->worlds[w].running || !batch->worlds[w].awake)

@@ -23,6 +23,7 @@
     X(tb_rotor, rotor)                                                                                       \
     X(tb_locks, locks)                                                                                       \
     X(tb_body_links, links)                                                                                  \
+    X(tb_stance, stance) \
     X(tb_load, load)                                                                                         \
     X(tb_motion, unkicked)      /* scratch: the motion before this substep's first kick */                   \
     X(tb_motion, first_mean)    /* scratch for the ledger: the mean motion over the first half */            \
@@ -50,8 +51,9 @@ typedef struct {
     bool running;           // cleared by a failure, or by the caller to end the variant
     bool ended;             // a behaviour has stopped it for good, before its latest step
     bool outdated;          // which of its shapes can collide may have changed
-    bool stale;             // its contacts must be made before the next substep
-    bool whirling;          // something spins so fast that contacts last for one substep only
+    bool disturbed;         // it has been changed in a way that ends all its contacts at the next step
+    bool stale;             // some of its shapes have expired
+    bool whirling;          // some of its shapes whirl
     bool recollided;        // its contacts were made in the latest pass
     bool skipping;          // it runs, but takes no physics in this step
     bool damped;            // or limited in speed
@@ -87,7 +89,7 @@ typedef struct {
     float window; // s within which another hit is at the same moment
 } tb_hit;
 
-// Working memory, which holds nothing from one step to the next.
+// Working memory. Nothing in it is state.
 typedef struct {
     tb_ints stale_worlds, buckets, slots, suspects, chosen, together, parents;
     tb_pair_keys found;
@@ -96,6 +98,7 @@ typedef struct {
     TB_ARRAY(tb_hit) hits;
     TB_ARRAY(unsigned char) constraints, meetings; // laid out by the engine for its width
     uint32_t round;
+    bool packed; // the blocks and constraints are those of the worlds' contacts
 } tb_scratch;
 
 // What to keep track of besides the motion. None of it changes the physics.
@@ -128,7 +131,7 @@ typedef struct tb_batch {
     struct tb_rigging *rigging; // NULL without joints
     bool joints_edited;         // in any world, since the batch was loaded
     bool movers_outdated;
-    bool some_stale, some_whirling; // false only if no world is
+    bool some_disturbed, some_stale, some_whirling; // false only if no world is
     // Whether any world has each of these, so that a feature costs nothing where it is not used.
     bool damped, sleepy, locked, rolling, swinging, driven, watchful, slowed;
     unsigned hooks; // a bit for each tb_hook that any behaviour has
@@ -161,6 +164,11 @@ void tb_list_movers(tb_batch *batch);
 
 // Folds a body's state into its world's hash.
 void tb_hash_body(tb_batch *batch, int body);
+
+// Has all of a world's contacts made again at its next step.
+static inline void tb_disturb(tb_batch *batch, int world) {
+    batch->worlds[world].disturbed = batch->some_disturbed = true;
+}
 
 // Whether impulses move a body: it is neither the ground nor kinematic.
 static inline bool tb_is_pushed(const tb_batch *batch, int body) {

@@ -104,6 +104,7 @@ void tb_checkpoint_take_batch(cursor *c, tb_batch *owner) {
     uint32_t round = owner->scratch.round; // contacts remember the round in which they were last queued
     owner->scratch = kept.scratch;
     owner->scratch.round = round;
+    owner->scratch.packed = false;
     owner->worlds = kept.worlds;
     owner->stopwatch = kept.stopwatch;
     owner->rigging = kept.rigging; // it follows from the models

@@ -53,6 +53,7 @@ static void sift_contacts(tb_batch *batch, tb_world *world, int body) {
     }
     world->pairs.count = kept;
     world->outdated = true;
+    tb_disturb(batch, (int)(world - batch->worlds));
 }
 
 void tb_refresh_pairs(tb_batch *batch, int world) {
@@ -103,6 +104,7 @@ void tb_nudge_body(tb_batch *batch, int body, tb_transform frame, tb_account acc
     tb_transform principal = tb_attach(frame, model->principal);
     tb_wake_around(batch, body);
     tb_book_holding(batch, body, account, -1);
+    tb_disturb(batch, batch->links[body].world);
     batch->position[body] = principal.position;
     batch->pose[body].rotation = tb_to_float4(tb_quat_normalize(principal.rotation));
     store_motion(batch, body, tb_to_vec3(batch->motion[body].velocity), tb_to_vec3(batch->motion[body].spin));

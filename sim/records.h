@@ -82,6 +82,17 @@ typedef struct {
     float unused_b;
 } tb_load;
 
+// How a body lay when its contacts were last made. They serve while it stays within `room` of that.
+typedef struct {
+    tb_float4 rotation;
+    tb_float3 drift; // m that its position has moved since
+    float room;      // m; its leeway, or 0 if its contacts are to be made at the next step
+    float leeway;    // m
+    float lever;     // m from the centre to the farthest point of its shapes' cores
+    float kick;      // m/s: the length of its half_kick then
+    float unused;
+} tb_stance;
+
 // A driven body is kinematic: it moves, but nothing pushes it.
 typedef enum { TB_ABSENT, TB_FIXED, TB_DRIVEN, TB_ASLEEP, TB_AWAKE } tb_activity;
 
@@ -117,7 +128,7 @@ typedef struct {
 } tb_contact_point;
 
 // Two shapes whose bounds overlap. Body b is always dynamic. To the solver a fixed a is the ground: an
-// immovable body that lies, unrotated, where b began the step.
+// immovable body that lies, unrotated, where b began the step in which the contact was made.
 typedef struct {
     int shape_a, shape_b;
     int body_a, body_b; // as the solver sees them
@@ -133,7 +144,7 @@ typedef struct {
 
     tb_float3 normal; // from a to b, fixed in the world until the contact is made again
     float substep;    // s
-    tb_float3 span;   // m from a's position to b's
+    tb_float3 span;   // m from a's position to b's, less the drifts in their stances
     float tolerance;  // m
     float radius_a, radius_b, friction;
     float hit_speed; // m/s: a faster approach is solved as an impact

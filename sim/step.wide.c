@@ -17,23 +17,11 @@ enum {
     MAX_RECOLLISIONS = 16 // in one substep
 };
 
-// Contacts last for a step, except where something whirls.
-static void expire_contacts(tb_batch *batch) {
-    if (batch->substep > 0 && !batch->some_whirling)
-        return;
-    batch->some_whirling &= batch->substep > 0;
-    for (int w = 0; w < batch->world_count; w++) {
-        tb_world *world = &batch->worlds[w];
-        if (world->running && world->awake && (batch->substep == 0 || world->whirling))
-            world->stale = batch->some_stale = true;
-    }
-}
-
 // Lists the worlds whose contacts are to be made.
 static bool any_stale(tb_batch *batch) {
     tb_ints *stale = &batch->scratch.stale_worlds;
     stale->count = 0;
-    if (!batch->some_stale)
+    if (!batch->some_stale && batch->scratch.packed)
         return false;
     batch->some_stale = false;
     for (int w = 0; w < batch->world_count; w++) {
@@ -46,9 +34,8 @@ static bool any_stale(tb_batch *batch) {
     return stale->count > 0;
 }
 
-// Makes the contacts of the stale worlds, for the rest of the step, and packs all contacts into lanes.
+// Makes the contacts of the expired shapes, and packs all contacts into lanes.
 static void remake_contacts(tb_batch *batch) {
-    tb_unpack_constraints(batch);
     tb_collect_work(batch);
     TB_LAP(batch, packing);
     do {
@@ -64,6 +51,18 @@ static void remake_contacts(tb_batch *batch) {
     TB_LAP(batch, packing);
 }
 
+// Within a step, the contacts' impulses are in the lanes.
+static void renew_contacts(tb_batch *batch) {
+    tb_expire_contacts(batch);
+    bool stale = any_stale(batch);
+    if (stale && batch->substep > 0)
+        tb_unpack_constraints(batch);
+    if (stale || (batch->substep == 0 && !batch->scratch.packed))
+        remake_contacts(batch);
+    else if (batch->substep == 0)
+        tb_reopen_constraints(batch);
+}
+
 // Returns whether there were any.
 static bool solve_impacts(tb_batch *batch) {
     tb_refresh_constraints(batch, false);
@@ -72,6 +71,7 @@ static bool solve_impacts(tb_batch *batch) {
     // An impact can throw a body at something that it had no contact with.
     for (int i = 0; i < MAX_RECOLLISIONS && any_stale(batch); i++) {
         TB_LAP(batch, impacts);
+        tb_unpack_constraints(batch);
         remake_contacts(batch);
         tb_refresh_constraints(batch, true);
         tb_resolve_impacts(batch);
@@ -86,9 +86,7 @@ static void substep(tb_batch *batch) {
     tb_damp(batch);
     tb_find_loads(batch);
     TB_LAP(batch, behaviors);
-    expire_contacts(batch);
-    if (any_stale(batch))
-        remake_contacts(batch);
+    renew_contacts(batch);
     bool struck = solve_impacts(batch);
 
     tb_kick(batch);
@@ -173,10 +171,13 @@ static void step(tb_batch *batch) {
 }
 
 static void survey(tb_batch *batch) {
-    for (int w = 0; w < batch->world_count; w++)
-        batch->worlds[w].stale = batch->some_stale = true;
-    any_stale(batch);
     tb_follow_parents(batch);
+    tb_expire_contacts(batch);
+    for (int w = 0; w < batch->world_count; w++) {
+        batch->worlds[w].stale = batch->some_stale = true;
+        tb_disturb(batch, w);
+    }
+    any_stale(batch);
     tb_bound_shapes(batch);
     tb_find_pairs(batch);
     tb_start_asleep(batch);

@@ -1,11 +1,7 @@
 // The bounds of moving shapes.
 #include "sim/collide/collide.h"
+#include "sim/collide/expiry.h"
 #include "sim/collide/fixed_bounds.h"
-
-// A manifold holds the right corners only until its body has turned by about this many radians.
-#define LASTING_TURN 0.5F
-// The points of a curved shape move over it as soon as it turns at all.
-#define LASTING_ROLL 1e-4F
 
 static void list_moving_shapes(tb_batch *batch) {
     tb_ints *shapes = &batch->scratch.collide.moving_shapes;
@@ -14,13 +10,14 @@ static void list_moving_shapes(tb_batch *batch) {
     for (int i = 0; i < batch->scratch.stale_worlds.count; i++) {
         int world = batch->scratch.stale_worlds.items[i], first = world * batch->shape_stride;
         int end = first + batch->worlds[world].model->shapes.count;
-        batch->worlds[world].whirling = false;
         for (int shape = first; shape < end; shape++) {
+            uint8_t *marks = &batch->marks[shape];
+            bool expired = *marks & TB_EXPIRED;
+            *marks = expired ? TB_BOUNDED : *marks & TB_WHIRLING;
             shapes->items[count] = shape;
-            tb_activity activity = batch->links[batch->geometry[shape].body].activity;
-            count += activity == TB_AWAKE || activity == TB_DRIVEN;
-            if (activity == TB_DRIVEN)
-                TB_PUSH(batch->scratch.collide.driven_shapes, shape);
+            count += expired;
+            if (expired && batch->geometry[shape].type == TB_PLANE)
+                TB_PUSH(batch->scratch.collide.moving_planes, shape);
         }
     }
     shapes->count = count;
@@ -28,7 +25,8 @@ static void list_moving_shapes(tb_batch *batch) {
 
 static void bound(tb_batch *batch, const int *shapes) {
     int bodies[TB_LANES], displaced = 0;
-    unsigned rolling = 0;
+    tw_float lasting;
+    tw_mask revolves;
     tb_float4 positions[TB_LANES];
     int lanes[TB_LANES];
     for (int lane = 0; lane < TB_LANES; lane++) {
@@ -38,7 +36,8 @@ static void bound(tb_batch *batch, const int *shapes) {
                                       geometry->thickness < INFINITY ? geometry->thickness : 0};
         bodies[lane] = geometry->body;
         displaced |= geometry->displaced;
-        rolling |= (unsigned)geometry->rolls << lane;
+        lasting[lane] = geometry->lasting_turn;
+        revolves[lane] = -geometry->revolves;
         lanes[lane] = lane;
     }
     tw_pose pose = tw_load_pose(batch, bodies);
@@ -51,12 +50,17 @@ static void bound(tb_batch *batch, const int *shapes) {
         pose.rotation = tw_compose(pose.rotation, TW_GATHER(batch->geometry, shapes, rotation));
     }
 
-    float substeps_left = (float)(batch->substeps - batch->substep);
-    tw_float horizon = kick.w * substeps_left, spin = tw_length(motion.angular);
-    tw_float speed = tw_length(motion.linear) + spin * place.w;
-    tw_float reach = (speed + tw_length(kick.v) * substeps_left) * horizon + TB_SLOP * position.w;
-
     tw_matrix axes = tw_axes(pose.rotation);
+    tw_float substeps = tw_splat((float)(batch->substeps - batch->substep)), spin = tw_length(motion.angular);
+    tw_float tilt = spin;
+    if (tw_any(revolves))
+        tilt = tw_select(revolves, tw_length(tw_cross(motion.angular, axes.y)), spin);
+    tw_mask whirls = ((tilt * kick.w * substeps > lasting) | (spin * kick.w * substeps > TB_LONGEST_TURN)) &
+                     (place.w > 0);
+    substeps = tw_select(whirls, tw_splat(1), substeps);
+    tw_float speed = tw_length(motion.linear) + spin * place.w;
+    tw_float reach = (speed + tw_length(kick.v) * substeps) * (kick.w * substeps) + TB_SLOP * position.w;
+
     tw_vec3 center = tw_add(position.v, pose.shift);
     tw_vec3 extent = tw_apply((tw_matrix){tw_abs3(axes.x), tw_abs3(axes.y), tw_abs3(axes.z)}, core.v);
     tw_float grown = core.w + reach;
@@ -65,9 +69,8 @@ static void bound(tb_batch *batch, const int *shapes) {
     TW_SCATTER(batch->bounds, shapes, low, (tw_quad){tw_subtract(center, extent), reach});
     TW_SCATTER(batch->bounds, shapes, high, (tw_quad){tw_add(center, extent), speed});
 
-    rolling &= tw_bits(spin * horizon > LASTING_ROLL);
-    for (unsigned fast = tw_bits((spin * horizon > LASTING_TURN) & (place.w > 0)) | rolling; fast;)
-        batch->worlds[batch->links[bodies[tw_next_lane(&fast)]].world].whirling = batch->some_whirling = true;
+    for (unsigned fast = tw_bits(whirls); fast;)
+        tb_whirl_shape(batch, shapes[tw_next_lane(&fast)]);
 }
 
 // A plane that moves is everywhere, and one that turns has points of any speed.
@@ -89,8 +92,6 @@ void tb_bound_shapes(tb_batch *batch) {
         tw_index index = tw_take(shapes->items + i, shapes->count - i);
         bound(batch, index.at);
     }
-    tb_ints *driven = &batch->scratch.collide.driven_shapes;
-    for (; driven->count > 0; driven->count--)
-        if (batch->geometry[driven->items[driven->count - 1]].type == TB_PLANE)
-            unbound(batch, driven->items[driven->count - 1]);
+    for (tb_ints *planes = &batch->scratch.collide.moving_planes; planes->count > 0; planes->count--)
+        unbound(batch, planes->items[planes->count - 1]);
 }

@@ -4,13 +4,16 @@
 
 #include "sim/wide_body.h"
 
-// Sets the bounds of every awake or driven shape, to last for the rest of the step.
+// Marks the shapes whose contacts no longer serve, and their worlds as stale. See expiry.h.
+void tb_expire_contacts(tb_batch *batch) TB_PER_ISA(tb_expire_contacts);
+
+// Sets the bounds of those shapes, to last for the rest of the step or, if they whirl, for a substep.
 void tb_bound_shapes(tb_batch *batch) TB_PER_ISA(tb_bound_shapes);
 
 // Gives each world a contact for each pair of shapes whose bounds overlap, and for no other.
 void tb_find_pairs(tb_batch *batch) TB_PER_ISA(tb_find_pairs);
 
-// Sets the normal and the points of every contact that has an awake body.
+// Sets the normal and the points of every contact of those shapes.
 void tb_make_manifolds(tb_batch *batch) TB_PER_ISA(tb_make_manifolds);
 
 #endif

@@ -1,6 +1,7 @@
 #include "sim/collide/contacts.h"
 
 #include "sim/base/wide_math.h"
+#include "sim/collide/expiry.h"
 #include "sim/collide/general.h"
 #include "sim/solve/surface.h"
 
@@ -63,8 +64,12 @@ void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
     batch->scratch.collide.merged = old;
 }
 
-static void queue(tb_batch *batch, int index, float horizon) {
+static void queue(tb_batch *batch, int index) {
     tb_contact *contact = &batch->contacts.items[index];
+    if (contact->joint && !tb_read_joint(batch, contact->world, contact->joint - 1)->broken) {
+        contact->point_count = 0;
+        return;
+    }
     if (!tb_has_kernel(batch, contact)) {
         tb_defer_contact(batch, contact);
         return;
@@ -79,18 +84,16 @@ static void queue(tb_batch *batch, int index, float horizon) {
     TB_PUSH(batch->scratch.collide.queues[a->type][b->type],
             (tb_job){.span = tb_to_float3(span),
                      .contact = index,
-                     .horizon = a->discrete || b->discrete ? -1 : horizon});
+                     .horizon = a->discrete || b->discrete ? -1 : tb_contact_horizon(batch, contact)});
 }
 
 void tb_queue_contacts(tb_batch *batch) {
     for (int i = 0; i < batch->scratch.stale_worlds.count; i++) {
-        const tb_world *world = &batch->worlds[batch->scratch.stale_worlds.items[i]];
-        float horizon = tb_contact_horizon(batch, world);
-        for (int k = 0; k < world->pairs.count; k++) {
-            int contact = world->pairs.items[k].contact;
-            if (!world->sleepers || tb_contact_can_change(batch, &batch->contacts.items[contact]))
-                queue(batch, contact, horizon);
-        }
+        int world = batch->scratch.stale_worlds.items[i];
+        const tb_pairs *pairs = &batch->worlds[world].pairs;
+        for (const tb_pair *pair = pairs->items; pair && pair < pairs->items + pairs->count; pair++)
+            if (tb_pair_is_due(batch, world, pair->key))
+                queue(batch, pair->contact);
     }
 }
 

@@ -7,17 +7,12 @@
 // Makes the world's pairs those of the sorted `keys` that can collide. Pairs that stay keep their contacts.
 void tb_set_pairs(tb_batch *batch, int world, const tb_pair_keys *keys);
 
-// Fills scratch.collide.queues, by the types of a and b, with the stale worlds' contacts that can change.
+// Fills scratch.collide.queues, by the types of a and b, with the stale worlds' contacts that are due.
 // Those that have no kernel are left for general.h.
 void tb_queue_contacts(tb_batch *batch);
 
 // A contact without points for two of a world's shapes. Returns its index.
 int tb_make_contact(tb_batch *batch, int world, tb_pair_key key);
-
-// Seconds for which contacts that are made now must last.
-static inline float tb_contact_horizon(const tb_batch *batch, const tb_world *world) {
-    return world->substep * (float)(world->whirling ? 1 : batch->substeps - batch->substep);
-}
 
 // The kernel for two boxes knows nothing of rounded corners.
 static inline bool tb_has_kernel(const tb_batch *batch, const tb_contact *contact) {
@@ -32,11 +27,6 @@ tb_vec3 tb_substep_impulse(const tb_contact *contact);
 static inline bool tb_contact_is_awake(const tb_batch *batch, const tb_contact *contact) {
     return batch->links[contact->body_b].activity == TB_AWAKE ||
            batch->links[contact->body_a].activity == TB_AWAKE;
-}
-
-// A driven body can come to touch one that sleeps.
-static inline bool tb_contact_can_change(const tb_batch *batch, const tb_contact *contact) {
-    return tb_contact_is_awake(batch, contact) || batch->links[contact->body_a].activity == TB_DRIVEN;
 }
 
 #endif

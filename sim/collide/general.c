@@ -3,6 +3,7 @@
 #include "sim/base/wide_math.h"
 #include "sim/collide/collider.h"
 #include "sim/collide/contacts.h"
+#include "sim/collide/expiry.h"
 #include "sim/collide/meeting.h"
 
 enum { MOST_CONTACTS = 24 }; // of one pair
@@ -139,9 +140,11 @@ static void store_touch(const tb_batch *batch, tb_contact *contact, int touch) {
         return;
     contact->radius_a = (float)radius_a;
     contact->radius_b = (float)radius_b;
-    if (contact->body_a != batch->ground)
-        contact->span =
-            tb_to_float3(tb_subtract(batch->position[contact->body_b], batch->position[contact->body_a]));
+    tb_vec3 span = contact->body_a == batch->ground
+                       ? TB_ZERO
+                       : tb_subtract(batch->position[contact->body_b], batch->position[contact->body_a]);
+    contact->span = tb_to_float3(tb_subtract(span, tb_subtract(tb_to_vec3(batch->stance[contact->body_b].drift),
+                                                               tb_to_vec3(batch->stance[contact->body_a].drift))));
 }
 
 // The nearest touches, nearest first. Returns how many.
@@ -216,30 +219,34 @@ static const tb_ints *list_neighbours(tb_batch *batch, const tb_contact *contact
 }
 
 // While a mesh deforms, whatever is near it stays awake and has its contacts made in every substep.
-static void follow_deformation(tb_batch *batch, tb_world *world, const tb_contact *contact) {
+static void follow_deformation(tb_batch *batch, const tb_world *world, const tb_contact *contact) {
     const tb_shape *shape = tb_model_shape(batch, contact->shape_a);
     if (shape->frame_rate > 0 &&
         tb_substep_time(batch, world) * shape->frame_rate <= shape->mesh->frame_count - 1) {
-        world->whirling = batch->some_whirling = true;
+        tb_whirl_shape(batch, contact->shape_b);
         batch->carry[contact->body_b].still_steps = 0;
     }
 }
 
-// A blow can set a curved shape rolling in the middle of a step.
-static void expect_rolling(tb_batch *batch, tb_world *world, const tb_contact *contact) {
-    if (!(batch->geometry[contact->shape_a].rolls && contact->body_a != batch->ground) &&
-        !batch->geometry[contact->shape_b].rolls)
+// The points that are not anchored on a shape's axis leave their places as it spins about that.
+static void follow_spin(tb_batch *batch, int shape, bool is_a) {
+    const tb_collide_scratch *scratch = &batch->scratch.collide;
+    const tb_geometry *geometry = &batch->geometry[shape];
+    if (!geometry->revolves || tb_length(tb_to_vec3(batch->motion[geometry->body].spin)) *
+                                       batch->constants[geometry->body].substep * batch->substeps <=
+                                   geometry->lasting_turn)
         return;
-    float speed = batch->bounds[contact->shape_a].speed + batch->bounds[contact->shape_b].speed;
-    if (batch->scratch.collide.touches.count && speed > contact->hit_speed)
-        world->whirling = batch->some_whirling = true;
+    for (int i = 0; i < scratch->touch_points.count; i++) {
+        const tb_touch_point *point = &scratch->touch_points.items[i];
+        if ((is_a ? point->a : point->b).radius <= geometry->radius)
+            tb_whirl_shape(batch, shape);
+    }
 }
 
 static void make_in_world(tb_batch *batch, int index) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
     tb_world *world = &batch->worlds[index];
     tb_pairs old = world->pairs;
-    double horizon = tb_contact_horizon(batch, world);
     link_neighbours(batch, world);
     scratch->merged.count = 0;
     for (int first = 0, end = 0; first < old.count; first = end) {
@@ -250,8 +257,9 @@ static void make_in_world(tb_batch *batch, int index) {
         tb_settle_contact(contact);
         if (neighbours && (neighbours->count > 1 || !tb_has_kernel(batch, contact))) {
             follow_deformation(batch, world, contact);
-            tb_meet_shapes(batch, contact, horizon, neighbours);
-            expect_rolling(batch, world, contact);
+            tb_meet_shapes(batch, contact, tb_contact_horizon(batch, contact), neighbours);
+            follow_spin(batch, contact->shape_a, true);
+            follow_spin(batch, contact->shape_b, false);
             share_contacts(batch, index, old.items + first, end - first);
         } else {
             for (int i = first; i < end; i++)

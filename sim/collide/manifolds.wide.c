@@ -225,9 +225,11 @@ static void store_contacts(tb_batch *batch, const pairs *p) {
     tw_vec3 span = between_centers(p);
     TW_SCATTER(contacts, p->contacts, normal,
                (tw_quad){manifold->normal, TW_GATHER(contacts, p->contacts, normal).w});
-    TW_SCATTER(
-        contacts, p->contacts, span,
-        (tw_quad){tw_select3(p->grounded, tw_zero3(), p->span), TW_GATHER(contacts, p->contacts, span).w});
+    TW_SCATTER(contacts, p->contacts, span,
+               (tw_quad){tw_subtract(tw_select3(p->grounded, tw_zero3(), p->span),
+                                     tw_subtract(TW_GATHER(batch->stance, p->b.bodies, drift).v,
+                                                 TW_GATHER(batch->stance, p->a.bodies, drift).v)),
+                         TW_GATHER(contacts, p->contacts, span).w});
     for (int i = 0; i < manifold->count; i++) {
         const tw_manifold_point *point = &manifold->points[i];
         tw_mask present = point->gap < TB_NO_POINT;

@@ -2,7 +2,7 @@
 #include "sim/collide/fixed_bounds.h"
 
 void tb_collide_scratch_free(tb_collide_scratch *scratch) {
-    void *arrays[] = {scratch->moving_shapes.items, scratch->driven_shapes.items,
+    void *arrays[] = {scratch->moving_shapes.items, scratch->moving_planes.items,
                       scratch->keys.items,          scratch->merged.items,
                       scratch->swept.items,         scratch->columns.items,
                       scratch->deferring.items,     scratch->links.items,
@@ -16,8 +16,10 @@ void tb_collide_scratch_free(tb_collide_scratch *scratch) {
 }
 
 void tb_clear_shapes(tb_batch *batch, int world) {
-    for (int i = 0; i < batch->shape_stride; i++)
+    for (int i = 0; i < batch->shape_stride; i++) {
         batch->bounds[world * batch->shape_stride + i] = TB_NO_BOUNDS;
+        batch->marks[world * batch->shape_stride + i] = 0;
+    }
 }
 
 // How far the core reaches from the shape's origin, or a little more.
@@ -28,13 +30,33 @@ static double core_radius(const tb_shape *shape) {
     return tb_length(half);
 }
 
+static bool revolves(const tb_shape *shape) {
+    return (shape->type == TB_CYLINDER || shape->type == TB_CONE) && shape->half.x == shape->half.z;
+}
+
+// A box's manifold holds the right corners for a long way, and a hull's, whose faces may be nearly level, for
+// less. A cylinder's points are anchored on its axis, so only a tilt counts, and in the second order. On other
+// curved shapes the points move as soon as they turn at all.
+static float lasting_turn(const tb_shape *shape) {
+    if (shape->type < TB_CYLINDER || shape->type == TB_MESH)
+        return TB_LONGEST_TURN;
+    return revolves(shape) ? 0.03F : shape->type == TB_HULL ? 0.01F : 1e-4F;
+}
+
+// A round shape turns its normal as it moves, which is what makes it roll off a balance.
+static double leeway_of(const tb_shape *shape) {
+    bool flat = (shape->type == TB_BOX || shape->type == TB_HULL) && shape->radius == 0;
+    return TB_TOLERANCE * (flat ? 1 : 0.01) * tb_shape_thickness(shape);
+}
+
 double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *body, int index) {
-    double extent = 0;
+    double extent = 0, longest = 0, leeway = INFINITY;
     for (int i = 0; i < body->shape_count; i++) {
         const tb_shape *shape = &model->shapes.items[body->first_shape + i];
         int slot = batch->links[index].first_shape + i;
         tb_transform place = tb_relative(body->principal, shape->place);
         double lever = tb_length(place.position) + core_radius(shape);
+        batch->marks[slot] = 0;
         batch->geometry[slot] = (tb_geometry){
             .half = tb_to_float3(shape->half),
             .radius = (float)shape->radius,
@@ -44,7 +66,8 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
             .thickness = (float)tb_shape_thickness(shape),
             .type = shape->type,
             .body = index,
-            .rolls = shape->type >= TB_CYLINDER && shape->type <= TB_HULL,
+            .revolves = revolves(shape),
+            .lasting_turn = lasting_turn(shape),
             .discrete = body->type == TB_DYNAMIC && !body->continuous,
             .displaced = tb_length(place.position) > 0 || place.rotation.x != 0 || place.rotation.y != 0 ||
                          place.rotation.z != 0 || place.rotation.w != 1,
@@ -55,6 +78,11 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
         if (body->type != TB_DYNAMIC)
             batch->bounds[slot] = tb_fixed_bounds(shape, in_world);
         extent = tb_max(extent, lever + shape->radius);
+        longest = tb_max(longest, lever);
+        leeway = tb_min(leeway, leeway_of(shape));
     }
+    batch->stance[index] =
+        (tb_stance){.leeway = body->type == TB_DYNAMIC ? (float)leeway : 0, .lever = (float)longest};
+    tb_disturb(batch, batch->links[index].world);
     return extent;
 }

@@ -19,8 +19,9 @@ typedef struct {
     tb_shape_type type;
     int body;
     bool displaced; // whether the position or rotation is anything but the identity
-    bool rolls;     // it is curved or finely faceted, so its points of contact move as it turns
     bool discrete;  // its contacts do not look ahead
+    bool revolves;  // it is a solid of revolution about its y
+    float lasting_turn; // radians by which it can turn before its points of contact are others
 } tb_geometry;
 
 // A box around everywhere that a shape can be before its contacts are next made.
@@ -35,9 +36,19 @@ typedef struct {
 #define TB_SLOP 0.02F       // a shape has contacts with whatever is this near, even at rest
 #define TB_TOLERANCE 0.001F // points this near are touching
 
+#define TB_LONGEST_TURN 0.5F // radians; see tb_geometry.lasting_turn
+
+// See expiry.h.
+enum {
+    TB_EXPIRED = 1,  // its bounds and contacts are to be made
+    TB_BOUNDED = 2,  // they were, in its world's latest pass
+    TB_WHIRLING = 4, // they last for one substep only
+};
+
 // Every array with one record for each shape.
 #define TB_SHAPE_ARRAYS(X)                                                                                   \
     X(tb_geometry, geometry)                                                                                 \
+    X(uint8_t, marks) \
     X(tb_bounds, bounds)                                                                                     \
     X(tb_vec3, plane_normal) /* in the world, for fixed planes */
 
@@ -88,7 +99,7 @@ typedef struct {
 } tb_touch_point;
 
 typedef struct {
-    tb_ints moving_shapes, driven_shapes;
+    tb_ints moving_shapes, moving_planes;
     tb_pair_keys keys;
     tb_pairs merged;
     tb_jobs queues[TB_KERNEL_TYPES][TB_KERNEL_TYPES], swept;

@@ -43,6 +43,7 @@ void tb_mark_spared_contacts(tb_batch *batch, int world) {
         int a = batch->geometry[contact->shape_a].body - first, b = contact->body_b - first;
         contact->joint = a < 0 || a >= batch->body_stride ? 0 : tb_sparing_joint(batch, world, a, b);
     }
+    tb_disturb(batch, world);
 }
 
 tb_transform tb_frame_of_end(const tb_batch *batch, int world, int body) {

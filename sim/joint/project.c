@@ -105,6 +105,7 @@ void tb_project_joints(tb_batch *batch, int world, int body, double tolerance) {
         tb_vec3 gap = gap_of(batch, world, joint);
         if (tb_length(gap) > tolerance) {
             shut(batch, world, joint, gap);
+            tb_disturb(batch, world);
             tb_state_of_joint(batch, world, i)->error = (float)tb_length(gap_of(batch, world, joint));
         }
     }

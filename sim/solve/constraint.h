@@ -29,7 +29,7 @@ typedef struct {
 
     // Constant until the contacts are made again.
     tw_matrix frame;
-    tw_vec3 start_span; // in world axes
+    tw_vec3 start_span; // in world axes, at the step's start
     tw_vec3 anchor_a[TB_MAX_POINTS], anchor_b[TB_MAX_POINTS];
     tw_float gap_offset[TB_MAX_POINTS];
     tw_mask follows_a[TB_MAX_POINTS];
@@ -88,7 +88,7 @@ TW_INLINE void tw_place_points(tw_constraint *c, const tw_pose *a, const tw_pose
     if (!grounded)
         *axes_a = tw_relative(c->frame, tw_axes(a->rotation));
     tw_vec3 span =
-        tw_unapply(c->frame, grounded ? b->shift : tw_add(c->start_span, tw_subtract(b->shift, a->shift)));
+        tw_unapply(c->frame, tw_add(c->start_span, grounded ? b->shift : tw_subtract(b->shift, a->shift)));
     c->span = span;
     TB_EACH_POINT (i, points) {
         tw_vec3 on_b = tw_apply(*axes_b, c->anchor_b[i]);

@@ -25,6 +25,11 @@ static void load_locks(const tb_batch *batch, tw_constraint *c, bool grounded) {
     c->unturning_b = TW_GATHER(batch->locks, c->bodies_b, angular).v;
 }
 
+TW_INLINE tw_vec3 span_at_start(const tb_batch *batch, const tw_constraint *c, tw_vec3 span, bool grounded) {
+    tw_vec3 drift = TW_GATHER(batch->stance, c->bodies_b, drift).v;
+    return tw_add(span, grounded ? drift : tw_subtract(drift, TW_GATHER(batch->stance, c->bodies_a, drift).v));
+}
+
 void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded) {
     const tb_contact *contacts = batch->contacts.items;
     int points = 1;
@@ -41,7 +46,7 @@ void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indi
     tw_quad surface = TW_GATHER(contacts, indices, radius_a);
     c->frame = tw_frame_around(normal.v);
     c->substep = normal.w;
-    c->start_span = span.v;
+    c->start_span = span_at_start(batch, c, span.v, grounded);
     c->tolerance = span.w;
     c->radius_a = surface.v.x;
     c->radius_b = surface.v.y;
@@ -90,6 +95,16 @@ void tb_pack_constraints(tb_batch *batch) {
         for (int lane = 0; lane < block->count; lane++)
             batch->contacts.items[contacts.at[lane]].slot = i * TB_LANES + lane;
     }
+    scratch->packed = true;
+}
+
+void tb_reopen_constraints(tb_batch *batch) {
+    for (int i = 0; i < batch->scratch.blocks.count; i++) {
+        tw_constraint *c = &tw_constraints(batch)[i];
+        c->start_span = span_at_start(batch, c, TW_GATHER(batch->contacts.items, c->contacts, span).v,
+                                      batch->scratch.blocks.items[i].grounded);
+        load_impulses(batch, c);
+    }
 }
 
 void tb_unpack_constraints(tb_batch *batch) {
@@ -109,7 +124,6 @@ void tb_unpack_constraints(tb_batch *batch) {
                        (tw_quad){{c->normal_work, c->friction_work, c->drive_work}, tw_zero()});
         }
     }
-    batch->scratch.blocks.count = 0;
 }
 
 TW_INLINE void refresh(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {

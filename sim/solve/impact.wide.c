@@ -7,6 +7,7 @@
 #include "sim/solve/impact.h"
 
 #include "sim/behavior/hooks.h"
+#include "sim/collide/expiry.h"
 #include "sim/observe/ledger.h"
 #include "sim/solve/constraint.h"
 
@@ -302,22 +303,26 @@ static void coast_back(tb_batch *batch, const int *bodies, const tw_vec3 *invers
 }
 
 // Contacts were made for the motion before the impact. They no longer serve a body that now goes
-// noticeably further, or a long way in a new direction.
+// noticeably further, or a long way in a new direction. A blow can also set a curved shape rolling.
 static void check_reach(tb_batch *batch, const int *bodies, const tw_motion *before, const tw_motion *after,
                         unsigned lanes) {
     tw_float speed = tw_length(after->linear), spin = tw_length(after->angular),
-             swerve = tw_length(tw_subtract(after->linear, before->linear));
+             swerve = tw_length(tw_subtract(after->linear, before->linear)),
+             twist = tw_length(tw_subtract(after->angular, before->angular));
     while (lanes) {
         int lane = tw_next_lane(&lanes);
         const tb_body_links *links = &batch->links[bodies[lane]];
-        tb_world *world = &batch->worlds[links->world];
-        float horizon = world->substep * (float)(batch->substeps - batch->substep);
+        float substep = batch->worlds[links->world].substep;
         for (int shape = links->first_shape; shape < links->first_shape + links->shape_count; shape++) {
             const tb_geometry *geometry = &batch->geometry[shape];
+            float horizon =
+                substep * (float)(batch->marks[shape] & TB_WHIRLING ? 1 : batch->substeps - batch->substep);
             float gained = speed[lane] + spin[lane] * geometry->lever - batch->bounds[shape].speed;
             if (gained * horizon > 4 * TB_SLOP * geometry->thickness ||
                 swerve[lane] * horizon > geometry->thickness)
-                world->stale = batch->some_stale = true;
+                tb_expire_shape(batch, shape);
+            else if (geometry->lasting_turn < TB_LONGEST_TURN && twist[lane] * horizon > geometry->lasting_turn)
+                tb_whirl_shape(batch, shape);
         }
     }
 }

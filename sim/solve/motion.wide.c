@@ -148,6 +148,8 @@ TW_INLINE unsigned settle(tb_batch *batch, const int *bodies) {
     tw_quad carry = TW_GATHER(batch->carry, bodies, compensation);
     tw_mask still = fastest < TW_GATHER(batch->constants, bodies, sleep_speed).v.x;
     TW_SCATTER(batch->carry, bodies, compensation, (tw_quad){tw_snap3(carry.v), tw_keep(still, carry.w + 1)});
+    tw_quad drift = TW_GATHER(batch->stance, bodies, drift);
+    TW_SCATTER(batch->stance, bodies, drift, (tw_quad){tw_snap3(tw_add(drift.v, pose.shift)), drift.w});
     tw_float everything =
         fastest + tw_dot(pose.shift, pose.shift) + tw_dot(pose.rotation.v, pose.rotation.v) + pose.rotation.w;
     return tw_bits(~(everything <= FLT_MAX));

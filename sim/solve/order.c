@@ -30,8 +30,6 @@ static void colour_world(tb_batch *batch, int world_index) {
         tb_pair *pair = &world->pairs.items[i];
         tb_contact *contact = &batch->contacts.items[pair->contact];
         pair->bucket = UNCOLOURED;
-        if (contact->joint && !tb_read_joint(batch, world_index, contact->joint - 1)->broken)
-            contact->point_count = 0;
         if (!contact->point_count || (world->sleepers && !tb_contact_is_awake(batch, contact)))
             continue;
         tb_body_links *a = &batch->links[contact->body_a], *b = &batch->links[contact->body_b];

@@ -23,6 +23,11 @@ static void set_activity(tb_batch *batch, int body, tb_activity activity) {
     world->sleepers -= change;
     batch->links[body].activity = activity;
     batch->movers_outdated = true;
+    tb_disturb(batch, batch->links[body].world);
+    if (activity == TB_AWAKE)
+        world->stale = batch->some_stale = true;
+    for (int i = 0; i < batch->links[body].shape_count; i++)
+        batch->marks[batch->links[body].first_shape + i] = activity == TB_AWAKE ? TB_EXPIRED : 0;
     tb_log_event(batch, activity == TB_AWAKE ? TB_EVENT_WAKE : TB_EVENT_SLEEP, body);
 }
 

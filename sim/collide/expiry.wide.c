@@ -1,0 +1,70 @@
+#include "sim/collide/expiry.h"
+
+#include "sim/collide/collide.h"
+
+// The lanes whose bodies have used up their room, or will within the step. Those take a new stance.
+TW_INLINE unsigned find_restless(tb_batch *batch, const int *bodies, tw_mask disturbed) {
+    tw_motion motion = tw_load_motion(batch->motion, bodies);
+    tw_quad rotation = TW_GATHER(batch->pose, bodies, rotation),
+            kept = TW_GATHER(batch->stance, bodies, rotation);
+    tw_quad drift = TW_GATHER(batch->stance, bodies, drift), kick = TW_GATHER(batch->constants, bodies, half_kick);
+    tw_quad limits = TW_GATHER(batch->stance, bodies, leeway);
+    tw_float steps = tw_splat((float)batch->substeps), horizon = kick.w * steps, pull = tw_length(kick.v);
+    tw_vec3 turned = tw_subtract(rotation.v, kept.v);
+    tw_float angle = 2 * tw_sqrt(tw_dot(turned, turned) + (rotation.w - kept.w) * (rotation.w - kept.w));
+    tw_float travel = tw_length(drift.v) + (angle + tw_length(motion.angular) * horizon) * limits.v.y +
+                      (tw_length(motion.linear) + tw_positive(pull - limits.v.z) * steps) * horizon;
+    tw_mask restless = disturbed | ~(travel < drift.w);
+    if (!tw_any(restless))
+        return 0;
+    limits.v.z = tw_select(restless, pull, limits.v.z);
+    TW_SCATTER(batch->stance, bodies, rotation, tw_select4(restless, rotation, kept));
+    TW_SCATTER(batch->stance, bodies, drift, tw_select4(restless, (tw_quad){tw_zero3(), limits.v.x}, drift));
+    TW_SCATTER(batch->stance, bodies, leeway, limits);
+    return tw_bits(restless);
+}
+
+static void expire_restless(tb_batch *batch) {
+    tb_list_movers(batch);
+    for (int i = 0; i < batch->movers.count; i += TB_LANES) {
+        tw_index bodies = tw_take(batch->movers.items + i, batch->movers.count - i);
+        tw_mask disturbed = {0};
+        for (int lane = 0; batch->some_disturbed && lane < TB_LANES; lane++)
+            disturbed[lane] = -batch->worlds[batch->links[bodies.at[lane]].world].disturbed;
+        for (unsigned lanes = find_restless(batch, bodies.at, disturbed); lanes;) {
+            const tb_body_links *links = &batch->links[bodies.at[tw_next_lane(&lanes)]];
+            for (int shape = 0; shape < links->shape_count; shape++)
+                batch->marks[links->first_shape + shape] = TB_EXPIRED;
+            batch->worlds[links->world].stale = batch->some_stale = true;
+        }
+    }
+    bool left = false;
+    for (int w = 0; batch->some_disturbed && w < batch->world_count; w++) {
+        tb_world *world = &batch->worlds[w];
+        world->disturbed &= !(world->running && world->awake);
+        left |= world->disturbed;
+    }
+    batch->some_disturbed = left;
+}
+
+// At a step's start, whatever whirled has expired already.
+static void expire_whirling(tb_batch *batch) {
+    batch->some_whirling = false;
+    for (int w = 0; w < batch->world_count; w++) {
+        tb_world *world = &batch->worlds[w];
+        int first = w * batch->shape_stride;
+        for (int i = 0; world->whirling && world->running && i < world->model->shapes.count; i++)
+            if (batch->marks[first + i] & TB_WHIRLING) {
+                batch->marks[first + i] = TB_EXPIRED;
+                world->stale = batch->some_stale = true;
+            }
+        world->whirling = false;
+    }
+}
+
+void tb_expire_contacts(tb_batch *batch) {
+    if (batch->substep == 0)
+        expire_restless(batch);
+    else if (batch->some_whirling)
+        expire_whirling(batch);
+}
