@@ -36,7 +36,7 @@ static tb_vec3 nearest_point(const tb_actor *self, int number, tb_vec3 center) {
 static tb_vec3 blast_on(const tb_actor *self, const tb_deed *deed, int body, tb_vec3 *center) {
     tb_transform frame = tb_deed_frame(self, deed);
     if (deed->region != TB_EVERYTHING) {
-        int sensor = tb_region_holding(self, deed->region, body, 0);
+        int sensor = tb_region_holding(self, deed->region, body);
         *center = sensor < 0 ? TB_ZERO : tb_state_of(self, sensor).frame.position;
         if (sensor < 0 || !isnan(deed->direction.x))
             return sensor < 0 ? TB_ZERO

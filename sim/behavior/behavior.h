@@ -38,9 +38,13 @@ typedef struct {
 // Bytes that a checkpoint is writing or reading.
 typedef struct tb_checkpoint_cursor tb_checkpoint_cursor;
 
+// A field of water or air has no `push`: the step finds its loads on lanes. See sim/field/fluids.h.
+typedef enum { TB_NO_FLUID, TB_WATER, TB_AIR } tb_fluid;
+
 // Any hook may be NULL. They run only while it is enabled, and those of a trait while its body is present.
 typedef struct tb_behavior_kind {
     tb_watch needs;
+    tb_fluid fluid;
     void (*start)(const tb_actor *self);   // once, before the first step, in any case
     void (*enter)(const tb_actor *self);   // when its body appears, even if it is not enabled
     void (*act)(const tb_actor *self);     // at the start of every step

@@ -35,6 +35,7 @@ void tb_load_behaviors(tb_batch *batch, tb_world *world, tb_model *spare) {
         const tb_behavior_kind *kind = source->behaviors.items[i].kind;
 #define NOTE(name) batch->hooks |= kind->name ? 1U << TB_HOOK_##name : 0;
         TB_HOOKS(NOTE)
+        batch->hooks |= kind->fluid ? 1U << TB_HOOK_push : 0;
         batch->watch.ledger |= kind->needs.ledger;
         batch->watch.impacts |= kind->needs.impacts;
     }
@@ -54,21 +55,11 @@ static plain_hook *hook_of(const tb_behavior_kind *kind, tb_hook hook) {
         return kind->prepare;
     case TB_HOOK_follow:
         return kind->follow;
-    case TB_HOOK_push:
-        return kind->push;
     case TB_HOOK_correct:
         return kind->correct;
     default:
         return kind->react;
     }
-}
-
-static bool is_there(const tb_world *world, const tb_behavior *behavior) {
-    return world->running && (behavior->body < 0 || world->own->bodies.items[behavior->body].present);
-}
-
-static bool is_live(const tb_world *world, const tb_behavior *behavior) {
-    return is_there(world, behavior) && world->own->records.items[behavior->record] != 0;
 }
 
 static void run_range(tb_batch *batch, int index, tb_hook hook, int first, int count) {
@@ -77,7 +68,7 @@ static void run_range(tb_batch *batch, int index, tb_hook hook, int first, int c
         const tb_behavior *behavior = &world->own->behaviors.items[i];
         plain_hook *call = hook_of(behavior->kind, hook);
         if (call &&
-            (hook == TB_HOOK_start || (hook == TB_HOOK_enter ? is_there : is_live)(world, behavior))) {
+            (hook == TB_HOOK_start || (hook == TB_HOOK_enter ? tb_is_there : tb_is_live)(world, behavior))) {
             tb_actor self = tb_actor_for(batch, index, behavior);
             call(&self);
         }
@@ -144,7 +135,7 @@ bool tb_tell_of_strike(tb_batch *batch, tb_contact *contact, const tb_blow *blow
         const tb_body *body = &world->model->bodies.items[bodies[side].body];
         for (int i = body->first_trait; i < body->first_trait + body->trait_count; i++) {
             const tb_behavior *trait = &world->model->behaviors.items[i];
-            if (!trait->kind->strike || !is_live(world, trait))
+            if (!trait->kind->strike || !tb_is_live(world, trait))
                 continue;
             tb_actor self = tb_actor_for(batch, contact->world, trait);
             trait->kind->strike(
@@ -176,9 +167,9 @@ static void tell(tb_batch *batch, int index, int a, int b, const tb_impact *impa
         for (int i = range->first; i < range->first + range->count; i++) {
             const tb_behavior *behavior = &model->behaviors.items[i];
             tb_actor self = tb_actor_for(batch, index, behavior);
-            if (impact && behavior->kind->on_impact && is_live(world, behavior))
+            if (impact && behavior->kind->on_impact && tb_is_live(world, behavior))
                 behavior->kind->on_impact(&self, impact);
-            if (event && behavior->kind->on_event && is_live(world, behavior))
+            if (event && behavior->kind->on_event && tb_is_live(world, behavior))
                 behavior->kind->on_event(&self, event);
         }
 }

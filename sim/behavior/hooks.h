@@ -15,6 +15,14 @@ static inline bool tb_has_hook(const tb_batch *batch, tb_hook hook) {
     return batch->hooks >> hook & 1;
 }
 
+static inline bool tb_is_there(const tb_world *world, const tb_behavior *behavior) {
+    return world->running && (behavior->body < 0 || world->own->bodies.items[behavior->body].present);
+}
+
+static inline bool tb_is_live(const tb_world *world, const tb_behavior *behavior) {
+    return tb_is_there(world, behavior) && world->own->records.items[behavior->record] != 0;
+}
+
 // Gives a world that is being loaded its own model, if it has behaviours. `spare` is what it had, or NULL.
 void tb_load_behaviors(tb_batch *batch, tb_world *world, tb_model *spare);
 
@@ -24,7 +32,7 @@ void tb_release_behaviors(tb_world *world);
 
 void tb_start_behaviors(tb_batch *batch);
 
-// Calls a hook that takes only the actor, in every running world.
+// Calls a hook that takes only the actor, in every running world. tb_find_loads calls `push`.
 void tb_run_hook(tb_batch *batch, tb_hook hook);
 
 // Calls `enter` for the traits of a body of the batch.

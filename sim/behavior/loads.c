@@ -1,9 +1,5 @@
 #include "sim/behavior/loads.h"
 
-#include "sim/behavior/hooks.h"
-
-#include <string.h>
-
 static tb_vec3 unlocked(tb_vec3 a, tb_float3 locks) {
     return tb_subtract(a, tb_multiply(a, tb_to_vec3(locks)));
 }
@@ -62,8 +58,22 @@ tb_vec3 tb_times_inertia(const tb_batch *batch, int body, tb_vec3 spin_up) {
     return through_axes(batch, body, batch->constants[body].inertia, spin_up);
 }
 
+// Each lock adds the torque about its axis that stops the turning there: one step of elimination.
 tb_vec3 tb_over_inertia(const tb_batch *batch, int body, tb_vec3 torque) {
-    return through_axes(batch, body, batch->constants[body].inverse_inertia, torque);
+    tb_float3 inverse = batch->constants[body].inverse_inertia;
+    tb_vec3 spin_up = through_axes(batch, body, inverse, torque), answers[3],
+            locked = tb_to_vec3(batch->locks[body].angular);
+    for (int i = 0; i < 3; i++) {
+        answers[i] = TB_ZERO;
+        if (tb_component(locked, i) == 0)
+            continue;
+        tb_vec3 answer = through_axes(batch, body, inverse, tb_axis(i));
+        for (int k = 0; k < i; k++)
+            answer = tb_add_scaled(answer, answers[k], -tb_component(answer, k));
+        answers[i] = tb_scale(answer, 1 / tb_component(answer, i));
+        spin_up = tb_add_scaled(spin_up, answers[i], -tb_component(spin_up, i));
+    }
+    return spin_up;
 }
 
 tb_vec3 tb_midway_center(const tb_batch *batch, int body) {
@@ -85,92 +95,4 @@ tb_transform tb_midway_frame(const tb_batch *batch, int body) {
     tb_quat rotation = tb_compose(tb_midway_rotation(batch, body), tb_conjugate(model->principal.rotation));
     return (tb_transform){
         tb_subtract(tb_midway_center(batch, body), tb_rotate(rotation, model->principal.position)), rotation};
-}
-
-// Along the resistance, the motion is one number. This solves for the share of the given speed that the body
-// has at the substep's middle; or nearer its end, the stiffer the drag is.
-void tb_resist(tb_batch *batch, int body, const tb_resistance *r) {
-    double h = batch->constants[body].substep,
-           turning = tb_dot(r->torque, tb_to_vec3(batch->motion[body].spin));
-    double power = -tb_dot(r->force, r->velocity) - turning;
-    if (!(power > 0))
-        return;
-    double give = h * (tb_dot(r->force, r->force) * batch->constants[body].inverse_mass +
-                       tb_dot(r->torque, tb_over_inertia(batch, body, r->torque)));
-    double late = 0.5 + 0.5 * give / (give + power);
-    double now = -tb_dot(r->force, tb_subtract(tb_to_vec3(batch->motion[body].velocity), r->flow)) - turning,
-           gain = -h *
-                  (tb_dot(r->force, tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body))) +
-                   tb_dot(r->torque, tb_spin_up_so_far(batch, body)));
-    double unresisted = tb_max(now + late * gain, 0),
-           share = 2 * unresisted / (power + sqrt(power * power + 4 * late * give * unresisted));
-    tb_exert(batch, body, TB_BY_FIELDS, tb_scale(r->force, share * share),
-             tb_scale(r->torque, share * share));
-}
-
-// A free body that its load is speeding up must not sleep, however slowly it starts.
-static bool is_gathering_speed(const tb_batch *batch, int body, tb_vec3 kick, tb_vec3 added) {
-    const tb_constants *constants = &batch->constants[body];
-    tb_vec3 support = tb_to_vec3(batch->carry[body].support);
-    if (batch->carry[body].still_steps == 0 || tb_dot(support, support) > 0)
-        return false;
-    tb_vec3 spin_up = tb_spin_up_so_far(batch, body);
-    return (tb_dot(kick, kick) > 0.01 * tb_dot(added, added) &&
-            tb_dot(kick, tb_to_vec3(batch->motion[body].velocity)) > 0) ||
-           (tb_length(spin_up) * constants->extent > 0.1 * constants->sleep_speed &&
-            tb_dot(spin_up, tb_to_vec3(batch->motion[body].spin)) > 0);
-}
-
-static void take_load(tb_batch *batch, int body) {
-    tb_load *load = &batch->load[body];
-    tb_vec3 added = tb_scale(loaded_acceleration(load), batch->constants[body].substep / 2),
-            kick = tb_add(tb_to_vec3(load->own_kick), added);
-    batch->constants[body].half_kick = tb_to_float3(kick);
-    load->shift = batch->pose[body].shift;
-    if (is_gathering_speed(batch, body, kick, added))
-        batch->carry[body].still_steps = 0;
-}
-
-void tb_find_loads(tb_batch *batch) {
-    if (!tb_has_hook(batch, TB_HOOK_push))
-        return;
-    for (int i = 0; i < batch->movers.count; i++) {
-        memset(batch->load[batch->movers.items[i]].by, 0, sizeof batch->load->by);
-        batch->load[batch->movers.items[i]].weight = 1;
-    }
-    tb_run_hook(batch, TB_HOOK_push);
-    for (int i = 0; i < batch->movers.count; i++)
-        if (batch->links[batch->movers.items[i]].activity == TB_AWAKE)
-            take_load(batch, batch->movers.items[i]);
-}
-
-void tb_kick_spins(tb_batch *batch) {
-    for (int i = 0; tb_has_hook(batch, TB_HOOK_push) && i < batch->movers.count; i++) {
-        int body = batch->movers.items[i];
-        tb_vec3 torque = loaded_torque(&batch->load[body]);
-        if (tb_dot(torque, torque) != 0)
-            batch->motion[body].spin = tb_to_float3(
-                tb_add_scaled(tb_to_vec3(batch->motion[body].spin),
-                              unlocked(tb_over_inertia(batch, body, torque), batch->locks[body].angular),
-                              batch->constants[body].substep / 2));
-    }
-}
-
-void tb_tally_loads(tb_batch *batch) {
-    for (int i = 0; batch->watch.ledger && tb_has_hook(batch, TB_HOOK_push) && i < batch->movers.count; i++) {
-        int body = batch->movers.items[i];
-        const tb_load *load = &batch->load[body];
-        if (batch->links[body].activity != TB_AWAKE)
-            continue;
-        tb_ledger *ledger = &batch->worlds[batch->links[body].world].ledger;
-        tb_vec3 moved = tb_subtract(tb_to_vec3(batch->pose[body].shift), tb_to_vec3(load->shift)),
-                turned = tb_scale(tb_add(tb_to_vec3(batch->first_mean[body].spin),
-                                         tb_to_vec3(batch->second_mean[body].spin)),
-                                  batch->constants[body].substep / 2);
-        for (tb_account account = 0; account < TB_ACCOUNTS; account++)
-            *(account == TB_BY_FIELDS ? &ledger->work_fields : &ledger->work_actions) +=
-                tb_dot(tb_to_vec3(load->by[account].acceleration), moved) /
-                    batch->constants[body].inverse_mass +
-                tb_dot(tb_to_vec3(load->by[account].torque), turned);
-    }
 }

@@ -6,6 +6,7 @@
 #ifndef TB_SIM_BEHAVIOR_LOADS_H
 #define TB_SIM_BEHAVIOR_LOADS_H
 
+#include "sim/base/lanes.h"
 #include "sim/batch.h"
 
 // For `push` hooks: adds to the load on a body of the batch, if it is awake. The torque is about its centre.
@@ -20,7 +21,7 @@ tb_vec3 tb_acceleration_so_far(const tb_batch *batch, int body);
 tb_vec3 tb_spin_up_so_far(const tb_batch *batch, int body);
 tb_vec3 tb_support_of(const tb_batch *batch, int body);
 
-// Between a torque and the angular acceleration that it gives, in world axes.
+// Between a torque and the angular acceleration that it gives, in world axes. Locks hold.
 tb_vec3 tb_times_inertia(const tb_batch *batch, int body, tb_vec3 spin_up);
 tb_vec3 tb_over_inertia(const tb_batch *batch, int body, tb_vec3 torque);
 
@@ -29,19 +30,9 @@ tb_vec3 tb_midway_center(const tb_batch *batch, int body);
 tb_quat tb_midway_rotation(const tb_batch *batch, int body);
 tb_transform tb_midway_frame(const tb_batch *batch, int body);
 
-// A fluid's resistance, which grows with the square of the speed.
-typedef struct {
-    tb_vec3 force, torque;
-    tb_vec3 velocity; // through the fluid, at which those were found, with the body's present spin
-    tb_vec3 flow;     // of the fluid
-} tb_resistance;
-
-// Exerts it as it will be at the speed that it leaves the body with, so it is stable however light that is.
-void tb_resist(tb_batch *batch, int body, const tb_resistance *resistance);
-
 // For the step. They clear the loads and run the `push` hooks; give half a substep's torque; book the work.
-void tb_find_loads(tb_batch *batch);
-void tb_kick_spins(tb_batch *batch);
-void tb_tally_loads(tb_batch *batch);
+void tb_find_loads(tb_batch *batch) TB_PER_ISA(tb_find_loads);
+void tb_kick_spins(tb_batch *batch) TB_PER_ISA(tb_kick_spins);
+void tb_tally_loads(tb_batch *batch) TB_PER_ISA(tb_tally_loads);
 
 #endif

@@ -1,5 +1,5 @@
+// Finds the water around each body, once a step. fluids.wide.c has what that water does in each substep.
 #include "sim/base/elementary.h"
-#include "sim/behavior/loads.h"
 #include "sim/collide/distance.h"
 #include "sim/field/field.h"
 #include "sim/field/waves.h"
@@ -28,10 +28,9 @@ static double reach_of(const tb_model *model, const tb_body *body, tb_transform 
     return reach;
 }
 
-tb_transform tb_water_surface(const tb_model *model, const tb_body *region, tb_transform frame) {
-    const tb_shape *shape = &model->shapes.items[region->first_shape];
-    tb_vec3 normal = tb_up(tb_settings_of(model, region));
-    if (region->shape_count == 1 && shape->type <= TB_BOX) {
+static tb_surface_plane top_of(const tb_model *model, const tb_shape *shape, tb_transform frame) {
+    tb_vec3 normal = tb_up(tb_settings_of(model, &model->bodies.items[shape->body]));
+    if (shape->type == TB_PLANE || shape->type == TB_BOX) {
         tb_quat axes = tb_compose(frame.rotation, shape->place.rotation);
         tb_vec3 own = tb_unrotate(axes, normal), size = tb_absolute(own);
         int axis = shape->type == TB_PLANE || (size.y >= size.x && size.y >= size.z) ? 1
@@ -40,10 +39,27 @@ tb_transform tb_water_surface(const tb_model *model, const tb_body *region, tb_t
         normal = tb_rotate(
             axes, tb_scale(tb_axis(axis), shape->type == TB_BOX && tb_component(own, axis) < 0 ? -1 : 1));
     }
-    return (tb_transform){
+    return (tb_surface_plane){
         tb_add_scaled(frame.position, normal,
-                      reach_of(model, region, frame, normal) - tb_dot(normal, frame.position)),
-        tb_rotation_between(tb_axis(1), normal)};
+                      tb_shape_reach(shape, frame, normal) - tb_dot(normal, frame.position)),
+        normal};
+}
+
+static double depth_under(tb_surface_plane surface, tb_vec3 point) {
+    return tb_dot(surface.normal, tb_subtract(surface.point, point));
+}
+
+tb_transform tb_water_surface(const tb_model *model, const tb_body *region, tb_transform frame) {
+    tb_surface_plane highest = {frame.position, tb_axis(1)};
+    double most = -INFINITY;
+    for (int i = region->first_shape; i < region->first_shape + region->shape_count; i++) {
+        tb_surface_plane top = top_of(model, &model->shapes.items[i], frame);
+        if (model->shapes.items[i].sensor && depth_under(top, frame.position) > most) {
+            highest = top;
+            most = depth_under(top, frame.position);
+        }
+    }
+    return (tb_transform){highest.point, tb_rotation_between(tb_axis(1), highest.normal)};
 }
 
 tb_wave_train tb_wave_train_of(const tb_waves *waves, tb_vec3 direction, tb_vec3 normal, double gravity) {
@@ -52,159 +68,100 @@ tb_wave_train tb_wave_train_of(const tb_waves *waves, tb_vec3 direction, tb_vec3
                            number * tb_given_or(waves->speed, sqrt(gravity / number))};
 }
 
-static tb_wave_train train_at(const tb_actor *self, int number) {
-    const tb_field *field = self->record;
-    return tb_wave_train_of(&field->waves, tb_field_vector(self, field->waves.direction),
-                            tb_members_of(self)[number].water.normal,
-                            tb_length(tb_settings_of(self->model, tb_body_of(self, number))->gravity));
+static tb_surface_plane surface_of(const tb_actor *self, int sensor) {
+    const tb_shape *shape = &self->model->shapes.items[sensor];
+    return top_of(self->model, shape,
+                  ((const tb_field *)self->record)->moving_surface
+                      ? tb_state_of(self, shape->body).frame
+                      : self->batch->worlds[self->world].source->bodies.items[shape->body].start);
+}
+
+// Of the shapes that a body is in, the one with the highest surface, since water may be built of layers.
+static int pool_around(const tb_actor *self, int number) {
+    tb_vec3 center = self->batch->position[self->first + number];
+    int pool = tb_members_of(self)[number].sensor;
+    for (int next = pool; (next = tb_next_sensor(self, number, next + 1, margin)) >= 0;)
+        if (depth_under(surface_of(self, next), center) > depth_under(surface_of(self, pool), center))
+            pool = next;
+    return pool;
+}
+
+static void find_surface(const tb_actor *self, int number, tb_member *member) {
+    bool moving = ((const tb_field *)self->record)->moving_surface;
+    tb_vec3 center = self->batch->position[self->first + number];
+    int pool = pool_around(self, number);
+    if (moving || member->pool != 1 + pool) {
+        tb_surface_plane now = surface_of(self, pool);
+        if (member->pool && (depth_under(now, member->still.point) != 0 ||
+                             tb_length(tb_subtract(now.normal, member->still.normal)) > 0))
+            tb_wake_body(self->batch, self->first + number);
+        member->pool = moving ? -1 : 1 + pool;
+        member->still = now;
+    }
+    member->bath.up = tb_to_float3(member->still.normal);
+    member->bath.depth = (float)depth_under(member->still, center);
+    if (moving) {
+        tb_body_state state = tb_state_of(self, self->model->shapes.items[pool].body);
+        member->bath.flow = tb_to_float3(tb_velocity_at(&state, center));
+    }
 }
 
 // The least-squares line through a sine, over the body's length along the waves.
-static void fit_waves(const tb_actor *self, int number, tb_water *water) {
+static void fit_waves(const tb_actor *self, int number, tb_member *member) {
+    const tb_field *field = self->record;
     const tb_body *body = tb_body_of(self, number);
     tb_body_state state = tb_state_of(self, number);
-    tb_vec3 wave = train_at(self, number).wave, along = tb_length(wave) > 0 ? tb_normalize(wave) : tb_axis(0);
-    double half = (reach_of(self->model, body, state.frame, along) +
-                   reach_of(self->model, body, state.frame, tb_negate(along))) /
-                  2,
-           x = tb_max(tb_length(wave) * half, 1e-3),
-           depth = tb_dot(water->normal, tb_subtract(water->point, state.center)) -
-                   self->batch->constants[self->first + number].extent;
-    water->level = tb_sin(x) / x;
-    water->slope = 3 * (water->level - tb_cos(x)) / (x * x);
-    water->stirring = depth > 0 ? tb_exp(-tb_length(wave) * depth) : 1;
-}
-
-static void find_water(const tb_actor *self, int number) {
-    const tb_field *field = self->record;
-    tb_member *member = &tb_members_of(self)[number];
-    tb_water *water = &member->water;
-    if (field->moving_surface || water->region != 1 + member->region) {
-        tb_body_state state = tb_state_of(self, member->region);
-        tb_transform surface = tb_water_surface(
-            self->model, tb_body_of(self, member->region),
-            field->moving_surface
-                ? state.frame
-                : self->batch->worlds[self->world].source->bodies.items[member->region].start);
-        tb_vec3 normal = tb_rotate(surface.rotation, tb_axis(1));
-        if (water->region && (tb_dot(tb_subtract(surface.position, water->point), normal) != 0 ||
-                              tb_length(tb_subtract(normal, water->normal)) > 0))
-            tb_wake_body(self->batch, self->first + number);
-        *water = (tb_water){.region = field->moving_surface ? -1 : 1 + member->region,
-                            .point = surface.position,
-                            .normal = normal,
-                            .flow = field->moving_surface
-                                        ? tb_velocity_at(&state, tb_state_of(self, number).center)
-                                        : TB_ZERO};
-    }
-    if (!has_waves(field))
-        return;
-    fit_waves(self, number, water);
-    if (water->stirring == 1 && field->waves.speed != 0)
+    tb_bath *bath = &member->bath;
+    tb_wave_train train =
+        tb_wave_train_of(&field->waves, tb_field_vector(self, field->waves.direction), member->still.normal,
+                         tb_length(tb_settings_of(self->model, body)->gravity));
+    double wave_number = tb_length(train.wave);
+    tb_vec3 along = wave_number > 0 ? tb_scale(train.wave, 1 / wave_number) : tb_axis(0);
+    double length = reach_of(self->model, body, state.frame, along) +
+                    reach_of(self->model, body, state.frame, tb_negate(along)),
+           x = tb_max(wave_number * length / 2, 1e-3), level = tb_sin(x) / x,
+           clearance = bath->depth - self->batch->constants[self->first + number].extent,
+           time = tb_time_of(self) * tb_step_of(self, number) * self->model->settings.rate /
+                  self->model->settings.slow_step,
+           phase = tb_dot(train.wave, state.center) - train.rate * time;
+    bath->rise = (float)(train.amplitude * level);
+    bath->tilt = (float)(train.amplitude * 3 * (level - tb_cos(x)) / (x * x));
+    bath->stirring = clearance > 0 ? (float)tb_exp(-wave_number * clearance) : 1;
+    bath->wave = tb_to_float3(train.wave);
+    bath->rate = (float)train.rate;
+    bath->sine = (float)tb_sin(phase);
+    bath->cosine = (float)tb_cos(phase);
+    if (clearance <= 0 && train.rate != 0)
         tb_wake_body(self->batch, self->first + number);
 }
 
-static void prepare(const tb_actor *self) {
+// Without a region, everything is deep under water.
+static void fill_bath(const tb_actor *self, int number) {
     const tb_field *field = self->record;
-    tb_gather_members_within(self, margin);
-    for (int i = 0; field->region != TB_EVERYTHING && i < field->member_count; i++)
-        find_water(self, tb_members_of(self)[i].listed);
-}
-
-// The surface at the substep's middle, in the world's axes. `velocity` is the water's.
-static tb_immersion surface_at(const tb_actor *self, int body) {
-    const tb_field *field = self->record;
-    const tb_water *water = &tb_members_of(self)[body - self->first].water;
-    double h = self->batch->constants[body].substep;
+    tb_member *member = &tb_members_of(self)[number];
+    tb_body *body = tb_body_of(self, number);
+    const tb_shape *plain = tb_plain_hull(self->model, body);
+    tb_wet_form form = !plain ? TB_WET_HULL : plain->type == TB_BOX ? TB_WET_BOX : TB_WET_SPHERE;
+    member->bath = (tb_bath){.density = (float)field->density,
+                             .up.y = 1,
+                             .depth = TB_NO_POINT,
+                             .gravity = tb_to_float3(tb_settings_of(self->model, body)->gravity),
+                             .drag = (float)field->drag,
+                             .skin_friction = (float)field->skin_friction,
+                             .form = (float)form};
+    if (plain)
+        member->bath.half = tb_to_float3(tb_add_scaled(plain->half, (tb_vec3){1, 1, 1}, plain->radius));
     if (field->region == TB_EVERYTHING)
-        return (tb_immersion){.up = tb_axis(1), .depth = INFINITY};
-    tb_vec3 center = tb_midway_center(self->batch, body),
-            point = tb_add_scaled(water->point, water->flow, (self->batch->substep + 0.5) * h);
-    tb_immersion in = {.up = water->normal,
-                       .depth = tb_dot(water->normal, tb_subtract(point, center)),
-                       .velocity = water->flow};
-    if (!has_waves(field))
-        return in;
-    tb_wave_train train = train_at(self, body - self->first);
-    double time = tb_time_of(self) * tb_step_of(self, body - self->first) * self->model->settings.rate /
-                      self->model->settings.slow_step +
-                  h / 2,
-           phase = tb_dot(train.wave, center) - train.rate * time, rise = train.amplitude * tb_cos(phase);
-    tb_vec3 tilted = tb_add_scaled(in.up, train.wave, -rise * water->slope);
-    in.depth = (in.depth + train.amplitude * water->level * tb_sin(phase)) / tb_length(tilted);
-    in.velocity = tb_add_scaled(in.velocity, in.up, -rise * train.rate * water->level * water->stirring);
-    in.up = tb_normalize(tilted);
-    return in;
-}
-
-// A very light body bobs faster than the substeps can follow. The stiffer the water is to it, the later in
-// the substep its upthrust is taken, which calms it and leaves its draught as it is.
-static void calm(const tb_batch *batch, int body, double stiffness, tb_vec3 flow, tb_vec3 *force,
-                 tb_vec3 *torque) {
-    double h = batch->constants[body].substep, inverse_mass = batch->constants[body].inverse_mass,
-           s = stiffness * inverse_mass * h * h, late = s * s * s / (1 + s * s);
-    if (late < 1e-6)
         return;
-    tb_vec3 up = tb_direction_of(*force),
-            drift = tb_add_scaled(tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body)),
-                                  tb_subtract(tb_to_vec3(batch->motion[body].velocity), flow), 1 / h);
-    *force =
-        tb_scale(up, tb_max(tb_length(*force) - late * tb_dot(drift, up) / inverse_mass, 0) / (1 + late));
-    *torque = tb_scale(
-        tb_add_scaled(*torque,
-                      tb_times_inertia(batch, body, tb_across(tb_to_vec3(batch->motion[body].spin), up)),
-                      -late / h),
-        1 / (1 + late));
+    find_surface(self, number, member);
+    if (has_waves(field))
+        fit_waves(self, number, member);
 }
 
-// Deep in the water, such a body would also reach its final speed within a substep, and its drag could not be
-// followed. It is given inertia for that, as real water would give it. Returns the share of its acceleration
-// that this leaves. The speeds at which forces balance do not change.
-static double weigh_down(tb_batch *batch, int body, const tb_field *field, double volume, double gravity) {
-    const double most_haste = 0.2;
-    const tb_constants *constants = &batch->constants[body];
-    double haste = constants->substep * field->density * volume * constants->inverse_mass,
-           square = haste * haste * gravity * (field->drag + field->skin_friction) / constants->extent;
-    if (!(square > most_haste * most_haste))
-        return 1;
-    double share = most_haste / sqrt(square);
-    tb_exert(batch, body, TB_BY_FIELDS,
-             tb_scale(tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body)),
-                      (share - 1) / constants->inverse_mass),
-             tb_times_inertia(batch, body, tb_scale(tb_spin_up_so_far(batch, body), share - 1)));
-    return share;
+static void prepare(const tb_actor *self) {
+    tb_gather_members_within(self, margin);
+    for (int i = 0; i < ((const tb_field *)self->record)->member_count; i++)
+        fill_bath(self, tb_members_of(self)[i].listed);
 }
 
-static void push_body(const tb_actor *self, int body) {
-    const tb_field *field = self->record;
-    tb_batch *batch = self->batch;
-    tb_body *model = tb_body_of(self, body - self->first);
-    tb_immersion surface = surface_at(self, body);
-    double extent = batch->constants[body].extent;
-    if (surface.depth <= -extent)
-        return;
-    tb_quat axes = tb_midway_rotation(batch, body);
-    tb_vec3 velocity = tb_subtract(tb_to_vec3(batch->motion[body].velocity), surface.velocity);
-    tb_wetting wet = tb_wet_body(
-        self->model, model,
-        &(tb_immersion){tb_unrotate(axes, surface.up), tb_min(surface.depth, 2 * extent),
-                        tb_unrotate(axes, velocity), tb_unrotate(axes, tb_to_vec3(batch->motion[body].spin)),
-                        field->drag, field->skin_friction});
-    tb_vec3 lift = tb_scale(tb_settings_of(self->model, model)->gravity,
-                            -field->density * batch->load[body].weight),
-            force = tb_scale(lift, wet.volume), torque = tb_cross(tb_rotate(axes, wet.moment), lift);
-    calm(batch, body, tb_length(lift) * wet.waterplane, surface.velocity, &force, &torque);
-    tb_exert(batch, body, TB_BY_FIELDS, force, torque);
-    double share =
-        field->density / 2 *
-        weigh_down(batch, body, field, wet.volume, tb_length(tb_settings_of(self->model, model)->gravity));
-    tb_resist(batch, body,
-              &(tb_resistance){tb_rotate(axes, tb_scale(wet.force, share)),
-                               tb_rotate(axes, tb_scale(wet.torque, share)), velocity, surface.velocity});
-}
-
-static void push(const tb_actor *self) {
-    tb_push_members(self, push_body);
-}
-
-const tb_behavior_kind TB_BUOYANCY_FIELD_KIND = {.prepare = prepare, .push = push};
+const tb_behavior_kind TB_BUOYANCY_FIELD_KIND = {.fluid = TB_WATER, .prepare = prepare};

@@ -1,4 +1,3 @@
-#include "sim/behavior/loads.h"
 #include "sim/field/field.h"
 #include "sim/shape/surface.h"
 
@@ -11,25 +10,18 @@ static double cross_section(const tb_model *model, const tb_body *body) {
     return area;
 }
 
-static void push_body(const tb_actor *self, int body) {
+static void prepare(const tb_actor *self) {
     const tb_field *field = self->record;
-    tb_batch *batch = self->batch;
-    double *area = &tb_members_of(self)[body - self->first].figure;
-    if (*area == 0)
-        *area = cross_section(self->model, tb_model_of(batch, body));
-    tb_vec3 wind = tb_field_vector(self, field->wind),
-            velocity = tb_add_scaled(tb_subtract(tb_to_vec3(batch->motion[body].velocity), wind),
-                                     tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body)),
-                                     batch->constants[body].substep / 2);
-    tb_resist(batch, body,
-              &(tb_resistance){.force = tb_scale(velocity, -field->density * field->coefficient * *area *
-                                                               tb_length(velocity) / 2),
-                               .velocity = velocity,
-                               .flow = wind});
+    tb_member *members = tb_members_of(self);
+    tb_float3 wind = tb_to_float3(tb_field_vector(self, field->wind));
+    tb_gather_members(self);
+    for (int i = 0; i < field->member_count; i++) {
+        tb_member *member = &members[members[i].listed];
+        if (member->figure == 0)
+            member->figure = cross_section(self->model, tb_body_of(self, members[i].listed));
+        member->bath.flow = wind;
+        member->bath.density = (float)(field->density * field->coefficient * member->figure);
+    }
 }
 
-static void push(const tb_actor *self) {
-    tb_push_members(self, push_body);
-}
-
-const tb_behavior_kind TB_DRAG_FIELD_KIND = {.prepare = tb_gather_members, .push = push};
+const tb_behavior_kind TB_DRAG_FIELD_KIND = {.fluid = TB_AIR, .prepare = prepare};

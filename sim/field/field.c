@@ -25,33 +25,62 @@ static bool is_near(const tb_actor *self, const tb_shape *sensor, int number, do
     return false;
 }
 
-int tb_region_holding(const tb_actor *self, int region, int body, double margin) {
+static bool is_of_region(const tb_actor *self, int region, int shape) {
+    const tb_shape *sensor = &self->model->shapes.items[shape];
+    return sensor->sensor && tb_body_of(self, sensor->body)->present &&
+           tb_accepts(self->model, region, shape);
+}
+
+// What the sensor itself has just found saves looking again.
+static bool holds(const tb_actor *self, int shape, int body, tb_margin *margin) {
     const tb_world *world = &self->batch->worlds[self->world];
-    for (int i = 0; i < self->model->shapes.count; i++) {
-        const tb_shape *shape = &self->model->shapes.items[i];
-        const tb_body *owner = tb_body_of(self, shape->body);
-        if (shape->sensor && owner->present && shape->body != body &&
-            owner->world == tb_body_of(self, body)->world && tb_accepts(self->model, region, i) &&
-            ((!world->outdated && tb_sensor_holds(world, shape->body, body)) ||
-             is_near(self, shape, body, margin)))
-            return shape->body;
-    }
+    const tb_shape *sensor = &self->model->shapes.items[shape];
+    const tb_body *owner = tb_body_of(self, sensor->body);
+    return sensor->body != body && owner->world == tb_body_of(self, body)->world &&
+           ((!world->outdated && owner->shape_count == 1 && tb_sensor_holds(world, sensor->body, body)) ||
+            is_near(self, sensor, body, margin ? margin(self, body) : 0));
+}
+
+int tb_region_holding(const tb_actor *self, int region, int body) {
+    for (int i = 0; i < self->model->shapes.count; i++)
+        if (is_of_region(self, region, i) && holds(self, i, body, NULL))
+            return self->model->shapes.items[i].body;
     return -1;
 }
 
-void tb_gather_members_within(const tb_actor *self, double (*margin)(const tb_actor *self, int body)) {
+int tb_next_sensor(const tb_actor *self, int body, int first, tb_margin *margin) {
+    const tb_field *field = self->record;
+    for (int i = first; i < field->sensors.first + field->sensors.count; i++)
+        if ((i == field->sensors.first || is_of_region(self, field->region, i)) &&
+            holds(self, i, body, margin))
+            return i;
+    return -1;
+}
+
+static tb_body_range sensors_of(const tb_actor *self, int region) {
+    tb_body_range found = {0};
+    for (int i = 0; region != TB_EVERYTHING && i < self->model->shapes.count; i++)
+        if (is_of_region(self, region, i)) {
+            found.first = found.count ? found.first : i;
+            found.count = i + 1 - found.first;
+        }
+    return found;
+}
+
+void tb_gather_members_within(const tb_actor *self, tb_margin *margin) {
     tb_field *field = self->record;
     tb_member *members = tb_members_of(self);
     field->member_count = 0;
+    field->sensors = sensors_of(self, field->region);
     for (int i = 0; i < self->model->bodies.count; i++) {
         tb_member *member = &members[i];
         if (tb_activity_of(self, i) == TB_ABSENT)
-            *member = (tb_member){.listed = member->listed};
-        bool inside = tb_activity_of(self, i) >= TB_ASLEEP && tb_accepts_body(self->model, field->affects, i);
-        member->region = inside && field->region != TB_EVERYTHING
-                             ? tb_region_holding(self, field->region, i, margin ? margin(self, i) : 0)
-                             : -1;
-        inside &= field->region == TB_EVERYTHING || member->region >= 0;
+            *member = (tb_member){.listed = member->listed, .awaited = true};
+        bool inside = tb_activity_of(self, i) >= TB_ASLEEP &&
+                      (field->affects == TB_EVERYTHING || tb_accepts_body(self->model, field->affects, i));
+        member->sensor =
+            inside && field->sensors.count ? tb_next_sensor(self, i, field->sensors.first, margin) : -1;
+        inside &= field->region == TB_EVERYTHING || member->sensor >= 0;
         if (inside != member->inside && self->batch->worlds[self->world].step > 0)
             tb_wake_body(self->batch, self->first + i);
         member->inside = inside;

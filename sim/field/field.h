@@ -3,6 +3,7 @@
 #define TB_SIM_FIELD_FIELD_H
 
 #include "sim/behavior/behavior.h"
+#include "sim/field/bath.h"
 
 typedef enum {
     TB_VELOCITY_FIELD,
@@ -46,28 +47,27 @@ typedef struct {
     tb_vec3 wind, axis;
     double strength, damping, max_deviation;
 
-    int members;      // where a tb_member for each body starts among the model's records
-    int member_count; // of the bodies that it acts on in this step
+    int members;           // where a tb_member for each body starts among the model's records
+    int member_count;      // of the bodies that it acts on in this step
+    tb_body_range sensors; // the shapes among which those of its region lie, in this step
 } tb_field;
 
-// The water near a body, through one step.
+// The still surface of some water.
 typedef struct {
-    int region;          // that `point` and `normal` were found from, plus 1
-    tb_vec3 point;       // on the still surface
-    tb_vec3 normal;      // upwards; zero where there is no surface
-    tb_vec3 flow;        // m/s
-    double level, slope; // the shares of the waves' that a plane under the whole body has
-    double stirring;     // the share of their rise and fall that reaches its depth
-} tb_water;
+    tb_vec3 point, normal;
+} tb_surface_plane;
 
 // What a field knows of one body.
 typedef struct {
     int listed;    // entry i names the i-th body that it acts on
-    int region;    // the sensor that this body is in, or -1
+    int sensor;    // the first shape of the region that this body is in, or -1
     bool inside;   // it acts on this body
     bool seen;     // it has looked at this body since that appeared
-    double figure; // the radius of its orbit, its cross-section, or whether it is contained; 0 until known
-    tb_water water;
+    bool awaited;  // it has found this body absent, and not yet welcomed it
+    double figure; // the radius of its orbit, or its cross-section; 0 until known
+    int pool;      // the shape whose surface is `still`, plus 1
+    tb_surface_plane still;
+    tb_bath bath;
 } tb_member;
 
 extern const tb_behavior_kind TB_FLOW_FIELD_KIND, TB_GRAVITY_FIELD_KIND, TB_ORBIT_FIELD_KIND,
@@ -77,11 +77,17 @@ static inline tb_member *tb_members_of(const tb_actor *self) {
     return (tb_member *)(self->model->records.items + ((const tb_field *)self->record)->members);
 }
 
-// The sensor of a region that a body overlaps or is within `margin` of, or -1.
-int tb_region_holding(const tb_actor *self, int region, int body, double margin);
+// The sensor body of a region that a body overlaps, or -1.
+int tb_region_holding(const tb_actor *self, int region, int body);
 
-// Lists the bodies that a field acts on in this step, and wakes those that come or go. `margin` may be NULL.
-void tb_gather_members_within(const tb_actor *self, double (*margin)(const tb_actor *self, int body));
+// Metres within which a body counts as being in a region.
+typedef double tb_margin(const tb_actor *self, int body);
+
+// The first of the field's sensor shapes, from `first` on, that a body is in; or -1. `margin` may be NULL.
+int tb_next_sensor(const tb_actor *self, int body, int first, tb_margin *margin);
+
+// Lists the bodies that a field acts on in this step, and wakes those that come or go.
+void tb_gather_members_within(const tb_actor *self, tb_margin *margin);
 void tb_gather_members(const tb_actor *self);
 
 // Calls `push` with each that is awake, by its number in the batch.

@@ -4,8 +4,8 @@
 
 #include "sim/field/field.h"
 
-// The still surface of a region whose body is at `frame`, as a frame whose y is the normal. It is the top
-// face of one box, or a plane itself, or else level with the region's highest point.
+// The highest still surface of a region whose body is at `frame`, as a frame whose y is the normal. A
+// sensor's is the top face of a box, or a plane itself, or else level with its highest point.
 tb_transform tb_water_surface(const tb_model *model, const tb_body *region, tb_transform frame);
 
 // The water stands amplitude * sin(dot(wave, point) - rate * time) above that.

@@ -2,11 +2,11 @@
 // that the sums are made in one order.
 #include "sim/field/wet_hull.h"
 
-#include "sim/field/wet_box.h"
+#include "sim/field/wet_part.h"
 #include "sim/shape/surface.h"
 
 #define TB_LANES 4
-#include "sim/base/wide_math.h"
+#include "sim/field/wet_formulas.h"
 
 typedef struct {
     tw_vec3 a, b, c, normal;
@@ -92,16 +92,6 @@ static void make_hull(tb_model *model, tb_body *body) {
 
 // ---- Clipping them ----
 
-typedef struct {
-    tw_vec3 up, velocity, spin;
-    tw_float depth, drag, skin_friction;
-} water;
-
-typedef struct {
-    tw_float volume, waterplane;
-    tw_vec3 moment, force, torque;
-} sums;
-
 // The wet part of each triangle: its share of the area, and that share times its centroid. The surface cuts a
 // tip off at the odd corner, and that tip is the wet part or else the dry one.
 TW_INLINE tw_float clip(const triangles *t, tw_vec3 depths, tw_vec3 *moment) {
@@ -124,7 +114,7 @@ TW_INLINE tw_float clip(const triangles *t, tw_vec3 depths, tw_vec3 *moment) {
 // The volume is a sum of cones from a point of the surface, which leaves the waterplane itself nothing to
 // add.
 // Half of the drag is pressure on the faces that lead, and half is suction on those that trail.
-TW_INLINE void wet_triangles(const triangles *t, const water *w, tw_vec3 apex, sums *sum) {
+TW_INLINE void wet_triangles(const triangles *t, const tw_immersion *w, tw_vec3 apex, tw_wetting *sum) {
     tw_vec3 depths = {w->depth - tw_dot(w->up, t->a), w->depth - tw_dot(w->up, t->b),
                       w->depth - tw_dot(w->up, t->c)},
             moment;
@@ -158,14 +148,14 @@ static tb_vec3 total3(tw_vec3 a) {
 }
 
 static tb_wetting wet_facets(const tb_model *model, const tb_wet_hull *hull, const tb_immersion *in) {
-    const water w = {spread(in->up),
-                     spread(in->velocity),
-                     spread(in->spin),
-                     tw_splat((float)in->depth),
-                     tw_splat((float)in->drag),
-                     tw_splat((float)in->skin_friction)};
+    const tw_immersion w = {spread(in->up),
+                            spread(in->velocity),
+                            spread(in->spin),
+                            tw_splat((float)in->depth),
+                            tw_splat((float)in->drag),
+                            tw_splat((float)in->skin_friction)};
     tb_vec3 apex = tb_scale(in->up, in->depth);
-    sums sum = {0};
+    tw_wetting sum = {0};
     for (int i = 0; i < hull->count; i += BLOCK)
         wet_triangles((const triangles *)(model->wet_triangles.items + hull->first + i), &w, spread(apex),
                       &sum);
@@ -176,25 +166,9 @@ static tb_wetting wet_facets(const tb_model *model, const tb_wet_hull *hull, con
 
 // ---- Whole shapes ----
 
-// The same laws over a whole sphere, times the share of it that is wet. The centroid lies straight below its
-// middle, which is as good for the upthrust.
-static tb_wetting wet_sphere(double radius, const tb_immersion *in) {
-    double wet = tb_clamp(in->depth + radius, 0, 2 * radius), disc = TB_PI * radius * wet / 2,
-           rubbing = 0.75 * TB_PI * disc * in->skin_friction;
-    return (tb_wetting){
-        .volume = TB_PI * wet * wet * (radius - wet / 3),
-        .waterplane = TB_PI * wet * (2 * radius - wet),
-        .force = tb_scale(in->velocity, -tb_length(in->velocity) * (in->drag * disc / 2 + rubbing)),
-        .torque = tb_scale(in->spin, -tb_length(in->spin) * radius * radius * radius * rubbing)};
-}
-
-static tb_wetting wet_shape(const tb_shape *shape, const tb_immersion *in) {
-    return shape->type == TB_SPHERE ? wet_sphere(shape->radius, in) : tb_wet_box(shape->half, in);
-}
-
 static void add_shape(const tb_shape *shape, tb_transform place, const tb_immersion *in, tb_wetting *sum) {
     tb_quat axes = place.rotation;
-    tb_wetting own = wet_shape(
+    tb_wetting own = tb_wet_part(
         shape, &(tb_immersion){tb_unrotate(axes, in->up), in->depth - tb_dot(in->up, place.position),
                                tb_unrotate(axes, tb_add(in->velocity, tb_cross(in->spin, place.position))),
                                tb_unrotate(axes, in->spin), in->drag, in->skin_friction});
@@ -206,11 +180,15 @@ static void add_shape(const tb_shape *shape, tb_transform place, const tb_immers
         tb_add(sum->torque, tb_add(tb_rotate(axes, own.torque), tb_cross(place.position, force)))};
 }
 
+const tb_shape *tb_plain_hull(tb_model *model, tb_body *body) {
+    if (!body->hull.made)
+        make_hull(model, body);
+    return body->hull.plain ? &model->shapes.items[body->first_shape] : NULL;
+}
+
 tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *in) {
     if (!body->hull.made)
         make_hull(model, body);
-    if (body->hull.plain)
-        return wet_shape(&model->shapes.items[body->first_shape], in);
     tb_wetting sum = body->hull.count ? wet_facets(model, &body->hull, in) : (tb_wetting){0};
     for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++) {
         const tb_shape *shape = &model->shapes.items[i];

@@ -19,6 +19,9 @@ typedef struct {
     tb_vec3 force, torque; // of the resistance, for a density of 2
 } tb_wetting;
 
+// The body's shape, if that is one box or sphere in its principal frame; else NULL.
+const tb_shape *tb_plain_hull(tb_model *model, tb_body *body);
+
 tb_wetting tb_wet_body(tb_model *model, tb_body *body, const tb_immersion *in);
 
 #endif

@@ -1,0 +1,122 @@
+// The step's side of loads. A body that is not awake has none, so the passes over all movers leave it as it
+// is.
+#include "sim/behavior/loads.h"
+
+#include "sim/behavior/hooks.h"
+#include "sim/behavior/wide_load.h"
+#include "sim/field/fluids.h"
+
+// The worlds take turns, one behaviour at a time. That keeps each one's order, and lets the bodies of many
+// share the lanes.
+static void push_all(tb_batch *batch) {
+    tw_bathers bathers;
+    bathers.count = 0;
+    for (int turn = 0, turns = 1; turn < turns; turn++) {
+        for (int w = 0; w < batch->world_count; w++) {
+            const tb_world *world = &batch->worlds[w];
+            const tb_model *model = world->model;
+            if (turn >= model->behaviors.count)
+                continue;
+            turns = model->behaviors.count > turns ? model->behaviors.count : turns;
+            const tb_behavior *behavior = &model->behaviors.items[turn];
+            if (!(behavior->kind->push || behavior->kind->fluid) || !tb_is_live(world, behavior))
+                continue;
+            if (behavior->kind->fluid) {
+                tw_bathe_members(batch, w, behavior, &bathers);
+            } else {
+                tb_actor self = tb_actor_for(batch, w, behavior);
+                behavior->kind->push(&self);
+            }
+        }
+        if (bathers.count)
+            tw_push_bathers(batch, &bathers);
+    }
+}
+
+TW_INLINE tw_load whole_load(const tb_batch *batch, const int *bodies) {
+    return tw_add_loads(tw_load_account(batch, bodies, TB_BY_FIELDS),
+                        tw_load_account(batch, bodies, TB_BY_ACTIONS));
+}
+
+// A free body that its load is speeding up must not sleep, however slowly it starts.
+TW_INLINE void keep_awake(tb_batch *batch, const int *bodies, tw_vec3 kick, tw_vec3 added, tw_vec3 torque) {
+    tw_quad carry = TW_GATHER(batch->carry, bodies, compensation);
+    if (!tw_any(carry.w > 0))
+        return;
+    tw_motion motion = tw_load_motion(batch->motion, bodies);
+    tw_vec3 support = TW_GATHER(batch->carry, bodies, support).v,
+            spin_up = tw_apply_symmetric(tw_inverse_inertia(batch, bodies), torque);
+    tw_mask speeding =
+                (tw_dot(kick, kick) > 0.01F * tw_dot(added, added)) & (tw_dot(kick, motion.linear) > 0),
+            whirling = (tw_length(spin_up) * TW_GATHER(batch->constants, bodies, inertia).w >
+                        0.1F * TW_GATHER(batch->constants, bodies, sleep_speed).v.x) &
+                       (tw_dot(spin_up, motion.angular) > 0);
+    carry.w = tw_keep((tw_dot(support, support) > 0) | ~(speeding | whirling), carry.w);
+    TW_SCATTER(batch->carry, bodies, compensation, carry);
+}
+
+TW_INLINE void take_loads(tb_batch *batch, const int *bodies) {
+    tw_load load = whole_load(batch, bodies);
+    tw_float substep = TW_GATHER(batch->constants, bodies, half_kick).w;
+    tw_vec3 added = tw_scale(load.acceleration, 0.5F * substep),
+            kick = tw_add(TW_GATHER(batch->load, bodies, own_kick).v, added);
+    TW_SCATTER(batch->constants, bodies, half_kick, (tw_quad){kick, substep});
+    keep_awake(batch, bodies, kick, added, load.torque);
+}
+
+void tb_find_loads(tb_batch *batch) {
+    if (!tb_has_hook(batch, TB_HOOK_push))
+        return;
+    const tb_ints *movers = &batch->movers;
+    for (int i = 0; i < movers->count; i++) {
+        tb_load *load = &batch->load[movers->items[i]];
+        memset(load->by, 0, sizeof load->by);
+        load->weight = 1;
+        load->shift = batch->pose[movers->items[i]].shift;
+    }
+    push_all(batch);
+    for (int i = 0; i < movers->count; i += TB_LANES)
+        take_loads(batch, tw_take(movers->items + i, movers->count - i).at);
+}
+
+TW_INLINE void kick_spins(tb_batch *batch, const int *bodies) {
+    tw_vec3 torque = whole_load(batch, bodies).torque;
+    if (!tw_any((torque.x != 0) | (torque.y != 0) | (torque.z != 0)))
+        return;
+    tw_vec3 spin = tw_add_scaled(TW_GATHER(batch->motion, bodies, spin).v,
+                                 tw_apply_symmetric(tw_inverse_inertia(batch, bodies), torque),
+                                 0.5F * TW_GATHER(batch->constants, bodies, half_kick).w);
+    TW_SCATTER(batch->motion, bodies, spin, (tw_quad){spin, tw_zero()});
+}
+
+void tb_kick_spins(tb_batch *batch) {
+    const tb_ints *movers = &batch->movers;
+    for (int i = 0; tb_has_hook(batch, TB_HOOK_push) && i < movers->count; i += TB_LANES)
+        kick_spins(batch, tw_take(movers->items + i, movers->count - i).at);
+}
+
+TW_INLINE void tally(tb_batch *batch, const int *bodies, unsigned lanes) {
+    tw_vec3 moved =
+                tw_subtract(TW_GATHER(batch->pose, bodies, shift).v, TW_GATHER(batch->load, bodies, shift).v),
+            turned = tw_scale(tw_add(TW_GATHER(batch->first_mean, bodies, spin).v,
+                                     TW_GATHER(batch->second_mean, bodies, spin).v),
+                              0.5F * TW_GATHER(batch->constants, bodies, half_kick).w);
+    tw_float mass = tw_inverse(TW_GATHER(batch->constants, bodies, inverse_inertia).w), work[TB_ACCOUNTS];
+    for (tb_account account = 0; account < TB_ACCOUNTS; account++) {
+        tw_load load = tw_load_account(batch, bodies, account);
+        work[account] = tw_dot(load.acceleration, moved) * mass + tw_dot(load.torque, turned);
+    }
+    while (lanes) {
+        int lane = tw_next_lane(&lanes);
+        tb_ledger *ledger = &batch->worlds[batch->links[bodies[lane]].world].ledger;
+        ledger->work_fields += work[TB_BY_FIELDS][lane];
+        ledger->work_actions += work[TB_BY_ACTIONS][lane];
+    }
+}
+
+void tb_tally_loads(tb_batch *batch) {
+    const tb_ints *movers = &batch->movers;
+    for (int i = 0; batch->watch.ledger && tb_has_hook(batch, TB_HOOK_push) && i < movers->count;
+         i += TB_LANES)
+        tally(batch, tw_take(movers->items + i, movers->count - i).at, tw_used_lanes(movers->count - i));
+}
