@@ -143,7 +143,7 @@ static const tb_section ALIGNMENT_SECTION = TRAIT("alignment", ALIGNMENT_KEYS, "
 static const tb_key SPEAR_KEYS[] = {
     ENABLED("true"),
     KEY("axis", VECTOR, axis, "The body's own, towards the tip.", .fallback = "1 0 0"),
-    AT_LEAST_0("max_angle", max_angle, "rad", "1.0471975511965976", "Of its axis from the surface's normal: 60 deg."),
+    AT_LEAST_0("max_angle", max_angle, "rad", "1.0471975511965976", "Of its axis and path from the normal: 60 deg."),
     AT_LEAST_0("min_speed", min_speed, "m/s", "2", "Relative to what it hits."),
     AT_LEAST_0("tip_length", tip_length, "m", "0.4", "The part at its front that must hit."),
     AT_LEAST_0("depth", depth, "m", "0.1", "That it sinks in."),
@@ -158,7 +158,7 @@ static const tb_key DESTRUCTIBLE_KEYS[] = {
     ABOVE_0("health", health, "1", "50", "At 0 the body is removed."),
     AT_LEAST_0("per_impulse", per_impulse, NULL, "1", "Damage for each N s of an impact."),
     AT_LEAST_0("min_damage", min_damage, "1", "5", "An impact must deal more than this."),
-    FILTER("debris", debris, "Disabled bodies, which appear around its centre.", .fallback = "false"),
+    FILTER("debris", debris, "Disabled bodies, which appear in its place.", .fallback = "false"),
 };
 const tb_section TB_DESTRUCTIBLE_SECTION = TRAIT("destructible", DESTRUCTIBLE_KEYS, "A body that can break.");
 #undef SPEC
@@ -170,6 +170,7 @@ static const tb_key CHARACTER_KEYS[] = {
     AT_LEAST_0("max_slope", max_slope, "rad", "0.7853981633974483", "That it can stand on: 45 deg."),
     AT_LEAST_0("step_height", step_height, "m", "0.3", "That it can climb."),
     AT_LEAST_0("jump_speed", jump_speed, "m/s", "5", "Upwards, from what it stands on."),
+    AT_LEAST_0("weight", weight, "N", "0", "With which it presses on a dynamic body that it stands on."),
 };
 const tb_section TB_CHARACTER_SECTION = TRAIT("character", CHARACTER_KEYS, "For a body that is one upright capsule.");
 #undef SPEC

@@ -120,10 +120,11 @@ static void release(const tb_actor *self, const tb_deed *deed, int body) {
 static void launch(const tb_actor *self, const tb_deed *deed, int body) {
     tb_let_go(self, body, -1, false, true);
     tb_unstick(self->batch, self->first + body);
-    tb_set_type(self->batch, self->first + body, TB_DYNAMIC);
+    tb_set_type(self->batch, self->first + body, tb_loose_type(self->model, body));
     tb_give_motion(self, body, in_world(self, deed, deed->velocity), in_world(self, deed, deed->spin));
     tb_free_item(self, body);
     tb_fly_spear(self, body);
+    start_again(self, body, &TB_CHARACTER_KIND);
 }
 
 static void damage(const tb_actor *self, const tb_deed *deed, int body) {

@@ -1,6 +1,7 @@
 #include "sim/action/hands.h"
 
 #include "sim/behavior/loads.h"
+#include "sim/collide/distance.h"
 #include "sim/edit.h"
 #include "sim/solve/sleep.h"
 #include "sim/trait/traits.h"
@@ -8,9 +9,31 @@
 // How a pulled body follows: the time in which it closes a gap, and the most that it is accelerated by.
 static const double PULL_TIME = 0.05, MOST_PULL = 100; // s, m/s^2
 
+static bool is_passage(const tb_hold *hold) {
+    return isnan(hold->grip.rotation.w);
+}
+
+static bool grips(const tb_hold *hold, int body) {
+    return hold->body == body && !is_passage(hold);
+}
+
+void tb_begin_passage(tb_model *model, int body, int other) {
+    TB_PUSH(model->holds, (tb_hold){.body = body, .hand = other, .grip.rotation.w = NAN});
+}
+
+void tb_end_passage(tb_model *model, int body, int other) {
+    int kept = 0;
+    for (int i = 0; i < model->holds.count; i++) {
+        const tb_hold *hold = &model->holds.items[i];
+        if (!is_passage(hold) || hold->body != body || hold->hand != other)
+            model->holds.items[kept++] = *hold;
+    }
+    model->holds.count = kept;
+}
+
 static const tb_hold *first_hold(const tb_model *model, int body) {
     for (int i = 0; i < model->holds.count; i++)
-        if (model->holds.items[i].body == body)
+        if (grips(&model->holds.items[i], body))
             return &model->holds.items[i];
     return NULL;
 }
@@ -30,7 +53,7 @@ static tb_transform hand_frame(const tb_actor *self, int hand) {
 static tb_body_state wanted_state(const tb_actor *self, int body) {
     const tb_hold *first = first_hold(self->model, body), *second = first;
     for (const tb_hold *hold = first + 1; hold < self->model->holds.items + self->model->holds.count; hold++)
-        second = hold->body == body ? hold : second;
+        second = grips(hold, body) ? hold : second;
     tb_transform a = hand_frame(self, first->hand), b = hand_frame(self, second->hand);
     tb_body_state one = tb_state_of(self, first->hand), other = tb_state_of(self, second->hand), wanted = {0};
     const tb_transform origin = {.rotation = TB_NO_ROTATION};
@@ -60,7 +83,7 @@ static tb_body_state wanted_state(const tb_actor *self, int body) {
 static void grip_afresh(const tb_actor *self, int body) {
     for (tb_hold *hold = self->model->holds.items; hold < self->model->holds.items + self->model->holds.count;
          hold++)
-        if (hold->body == body)
+        if (grips(hold, body))
             hold->grip = tb_relative(tb_state_of(self, hold->hand).frame, tb_state_of(self, body).frame);
 }
 
@@ -70,7 +93,7 @@ void tb_grab(const tb_actor *self, int body, int hand, bool direct) {
         !(tb_body_of(self, body)->mass > 0))
         return;
     for (int i = 0; i < model->holds.count; i++)
-        if (model->holds.items[i].body == body && model->holds.items[i].hand == hand)
+        if (grips(&model->holds.items[i], body) && model->holds.items[i].hand == hand)
             return;
     const tb_hold *earlier = first_hold(model, body);
     tb_hold hold = {.body = body, .hand = hand, .direct = earlier ? earlier->direct : direct};
@@ -86,13 +109,38 @@ void tb_grab(const tb_actor *self, int body, int hand, bool direct) {
     tb_refresh_pairs(self->batch, self->world);
 }
 
-static void drop_holds(tb_model *model, int body, int hand) {
+// The depth of a body in a hand and its children, or 0.
+static double depth_in_hand(const tb_actor *self, int number, int hand) {
+    const tb_body *body = tb_body_of(self, number);
+    double gap = 0;
+    for (int k = 0; body->present && k < self->model->shapes.count; k++) {
+        const tb_shape *part = &self->model->shapes.items[k];
+        if (part->sensor || !tb_body_of(self, part->body)->present ||
+            !tb_descends_from(self->model, part->body, (tb_body_range){hand, 1}) ||
+            tb_descends_from(self->model, part->body, (tb_body_range){number, 1}))
+            continue;
+        for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++)
+            gap = tb_min(gap, tb_shape_gap(&self->model->shapes.items[i], tb_state_of(self, number).frame,
+                                           part, tb_state_of(self, part->body).frame, gap));
+    }
+    return -gap;
+}
+
+// A hand that lies within the body would knock it aside, so its hold stays as a passage until they part.
+static void drop_holds(const tb_actor *self, int body, int hand) {
+    tb_model *model = self->model;
     int kept = 0;
-    for (int i = 0; i < model->holds.count; i++)
-        if (model->holds.items[i].body != body || (hand >= 0 && model->holds.items[i].hand != hand))
-            model->holds.items[kept++] = model->holds.items[i];
-        else
-            model->bodies.items[body].last_holder = model->holds.items[i].hand;
+    for (int i = 0; i < model->holds.count; i++) {
+        tb_hold hold = model->holds.items[i];
+        if (grips(&hold, body) && (hand < 0 || hold.hand == hand)) {
+            model->bodies.items[body].last_holder = hold.hand;
+            if (depth_in_hand(self, body, hold.hand) <=
+                TB_SLOP * self->batch->constants[self->first + body].extent)
+                continue;
+            hold = (tb_hold){.body = body, .hand = hold.hand, .grip.rotation.w = NAN};
+        }
+        model->holds.items[kept++] = hold;
+    }
     model->holds.count = kept;
 }
 
@@ -100,7 +148,7 @@ void tb_let_go(const tb_actor *self, int body, int hand, bool thrown, bool simul
     if (!tb_is_held(self->model, body))
         return;
     tb_body_state wanted = thrown ? wanted_state(self, body) : (tb_body_state){0};
-    drop_holds(self->model, body, hand);
+    drop_holds(self, body, hand);
     tb_refresh_pairs(self->batch, self->world);
     grip_afresh(self, body);
     if (tb_is_held(self->model, body) || !tb_body_of(self, body)->present)
@@ -109,25 +157,37 @@ void tb_let_go(const tb_actor *self, int body, int hand, bool thrown, bool simul
     tb_event *event = tb_announce(self, TB_EVENT_RELEASE, body, hand);
     event->by = hand;
     event->value = simulated ? tb_length(wanted.velocity) : 0;
-    tb_set_type(self->batch, self->first + body, simulated ? TB_DYNAMIC : TB_STATIC);
+    tb_set_type(self->batch, self->first + body, simulated ? tb_loose_type(self->model, body) : TB_STATIC);
     tb_set_motion(self->batch, self->first + body, wanted.velocity, wanted.spin, TB_BY_ACTIONS);
     tb_free_item(self, body);
     if (thrown)
         tb_fly_spear(self, body);
 }
 
-static void drop_the_absent(const tb_actor *self) {
-    for (int i = self->model->holds.count - 1; i >= 0; i--) {
-        tb_hold hold = self->model->holds.items[i];
-        if (!tb_body_of(self, hold.hand)->present || !tb_body_of(self, hold.body)->present)
-            tb_let_go(self, hold.body, hold.hand, false, true);
-    }
+// A character ends its own passage through its ground.
+static bool is_over(const tb_actor *self, const tb_hold *hold) {
+    if (!is_passage(hold))
+        return !tb_body_of(self, hold->hand)->present || !tb_body_of(self, hold->body)->present;
+    const tb_character *character = tb_trait_of(self->model, hold->hand, &TB_CHARACTER_KIND);
+    return !(character && character->ground == hold->body) &&
+           depth_in_hand(self, hold->body, hold->hand) == 0;
 }
 
 static void follow(const tb_actor *self) {
-    drop_the_absent(self);
+    for (int i = self->model->holds.count - 1; i >= 0;
+         i = (i < self->model->holds.count ? i : self->model->holds.count) - 1) {
+        tb_hold hold = self->model->holds.items[i];
+        if (!is_over(self, &hold))
+            continue;
+        if (is_passage(&hold))
+            tb_end_passage(self->model, hold.body, hold.hand);
+        else
+            tb_let_go(self, hold.body, hold.hand, false, true);
+        tb_refresh_pairs(self->batch, self->world);
+    }
     for (int i = 0; i < self->model->holds.count; i++)
-        tb_wake_body(self->batch, self->first + self->model->holds.items[i].body);
+        if (!is_passage(&self->model->holds.items[i]))
+            tb_wake_body(self->batch, self->first + self->model->holds.items[i].body);
 }
 
 // The acceleration that matches a rate, and closes a gap in PULL_TIME but no faster than it can stop again.
@@ -161,7 +221,7 @@ static void push(const tb_actor *self) {
 static void correct(const tb_actor *self) {
     for (int i = 0; i < self->model->holds.count; i++) {
         int body = self->model->holds.items[i].body;
-        if (tb_activity_of(self, body) != TB_DRIVEN)
+        if (is_passage(&self->model->holds.items[i]) || tb_activity_of(self, body) != TB_DRIVEN)
             continue;
         tb_body_state wanted = wanted_state(self, body);
         tb_nudge_body(self->batch, self->first + body, wanted.frame, TB_BY_ACTIONS);

@@ -1,4 +1,5 @@
 #include "sim/action/action.h"
+#include "sim/collide/distance.h"
 #include "sim/edit.h"
 #include "sim/trait/traits.h"
 
@@ -15,11 +16,11 @@ static bool is_debris(const tb_actor *self, int filter, int body) {
            tb_is_topmost(self->model, filter, body);
 }
 
-// The pieces keep their arrangement, and their common centre takes the place of the body's. `turn` is how far
-// that has turned since its start.
-static void scatter_debris(const tb_actor *self, int filter, const tb_body_state *state, tb_quat turn) {
+// The point of the scene that the body's centre stands for. That is its own start, for pieces that are laid
+// out within it; for those that are laid out elsewhere, it is their common centre.
+static tb_vec3 center_of_debris(const tb_actor *self, int filter, int body) {
     const tb_body *pieces = self->batch->worlds[self->world].source->bodies.items;
-    tb_vec3 center = TB_ZERO;
+    tb_vec3 center = TB_ZERO, own = tb_to_world(pieces[body].start, pieces[body].principal.position);
     double mass = 0;
     for (int i = 0; i < self->model->bodies.count; i++)
         if (is_debris(self, filter, i) && pieces[i].mass > 0) {
@@ -27,6 +28,16 @@ static void scatter_debris(const tb_actor *self, int filter, const tb_body_state
             center = tb_lerp(center, tb_to_world(pieces[i].start, pieces[i].principal.position),
                              pieces[i].mass / mass);
         }
+    for (int i = pieces[body].first_shape; i < pieces[body].first_shape + pieces[body].shape_count; i++)
+        if (tb_shape_contains(&self->model->shapes.items[i], pieces[body].start, center))
+            return own;
+    return center;
+}
+
+static void scatter_debris(const tb_actor *self, int filter, int body, const tb_body_state *state) {
+    const tb_body *pieces = self->batch->worlds[self->world].source->bodies.items;
+    tb_vec3 center = center_of_debris(self, filter, body);
+    tb_quat turn = tb_carrying(pieces[body].start, state->frame).rotation;
     for (int i = 0; i < self->model->bodies.count; i++) {
         if (!is_debris(self, filter, i))
             continue;
@@ -53,10 +64,7 @@ void tb_deal_damage(const tb_actor *self, tb_event event) {
     *tb_announce(self, TB_EVENT_DESTROY, event.body, event.other) =
         (tb_event){event.time, TB_EVENT_DESTROY, event.body, event.other, event.by, 0, state.center};
     tb_remove_body(self->batch, self->first + event.body);
-    scatter_debris(
-        self, victim->debris, &state,
-        tb_carrying(self->batch->worlds[self->world].source->bodies.items[event.body].start, state.frame)
-            .rotation);
+    scatter_debris(self, victim->debris, event.body, &state);
 }
 
 static void on_impact(const tb_actor *self, const tb_impact *impact) {

@@ -18,10 +18,24 @@ void tb_free_item(const tb_actor *self, int body) {
     item->freeze_time = item->freezes ? tb_time_of(self) + item->freeze_delay : INFINITY;
 }
 
+static bool is_stuck(const tb_actor *self) {
+    for (int i = 0; i < self->model->joints.count; i++) {
+        const tb_joint *joint = &self->model->joints.items[i];
+        if (joint->added && joint->present && (joint->a == self->body || joint->b == self->body))
+            return true;
+    }
+    return false;
+}
+
+// One that is stuck to something goes on moving with that, and freezes later.
 static void act(const tb_actor *self) {
     tb_item *item = self->record;
     if (tb_time_of(self) < item->freeze_time - 1e-9 || tb_is_held(self->model, self->body))
         return;
+    if (is_stuck(self)) {
+        item->freeze_time = tb_time_of(self) + item->freeze_delay;
+        return;
+    }
     item->freeze_time = INFINITY;
     tb_set_type(self->batch, self->first + self->body, TB_STATIC);
 }

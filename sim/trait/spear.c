@@ -62,9 +62,9 @@ static void strike(const tb_actor *self, const tb_strike_view *view) {
     tb_transform frame = tb_struck_frame(self, view->own);
     tb_vec3 axis = tb_direction_of(tb_rotate(frame.rotation, spear->axis)),
             velocity = tb_subtract(view->own->velocity_before, tb_velocity_before(view->other, view->point));
-    if (tb_length(velocity) < spear->min_speed ||
-        tb_dot(axis, view->normal) < tb_cos(tb_min(spear->max_angle, TB_PI)) ||
-        tb_dot(velocity, axis) < tb_length(velocity) / 4 ||
+    double least_cosine = tb_cos(tb_min(spear->max_angle, TB_PI));
+    if (tb_length(velocity) < spear->min_speed || tb_dot(axis, view->normal) < least_cosine ||
+        tb_dot(velocity, view->normal) < least_cosine * tb_length(velocity) || tb_dot(velocity, axis) <= 0 ||
         tip_along(self, frame, axis) - tb_dot(view->point, axis) > spear->tip_length)
         return;
     spear->flying = false;

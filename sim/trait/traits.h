@@ -69,19 +69,29 @@ typedef struct {
 } tb_destructible;
 
 typedef struct {
-    double enabled, max_slope, step_height, jump_speed;
+    double enabled, max_slope, step_height, jump_speed, weight;
     tb_vec3 move;
 
     bool jumping;
     int ground;              // the body that it stands on, or -1
+    int shoved;              // the body that it pushed in the last step, or -1
     tb_transform footing;    // its frame in that body's
     tb_vec3 carried;         // m/s that it has besides its walk
+    double last_leap;        // m by which its ground was teleported in the last step
     tb_vec3 expected;        // where its last move was to end
     double floor_above_foot; // m: how far above its lowest point it is held up, as on the edge of a step
 } tb_character;
 
 extern const tb_behavior_kind TB_STICKY_KIND, TB_MAGNET_KIND, TB_BOUNCE_KIND, TB_STABILIZE_KIND, TB_ITEM_KIND,
     TB_SPEAR_KIND, TB_DESTRUCTIBLE_KIND, TB_CHARACTER_KIND;
+
+// The type of a body that nothing holds.
+static inline tb_body_type tb_loose_type(const tb_model *model, int body) {
+    return tb_trait_of(model, body, &TB_CHARACTER_KIND) ? TB_KINEMATIC : TB_DYNAMIC;
+}
+
+// Has a character go on from where it has been put. If it is `standing`, it looks for ground just below.
+void tb_place_character(const tb_actor *any, int body, tb_vec3 carried, bool standing);
 
 // Tells a body's item and spear that it has been let go or launched. Bodies are numbered as in the model.
 void tb_free_item(const tb_actor *self, int body);

@@ -119,3 +119,80 @@ TEST(it_walks_off_an_edge_and_follows_signals) {
     ASSERT_NEAR(tb_length(tb_subtract(place_of(&s), (tb_vec3){4, 0.9, 0})), 0, 0.05);
     finish(&s);
 }
+
+LOOP_TEST(a_jump_on_a_moving_deck_ends_where_it_began, 4) {
+    simulation s = start("world: {rate: 20}\n" DECK
+                         "drive: {type: keyframes, keys: [{time: 0}, {time: 10, position: [%d, 0, 0]}], "
+                         "teleport: %s}}\n" PLAYER("jump_speed: 4") "actions: [{at: 1, do: jump, body: me}]",
+                         _i < 2 ? 30 : 400, _i % 2 ? "true" : "false");
+    run_for(&s, 3);
+    ASSERT_NEAR(place_of(&s).x, body(&s, "deck").center.x, 1e-3);
+    finish(&s);
+}
+
+TEST(a_lone_teleport_of_its_ground_gives_it_no_speed) {
+    simulation s =
+        start(DECK "type: static}\n" PLAYER("") "actions: [{at: 1, do: teleport, body: deck, position: [0.3, "
+                                                "-0.5, 0]}, {at: 1, do: jump, body: me}]");
+    run_for(&s, 3);
+    ASSERT_NEAR(place_of(&s).x, 0.3, 1e-3);
+    finish(&s);
+}
+
+TEST(a_wall_that_moves_further_than_its_width_in_a_step_still_pushes_it) {
+    simulation s = start(FLOOR PLAYER("") "  wall: {type: kinematic, shape: {type: box, size: [0.1, 4, 9]}, "
+                                          "position: [-1, 2, 0], velocity: [60, 0, 0]}");
+    run_for(&s, 1);
+    ASSERT_NEAR(place_of(&s).x, 59 + 0.05 + 0.3, 2e-3);
+    finish(&s);
+}
+
+TEST(two_that_walk_into_each_other_stop_halfway) {
+    simulation s = start(FLOOR PLAYER(
+        "move: [2, 0, 0]") "  you: {" CAPSULE ", position: [3, 0.9, 0], character: {move: [-2, 0, 0]}}");
+    run_for(&s, 2);
+    ASSERT_NEAR(place_of(&s).x, 1.2, 2e-3);
+    ASSERT_NEAR(body(&s, "you").center.x, 1.8, 2e-3);
+    finish(&s);
+}
+
+LOOP_TEST(it_pushes_a_low_box_that_is_light_and_climbs_one_that_is_heavy, 2) {
+    simulation s = start(
+        "world: {rate: 30}\n" FLOOR PLAYER("move: [2, 0, 0]") "  box: {shape: {type: box, size: [1, 0.25, "
+                                                              "1]}, mass: %d, position: [1.5, 0.125, 0]}",
+        _i ? 1000 : 10);
+    for (; now(&s) < 3; step(&s))
+        ck_assert(tb_length(body(&s, "box").velocity) < 2.01);
+    ASSERT_NEAR(place_of(&s).x, 6, 0.3);
+    ASSERT_NEAR(body(&s, "box").center.x, _i ? 1.5 : place_of(&s).x + 0.8, 0.02);
+    finish(&s);
+}
+
+TEST(it_does_not_crush_a_plank_that_it_falls_with) {
+    simulation s =
+        start(FLOOR "  me: {" CAPSULE ", position: [0, 5.95, 0], character: true}\n  plank: {shape: {type: "
+                                      "box, size: [4, 0.1, 4]}, mass: 20, position: [0, 5, 0]}");
+    for (; now(&s) < 2; step(&s))
+        ASSERT_NEAR(place_of(&s).y - body(&s, "plank").center.y, 0.95, 1e-3);
+    ASSERT_NEAR(energy(&s, TB_ENERGY_solver_gain), 0, 0.01);
+    finish_balanced(&s);
+}
+
+LOOP_TEST(dynamic_ground_feels_its_weight_and_nothing_else, 2) {
+    simulation s = start(DECK "mass: 100, gravity_scale: 0, velocity: [0, 3, 0]}\n  me: {" CAPSULE
+                              ", position: [0, %g, 0], character: {weight: %d}}",
+                         _i ? 0.9 : 2, 200 * _i);
+    run_for(&s, 1);
+    ASSERT_NEAR(body(&s, "deck").velocity.y, 3 - 2 * _i, 1e-4);
+    ASSERT_NEAR(place_of(&s).y - body(&s, "deck").center.y, 1.4, 1e-3);
+    finish_balanced(&s);
+}
+
+TEST(a_launch_throws_it_under_the_gravity_of_its_field) {
+    simulation s = start(FLOOR PLAYER("") "fields: {moon: {type: gravity, scale: 0.165}}\nactions: [{at: 0, "
+                                          "do: launch, body: me, velocity: [1, 2, 0]}]");
+    run_for(&s, 4);
+    ASSERT_NEAR(place_of(&s).x, 2 * 2 / (0.165 * 9.81), 2e-3);
+    ASSERT_NEAR(place_of(&s).y, 0.9, 1e-3);
+    finish(&s);
+}

@@ -199,3 +199,48 @@ LOOP_TEST(two_hands_turn_an_item_with_the_line_between_them, 2) {
     ASSERT_NEAR(body(&s, "a").frame.rotation.z, sin(TB_PI / 8), 1e-4);
     finish(&s);
 }
+
+LOOP_TEST(a_spear_that_points_at_a_wall_sticks_only_if_its_path_is_within_its_angle_too, 2) {
+    simulation s = start(SPACE "bodies:\n  wall: {type: static, " WALL "}\n  a: {" SPEAR
+                               ", spear: {align: false}, velocity: [10 * cos(%d deg), 10 * sin(%d deg), 0]}",
+                         59 + 2 * _i, 59 + 2 * _i);
+    run_for(&s, 1);
+    ck_assert_int_eq(count_events(&s, TB_EVENT_EMBED), !_i);
+    finish_balanced(&s);
+}
+
+TEST(a_spear_that_would_freeze_still_rides_its_target) {
+    simulation s = start(SPACE "bodies:\n  wall: {" WALL
+                               ", drive: {type: oscillate, axis: z, amplitude: 1}}\n  a: {" SPEAR
+                               ", spear: true, item: {after_release: freeze, freeze_delay: 0.5}}\nactions: "
+                               "[{at: 0, do: launch, body: a, velocity: [14.8, 0, 0]}]");
+    run_for(&s, 2);
+    ASSERT_NEAR(body(&s, "a").center.z, sin(2) - sin(0.1), 2e-3);
+    finish_balanced(&s);
+}
+
+// The hand stops at 1 s, and the ball comes back to it from a wall.
+TEST(a_thrown_item_passes_through_its_hand_until_they_have_parted) {
+    simulation s =
+        start("world: {gravity: [0, 0, 0], contact: {restitution: 1}}\nbodies:\n  wall: {type: static, " WALL
+              "}\n  hand: {" CUBE
+              ", drive: {type: keyframes, keys: [{time: 0}, {time: 1, position: [1, 0, 0]}]}}\n  a: {" BALL
+              ", position: [-0.05, 0, 0]}\nactions: [{at: 0, do: grab, body: a, by: hand}, {at: 1, do: "
+              "release, body: a}]");
+    run_for(&s, 1.5);
+    ASSERT_NEAR(body(&s, "a").center.x, 1.45, 1e-4);
+    run_for(&s, 1.5);
+    ASSERT_NEAR(body(&s, "a").center.x, 1.2 + 0.35, 1e-3);
+    finish_balanced(&s);
+}
+
+TEST(debris_that_is_laid_out_within_a_body_goes_where_that_has_gone) {
+    simulation s = start(
+        SPACE
+        "bodies:\n  crate: {shape: {type: box, size: 1}, position: [3, 0, 0], velocity: [0, 0, 1], "
+        "destructible: {debris: lid}}\n  lid: {" CUBE
+        ", position: [3, 0.4, 0], enabled: false}\nactions: [{at: 1, do: damage, body: crate, amount: 50}]");
+    run_for(&s, 2);
+    ASSERT_NEAR(tb_length(tb_subtract(body(&s, "lid").center, (tb_vec3){3, 0.4, 2})), 0, 1e-5);
+    finish_balanced(&s);
+}
