@@ -18,6 +18,9 @@ typedef enum { TB_NORTH, TB_SOUTH, TB_MAGNETIC } tb_pole;
 typedef struct {
     double enabled, strength, range, hold;
     int falloff, pole;
+
+    bool dozing;
+    tb_vec3 felt; // N: the pull on it when it fell asleep
 } tb_magnet;
 
 typedef enum { TB_PERFECT_BOUNCE, TB_SPEED_BOUNCE, TB_NORMAL_BOUNCE, TB_AIMED_BOUNCE } tb_bounce_mode;
