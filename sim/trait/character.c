@@ -33,7 +33,7 @@ static tb_vec3 gravity_on(const tb_actor *self) {
             continue;
         const tb_field *field = (const tb_field *)(model->records.items + model->behaviors.items[i].record);
         if (field->enabled != 0 && tb_accepts_body(model, field->affects, self->body) &&
-            (field->region == TB_EVERYTHING || tb_region_holding(self, field->region, self->body, 0) >= 0))
+            (field->region == TB_EVERYTHING || tb_region_holding(self, field->region, self->body) >= 0))
             scale = field->scale;
     }
     return tb_scale(tb_body_of(self, self->body)->gravity, scale);
