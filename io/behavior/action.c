@@ -1,6 +1,7 @@
 #include "io/behavior/action.h"
 
 #include "io/behavior/setting.h"
+#include "io/scene/path.h"
 #include "sim/trait/traits.h"
 
 static void check_trigger(tb_compilation *c, const tb_form *form) {
@@ -18,6 +19,9 @@ static void check_blast(tb_compilation *c, const tb_form *form) {
         if (tb_lookup(form->node, SPHERICAL[i]))
             tb_error(c->context.problems, form->node->where, "%s: a blast with a 'direction' has no '%s'",
                      form->path, SPHERICAL[i]);
+    const tb_node *falloff = tb_resolve(&c->context, tb_lookup(form->node, "falloff"));
+    if (!directed && falloff && tb_equal(falloff->text, "linear") && !tb_lookup(form->node, "range"))
+        tb_error(c->context.problems, falloff->where, "%s: a linear falloff needs a 'range'", form->path);
     if (!tb_lookup(form->node, directed ? "region" : "center"))
         tb_error(c->context.problems, form->node->where,
                  "%s: give a 'center', or a 'region' and a 'direction'", form->path);
@@ -68,6 +72,36 @@ tb_behavior_template *tb_compile_action(tb_compilation *c, const tb_node *node, 
     return own;
 }
 
+// Whether a key holds a map of other keys, rather than one value that may be written as a map.
+static bool has_parts(const tb_key *key) {
+    return key && key->section && !key->live.holder && key->type != TB_KEY_FILTER &&
+           key->type != TB_KEY_ROTATION;
+}
+
+void tb_add_action(tb_compilation *c, const tb_node *node, const char *path) {
+    tb_arena *arena = c->context.arena;
+    node = tb_resolve(&c->context, node);
+    const tb_node *target = tb_resolve(&c->context, tb_lookup(node, "path")),
+                  *value = tb_resolve(&c->context, tb_lookup(node, "value"));
+    tb_path_info info = {.valid = true};
+    if (target && target->kind == TB_SCALAR && value && value->kind == TB_MAP && value->children.count)
+        info = tb_inspect_path(arena, c->scope.owner->top.node, target->text, target->where,
+                               c->context.problems);
+    if (!info.valid)
+        return;
+    if (!has_parts(info.key)) {
+        TB_ARENA_PUSH(arena, c->scope.owner->behaviors, tb_compile_action(c, node, path));
+        return;
+    }
+    TB_EACH_CHILD (part, value) {
+        tb_node *own = tb_clone(arena, node);
+        tb_put(arena, own, "path",
+               tb_new_scalar(arena, tb_join_path(arena, target->text, part->key->text), part->key->where));
+        tb_put(arena, own, "value", tb_clone(arena, part));
+        tb_add_action(c, own, path);
+    }
+}
+
 static void fill(tb_making *m) {
     tb_action_spec *spec = m->record;
     tb_action *action = &spec->action;
@@ -88,17 +122,26 @@ static bool accepts_any(const tb_model *model, int filter, const tb_behavior_kin
     return false;
 }
 
-// An action that waits for a contact makes its bodies report theirs.
+static bool is_silent(const tb_model *model, int filter, int body) {
+    return model->bodies.items[body].made && !model->bodies.items[body].contact_events &&
+           tb_accepts_body(model, filter, body);
+}
+
+// An action that waits for a contact makes its bodies report theirs, unless the other side does. One that
+// names no bodies is content with any that report already.
 static void ask_for_contacts(tb_model *model, const tb_event_trigger *upon) {
     if (upon->kind != TB_EVENT_CONTACT_BEGIN && upon->kind != TB_EVENT_CONTACT_END)
         return;
+    bool named = upon->body != TB_EVERYTHING, any_reports = false, others_report = true;
+    int own = named ? upon->body : upon->other, other = named ? upon->other : upon->body;
+    for (int i = 0; i < model->bodies.count; i++) {
+        any_reports |= model->bodies.items[i].contact_events;
+        others_report &= !is_silent(model, other, i);
+    }
+    if (others_report || (own == TB_EVERYTHING && any_reports))
+        return;
     for (int i = 0; i < model->bodies.count; i++)
-        if (model->bodies.items[i].contact_events &&
-            (tb_accepts_body(model, upon->body, i) || upon->other != TB_EVERYTHING))
-            return;
-    for (int i = 0; i < model->bodies.count; i++)
-        model->bodies.items[i].contact_events |=
-            model->bodies.items[i].made && tb_accepts_body(model, upon->body, i);
+        model->bodies.items[i].contact_events |= is_silent(model, own, i);
 }
 
 static void finish(const tb_making *m) {
@@ -108,6 +151,8 @@ static void finish(const tb_making *m) {
     ask_for_contacts(m->model, &action->upon);
     if (type == TB_SET)
         tb_check_setting(m, deed);
+    if (type == TB_EXPLODE && tb_is_zero(m, "direction", deed->direction))
+        tb_refuse_key(m, "direction", "the direction cannot be zero");
     if (type == TB_JUMP && !accepts_any(m->model, deed->body, &TB_CHARACTER_KIND))
         tb_refuse_key(m, "body", "only a body with 'character' can jump");
     if ((type == TB_GRAB || type == TB_LAUNCH) && !accepts_any(m->model, deed->body, NULL))

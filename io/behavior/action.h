@@ -8,4 +8,7 @@ extern const tb_behavior_format TB_ACTION_FORMAT;
 
 tb_behavior_template *tb_compile_action(tb_compilation *c, const tb_node *node, const char *path);
 
+// Adds an item of `actions` to the template. A `set` of a map becomes one action for each of its keys.
+void tb_add_action(tb_compilation *c, const tb_node *node, const char *path);
+
 #endif

@@ -48,10 +48,7 @@ tb_behavior_template *tb_compile_behavior(tb_compilation *c, const tb_behavior_f
 void tb_compile_scene_behaviors(tb_compilation *c, const tb_scene_spec *spec) {
     tb_arena *arena = c->context.arena;
     tb_behavior_templates *behaviors = &c->scope.owner->behaviors;
-    TB_EACH_CHILD (entry, spec->fields) {
-        const char *path = tb_join_path(arena, "fields", entry->key->text);
-        TB_ARENA_PUSH(arena, *behaviors, tb_compile_behavior(c, &TB_FIELD_FORMAT, NULL, entry, path, path));
-    }
+    tb_add_fields(c, spec->fields);
     tb_behavior_templates scripts = {0}; // first, since actions may wait for their events
     TB_EACH_CHILD (item, spec->scripts) {
         const char *path = tb_format(arena, "scripts.%d", item_index);
@@ -60,8 +57,7 @@ void tb_compile_scene_behaviors(tb_compilation *c, const tb_scene_spec *spec) {
             tb_compile_behavior(c, &TB_SCRIPT_FORMAT, NULL, tb_resolve(&c->context, item), path, path));
     }
     TB_EACH_CHILD (item, spec->actions)
-        TB_ARENA_PUSH(arena, *behaviors,
-                      tb_compile_action(c, item, tb_format(arena, "actions.%d", item_index)));
+        tb_add_action(c, item, tb_format(arena, "actions.%d", item_index));
     for (int i = 0; i < scripts.count; i++)
         TB_ARENA_PUSH(arena, *behaviors, scripts.items[i]);
     if (spec->network)
@@ -158,6 +154,10 @@ void tb_build_traits(tb_builder *builder, tb_model *model, const tb_body_templat
         build_behavior(builder, model, from->traits.items[i], index);
     model->bodies.items[index].first_trait = first;
     model->bodies.items[index].trait_count = model->behaviors.count - first;
+}
+
+bool tb_is_zero(const tb_making *m, const char *key, tb_vec3 vector) {
+    return tb_lookup(m->from->form.node, key) && !m->from->form.cues.count && tb_length(vector) == 0;
 }
 
 static bool has_sensor(const tb_model *model, tb_body_range bodies) {

@@ -64,7 +64,13 @@ void tb_build_scene_behaviors(tb_builder *builder, tb_model *model, const tb_tem
 
 // ---- For the formats ----
 
-extern const tb_behavior_format TB_FIELD_FORMAT, TB_DRIVE_FORMAT, TB_NETWORK_FORMAT;
+extern const tb_behavior_format TB_DRIVE_FORMAT, TB_NETWORK_FORMAT;
+
+// Adds the entries of `fields` to the template.
+void tb_add_fields(tb_compilation *c, const tb_node *fields);
+
+// Whether a key was given a vector that is zero, and that no signal can change.
+bool tb_is_zero(const tb_making *m, const char *key, tb_vec3 vector);
 
 // NULL for a key that is not a trait's.
 const tb_behavior_format *tb_trait_format(const char *key);

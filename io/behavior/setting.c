@@ -182,6 +182,15 @@ static void check_on_body(const tb_making *m, const tb_deed *deed, const tb_body
         tb_refuse_key(m, "value", "the body cannot become dynamic: it has a plane or a mesh, or no mass");
 }
 
+static void check_on_field(const tb_making *m, const tb_setting *setting, const tb_key *key) {
+    for (int i = m->model->trait_count; key->only_for && i < m->model->behaviors.count; i++) {
+        const tb_behavior *behavior = &m->model->behaviors.items[i];
+        if (behavior->name == setting->name &&
+            !(key->only_for >> ((const tb_field *)(m->model->records.items + behavior->record))->type & 1))
+            tb_refuse_key(m, "path", "a field of that type has no such key");
+    }
+}
+
 void tb_check_setting(const tb_making *m, const tb_deed *deed) {
     const tb_setting *setting = &deed->setting;
     const tb_setting_template *from = m->from->detail;
@@ -194,6 +203,8 @@ void tb_check_setting(const tb_making *m, const tb_deed *deed) {
         if (!joint && m->model->bodies.items[i].made)
             check_on_body(m, deed, &m->model->bodies.items[i]);
     }
+    if (from->key == tb_find_key(&TB_FIELD_SECTION, from->key->name))
+        check_on_field(m, setting, from->key);
     if (setting->holder == TB_IN_BODY)
         tb_mark_range_movable(m, setting->range);
 }

@@ -71,6 +71,9 @@ bool tb_is_topmost(const tb_model *model, int filter, int body);
 // Where the scene puts a body: on its parent as that lies now, if it has one.
 tb_transform tb_usual_place(const tb_actor *self, int body);
 
+// Where a body is; or if it is absent, where it last was.
+tb_transform tb_latest_frame(const tb_actor *self, int body);
+
 // The frame in which a deed's vectors and points are given.
 tb_transform tb_deed_frame(const tb_actor *self, const tb_deed *deed);
 

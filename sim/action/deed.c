@@ -1,5 +1,6 @@
 #include "sim/action/action.h"
 #include "sim/action/hands.h"
+#include "sim/behavior/loads.h"
 #include "sim/edit.h"
 #include "sim/joint/edit.h"
 #include "sim/trait/drive.h"
@@ -23,10 +24,12 @@ tb_transform tb_usual_place(const tb_actor *self, int body) {
                      tb_relative(originals[parent].start, originals[body].start));
 }
 
+tb_transform tb_latest_frame(const tb_actor *self, int body) {
+    return tb_body_of(self, body)->present ? tb_state_of(self, body).frame : tb_body_of(self, body)->start;
+}
+
 tb_transform tb_deed_frame(const tb_actor *self, const tb_deed *deed) {
-    return deed->frame >= 0 && tb_body_of(self, deed->frame)->present
-               ? tb_state_of(self, deed->frame).frame
-               : (tb_transform){.rotation = TB_NO_ROTATION};
+    return deed->frame >= 0 ? tb_latest_frame(self, deed->frame) : (tb_transform){.rotation = TB_NO_ROTATION};
 }
 
 // What was not given stays NaN.
@@ -50,9 +53,10 @@ static tb_vec3 point_on(const tb_actor *self, const tb_deed *deed, int body) {
 static void strike(const tb_actor *self, const tb_deed *deed, int body) {
     tb_vec3 impulse = in_world(self, deed, value_of(deed)),
             arm = tb_subtract(point_on(self, deed, body), tb_state_of(self, body).center);
-    tb_apply_impulse(
-        self->batch, self->first + body, impulse,
-        tb_add(in_world(self, deed, tb_vector_or(deed->torque, TB_ZERO)), tb_cross(arm, impulse)));
+    tb_apply_impulse(self->batch, self->first + body, impulse,
+                     tb_with_locks(self->batch, self->first + body,
+                                   tb_add(in_world(self, deed, tb_vector_or(deed->torque, TB_ZERO)),
+                                          tb_cross(arm, impulse))));
 }
 
 static void begin_thrust(const tb_actor *self, const tb_deed *deed, int body) {

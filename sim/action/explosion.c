@@ -1,4 +1,5 @@
 #include "sim/action/action.h"
+#include "sim/behavior/loads.h"
 #include "sim/collide/distance.h"
 #include "sim/collide/nearness.h"
 #include "sim/edit.h"
@@ -10,8 +11,8 @@ static bool is_hidden(const tb_actor *self, int body, tb_vec3 from, tb_vec3 to) 
     for (int i = 0; i < self->model->shapes.count; i++) {
         tb_shape shape = tb_read_shape(self->batch, self->world, &self->model->shapes.items[i]);
         const tb_body *owner = tb_body_of(self, shape.body);
-        if (shape.body == body || shape.sensor || !owner->present ||
-            owner->world != tb_body_of(self, body)->world)
+        if (shape.body == body || shape.sensor || (shape.buoyancy_hull && shape.filter == TB_NOTHING) ||
+            !owner->present || owner->world != tb_body_of(self, body)->world)
             continue;
         double share = tb_shape_sweep(&POINT, (tb_transform){from, TB_NO_ROTATION}, tb_subtract(to, from),
                                       &shape, tb_state_of(self, shape.body).frame);
@@ -43,7 +44,8 @@ static tb_vec3 blast_on(const tb_actor *self, const tb_deed *deed, int body, tb_
                               : tb_scale(tb_direction_of(tb_rotate(frame.rotation, deed->direction)),
                                          deed->strength);
     }
-    *center = deed->center.body >= 0 ? tb_state_of(self, deed->center.body).center
+    *center = deed->center.body >= 0 ? tb_to_world(tb_latest_frame(self, deed->center.body),
+                                                   tb_body_of(self, deed->center.body)->principal.position)
                                      : tb_to_world(frame, deed->center.vector);
     tb_vec3 own = tb_state_of(self, body).center, away = tb_subtract(own, *center);
     double distance = tb_length(away), range = tb_given_or(deed->range, INFINITY);
@@ -68,6 +70,7 @@ void tb_explode(const tb_actor *self, const tb_deed *deed) {
                           ? TB_ZERO
                           : tb_scale(tb_subtract(nearest_point(self, i, center), tb_state_of(self, i).center),
                                      deed->angular_scale);
-        tb_apply_impulse(self->batch, self->first + i, impulse, tb_cross(arm, impulse));
+        tb_apply_impulse(self->batch, self->first + i, impulse,
+                         tb_with_locks(self->batch, self->first + i, tb_cross(arm, impulse)));
     }
 }

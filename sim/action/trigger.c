@@ -1,7 +1,5 @@
 #include "sim/action/action.h"
 
-#include <string.h>
-
 static bool has_come(const tb_actor *self, double time) {
     return (tb_time_of(self) - time) * self->model->settings.rate > -1e-6;
 }
@@ -54,10 +52,17 @@ static bool accepts(const tb_model *model, int filter, int body) {
     return filter == TB_EVERYTHING || (body >= 0 && tb_accepts_body(model, filter, body));
 }
 
+// Two bodies that both report their contacts log each one twice.
+static bool is_echo(const tb_model *model, const tb_event *event) {
+    return (event->kind == TB_EVENT_CONTACT_BEGIN || event->kind == TB_EVENT_CONTACT_END) &&
+           event->other >= 0 && event->other < event->body &&
+           model->bodies.items[event->other].contact_events;
+}
+
 static void on_event(const tb_actor *self, const tb_event *event) {
     const tb_event_trigger *upon = &((const tb_action *)self->record)->upon;
     const tb_model *model = self->model;
-    if (event->kind == upon->kind &&
+    if (event->kind == upon->kind && !is_echo(model, event) &&
         ((accepts(model, upon->body, event->body) && accepts(model, upon->other, event->other)) ||
          (accepts(model, upon->body, event->other) && accepts(model, upon->other, event->body))))
         fire(self, event->time);

@@ -101,7 +101,9 @@ static double energy_of(const tb_body *body, const tb_struck_body *state) {
            2;
 }
 
-// What hooks did beyond the collision itself: a gain is an action's work, and a loss is the impact's.
+// What hooks did beyond the collision itself: a gain is an action's work, and a loss is the impact's. How these
+// calls interleave with the collisions' own depends on the lanes, so no sum may round differently for that: the
+// loss waits for the step's end, and the impulse is a float like theirs.
 static void book_strike(tb_batch *batch, tb_contact *contact, tb_blow blow, const tb_struck_body plain[2],
                         const tb_struck_body bodies[2]) {
     tb_world *world = &batch->worlds[contact->world];
@@ -114,11 +116,13 @@ static void book_strike(tb_batch *batch, tb_contact *contact, tb_blow blow, cons
             continue;
         gain += energy_of(body, &bodies[side]) - energy_of(body, &plain[side]);
         if (tb_length(change) > 0)
-            blow.impulse = tb_scale(change, side ? body->mass : -body->mass);
+            blow.impulse = tb_to_vec3(tb_to_float3(tb_scale(change, side ? body->mass : -body->mass)));
     }
     world->ledger.work_actions += tb_max(gain, 0);
-    if (batch->watch.ledger)
-        tb_book_impact(batch, contact, blow.impulse, tb_min(gain, 0), 0);
+    if (batch->watch.ledger) {
+        world->ledger.normal_work += tb_min(gain, 0);
+        tb_book_impact(batch, contact, blow.impulse, 0, 0);
+    }
     if (batch->watch.impacts)
         tb_log_impact(batch, contact, &blow);
 }

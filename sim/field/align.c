@@ -1,5 +1,9 @@
 #include "sim/behavior/loads.h"
 #include "sim/field/field.h"
+#include "sim/solve/sleep.h"
+
+// rad/s. Sleep goes by a body's fastest point, which would stop a small one well short of its heading.
+#define SETTLED_SPIN 0.005
 
 // The damping is taken at the substep's middle, or where it is strong at its end, so it never overshoots.
 static void push_body(const tb_actor *self, int body) {
@@ -15,6 +19,8 @@ static void push_body(const tb_actor *self, int body) {
                                     tb_to_vec3(batch->motion[body].spin), -damping);
     tb_exert(batch, body, TB_BY_FIELDS, TB_ZERO,
              tb_times_inertia(batch, body, tb_scale(spin_up, 1 / tb_max(1 + decay / 2, decay))));
+    if (tb_length(tb_to_vec3(batch->motion[body].spin)) > SETTLED_SPIN)
+        tb_wake_body(batch, body);
 }
 
 static void push(const tb_actor *self) {

@@ -2,29 +2,77 @@
 #include "sim/base/random.h"
 #include "sim/behavior/loads.h"
 #include "sim/field/field.h"
+#include "sim/solve/sleep.h"
 
-static tb_vec3 random_heading(const tb_actor *self, int body) {
-    const tb_locks *locks = &self->batch->locks[body];
-    tb_vec3 heading = tb_rotate(tb_random_rotation(tb_mix(tb_mix(self->key, (uint64_t)(body - self->first)),
-                                                          (uint64_t)self->batch->worlds[self->world].step)),
-                                tb_axis(0));
-    tb_float3 locked = ((const tb_field *)self->record)->angular ? locks->angular : locks->linear;
-    return tb_direction_of(tb_subtract(heading, tb_multiply(heading, tb_to_vec3(locked))));
+// A body's velocity or its spin, through one substep.
+typedef struct {
+    int body;
+    double substep;
+    tb_vec3 now;
+    tb_vec3 others; // the acceleration that all else gives it
+    tb_vec3 locked;
+    double kept; // the share that damping will leave at the end
+} pace;
+
+static tb_vec3 unlocked(const pace *p, tb_vec3 a) {
+    return tb_subtract(a, tb_multiply(a, p->locked));
 }
 
-static tb_vec3 wanted(const tb_actor *self, int body, tb_vec3 rate) {
+// A body with unequal inertias changes its spin by itself.
+static pace spin_of(const tb_batch *batch, int body) {
+    const tb_constants *constants = &batch->constants[body];
+    tb_vec3 spin = tb_to_vec3(batch->motion[body].spin), others = tb_spin_up_so_far(batch, body);
+    if (constants->turning != TB_TURNS_STEADILY)
+        others =
+            tb_add(others, tb_over_inertia(batch, body, tb_cross(tb_times_inertia(batch, body, spin), spin)));
+    return (pace){
+        body, constants->substep, spin, others, tb_to_vec3(batch->locks[body].angular), constants->kept_spin};
+}
+
+// An instant field leaves contacts out, or most of them: it would push ever harder against a wall.
+static pace velocity_of(const tb_batch *batch, int body, const tb_field *field) {
+    tb_vec3 others = tb_acceleration_so_far(batch, body);
+    double most = field->approach != TB_INSTANTLY    ? INFINITY
+                  : field->type == TB_VELOCITY_FIELD ? 0
+                                                     : 2 * tb_length(others);
+    return (pace){body,
+                  batch->constants[body].substep,
+                  tb_to_vec3(batch->motion[body].velocity),
+                  tb_add(others, tb_no_longer_than(tb_support_of(batch, body), most)),
+                  tb_to_vec3(batch->locks[body].linear),
+                  batch->constants[body].kept_speed};
+}
+
+// It is drawn anew each second, in case something is in the way. For a body that rests it is level.
+static tb_vec3 random_heading(const tb_actor *self, const pace *p, bool rests) {
+    uint64_t key = tb_mix(tb_mix(self->key, (uint64_t)(p->body - self->first)), (uint64_t)tb_time_of(self));
+    tb_vec3 heading = unlocked(p, tb_rotate(tb_random_rotation(key), tb_axis(0)));
+    return tb_direction_of(
+        rests ? tb_across(heading, tb_direction_of(tb_acceleration_so_far(self->batch, p->body))) : heading);
+}
+
+// What contacts leave of a resting body's velocity is no direction, and nor is what friction would reverse.
+static tb_vec3 within_range(const tb_actor *self, const pace *p, tb_vec3 coming) {
     const tb_field *field = self->record;
-    double speed = tb_length(rate);
+    double speed = tb_length(coming), goal = tb_clamp(speed, field->min, tb_given_or(field->max, INFINITY));
+    if (speed >= field->min)
+        return speed > goal ? tb_scale(coming, goal / speed) : coming;
+    bool rests = !field->angular && tb_length(tb_support_of(self->batch, p->body)) > 0;
+    if (tb_length(p->now) <= (rests ? 1e-3 : 1e-6) * goal)
+        return tb_scale(random_heading(self, p, rests), goal);
+    return tb_scale(tb_direction_of(tb_dot(coming, p->now) > 0 ? coming : p->now), goal);
+}
+
+// `coming` is what the pace would be without this field.
+static tb_vec3 wanted(const tb_actor *self, const pace *p, tb_vec3 coming) {
+    const tb_field *field = self->record;
     if (field->type == TB_VELOCITY_FIELD)
-        return tb_field_vector(self, field->target);
-    if (field->type == TB_SPEED_FIELD) {
-        double goal = tb_clamp(speed, field->min, tb_given_or(field->max, INFINITY));
-        return speed > 1e-6 * goal ? tb_scale(rate, goal / speed)
-                                   : tb_scale(random_heading(self, body), goal);
-    }
+        return unlocked(p, tb_field_vector(self, field->target));
+    if (field->type == TB_SPEED_FIELD)
+        return within_range(self, p, coming);
     tb_aim aim = isnan(field->target.x) ? field->toward : (tb_aim){field->target, TB_NO_BODY};
-    tb_vec3 heading = tb_field_heading(self, aim, body);
-    return tb_length(heading) > 0 ? tb_scale(heading, speed) : rate;
+    tb_vec3 heading = tb_direction_of(unlocked(p, tb_field_heading(self, aim, p->body)));
+    return tb_length(heading) > 0 ? tb_scale(heading, tb_length(coming)) : coming;
 }
 
 // The change that takes `rate` no more than `reach` towards `goal`. A direction goes round the arc.
@@ -37,29 +85,46 @@ static tb_vec3 advance(const tb_field *field, tb_vec3 rate, tb_vec3 goal, double
         tb_rotate(tb_turned(TB_NO_ROTATION, tb_no_longer_than(turn, reach / tb_length(rate))), rate), rate);
 }
 
-// An instant field leaves contacts out: it would push ever harder against a wall.
+// A field that only turns does no work. So the speed at the substep's end is what the other forces' work
+// along the turned path leaves: s^2 = |now|^2 + h others . (now + s heading).
+static tb_vec3 without_work(const pace *p, tb_vec3 end) {
+    tb_vec3 heading = tb_direction_of(end);
+    double half = p->substep * tb_dot(p->others, heading) / 2,
+           square = half * half + tb_dot(p->now, tb_add_scaled(p->now, p->others, p->substep));
+    return square > half * half ? tb_scale(heading, half + sqrt(square)) : end;
+}
+
+// A smooth field looks at the substep's middle. The others decide what its end is to be.
+static tb_vec3 change_of(const tb_actor *self, const pace *p, tb_vec3 *goal) {
+    const tb_field *field = self->record;
+    double h = p->substep, reach = field->approach == TB_INSTANTLY ? INFINITY : field->max_acceleration * h;
+    if (field->approach == TB_SMOOTHLY) {
+        tb_vec3 middle = tb_add_scaled(p->now, p->others, h / 2);
+        *goal = wanted(self, p, middle);
+        double share = h / tb_max(field->time_constant + h / 2, h);
+        return advance(field, middle, *goal, tb_min(reach, tb_length(tb_subtract(*goal, middle)) * share));
+    }
+    double kept = tb_max(p->kept, 0.5);
+    tb_vec3 end = tb_add_scaled(p->now, p->others, h), damped = tb_scale(end, kept);
+    *goal = wanted(self, p, damped);
+    tb_vec3 change = tb_scale(advance(field, damped, *goal, reach * kept), 1 / kept);
+    return field->type == TB_DIRECTION_FIELD ? tb_subtract(without_work(p, tb_add(end, change)), end)
+                                             : change;
+}
+
 static void push_body(const tb_actor *self, int body) {
     const tb_field *field = self->record;
     tb_batch *batch = self->batch;
-    double h = batch->constants[body].substep;
-    tb_vec3 rate = tb_to_vec3(field->angular ? batch->motion[body].spin : batch->motion[body].velocity),
-            others = (field->angular ? tb_spin_up_so_far : tb_acceleration_so_far)(batch, body);
-    if (!field->angular && (field->approach != TB_INSTANTLY || field->type != TB_VELOCITY_FIELD))
-        others = tb_add(others, tb_no_longer_than(tb_support_of(batch, body), field->approach == TB_INSTANTLY
-                                                                                  ? 2 * tb_length(others)
-                                                                                  : INFINITY));
-    rate = tb_add_scaled(rate, others, field->approach == TB_SMOOTHLY ? h / 2 : h);
-    tb_vec3 goal = wanted(self, body, rate);
-    double reach = field->approach == TB_INSTANTLY ? INFINITY : field->max_acceleration * h;
-    if (field->approach == TB_SMOOTHLY)
-        reach =
-            tb_min(reach, tb_length(tb_subtract(goal, rate)) * h / tb_max(field->time_constant + h / 2, h));
-    tb_vec3 acceleration = tb_scale(advance(field, rate, goal, reach), 1 / h);
+    pace p = field->angular ? spin_of(batch, body) : velocity_of(batch, body, field);
+    tb_vec3 goal, acceleration = tb_scale(change_of(self, &p, &goal), 1 / p.substep);
     if (field->angular)
         tb_exert(batch, body, TB_BY_FIELDS, TB_ZERO, tb_times_inertia(batch, body, acceleration));
     else
         tb_exert(batch, body, TB_BY_FIELDS, tb_scale(acceleration, 1.0 / batch->constants[body].inverse_mass),
                  TB_ZERO);
+    // What a field keeps going must not sleep, however slow it is.
+    if ((field->type == TB_VELOCITY_FIELD || field->min > 0) && tb_dot(p.now, goal) > tb_dot(goal, goal) / 2)
+        tb_wake_body(batch, body);
 }
 
 static void push(const tb_actor *self) {

@@ -60,26 +60,40 @@ static tb_vec3 offset_of(const tb_actor *self, int number) {
                                                              : tb_state_of(self, center.body).center);
 }
 
+// For a body that starts in a forced orbit's field, or is spawned there.
+static void welcome(const tb_actor *self, int number) {
+    const tb_field *field = self->record;
+    tb_vec3 offset = offset_of(self, number);
+    tb_body_state state = tb_state_of(self, number);
+    double distance = tb_length(offset);
+    if (!(distance > 0))
+        return;
+    tb_members_of(self)[number].figure = field->forced.where_placed != 0 ? distance : 0;
+    if (tb_length(state.velocity) == 0)
+        tb_set_motion(self->batch, self->first + number,
+                      tb_add_scaled(center_velocity(self),
+                                    way_round(self, self->first + number, tb_normalize(offset)),
+                                    sqrt(tb_max(field->gravity, 0) / distance)),
+                      state.spin, TB_BY_FIELDS);
+}
+
 static void start(const tb_actor *self) {
     const tb_field *field = self->record;
-    tb_member *members = tb_members_of(self);
     if (field->enabled == 0 || field->forced.enabled == 0)
         return;
     tb_gather_members(self);
-    for (int i = 0; i < field->member_count; i++) {
-        int number = members[i].listed;
-        tb_vec3 offset = offset_of(self, number);
-        tb_body_state state = tb_state_of(self, number);
-        double distance = tb_length(offset);
-        if (!(distance > 0))
-            continue;
-        members[number].figure = field->forced.where_placed != 0 ? distance : 0;
-        if (tb_length(state.velocity) == 0)
-            tb_set_motion(self->batch, self->first + number,
-                          tb_add_scaled(center_velocity(self),
-                                        way_round(self, self->first + number, tb_normalize(offset)),
-                                        sqrt(tb_max(field->gravity, 0) / distance)),
-                          state.spin, TB_BY_FIELDS);
+    for (int i = 0; i < field->member_count; i++)
+        welcome(self, tb_members_of(self)[i].listed);
+}
+
+static void prepare(const tb_actor *self) {
+    const tb_field *field = self->record;
+    tb_member *members = tb_members_of(self);
+    tb_gather_members(self);
+    for (int i = 0; field->forced.enabled != 0 && i < self->model->bodies.count; i++) {
+        if (members[i].awaited && members[i].inside)
+            welcome(self, i);
+        members[i].awaited = tb_activity_of(self, i) == TB_ABSENT;
     }
 }
 
@@ -91,4 +105,4 @@ static void on_event(const tb_actor *self, const tb_event *event) {
 }
 
 const tb_behavior_kind TB_ORBIT_FIELD_KIND = {
-    .start = start, .prepare = tb_gather_members, .push = push, .on_event = on_event};
+    .start = start, .prepare = prepare, .push = push, .on_event = on_event};

@@ -21,13 +21,14 @@ static tb_vec3 leaving(const tb_actor *self, tb_vec3 arriving, tb_vec3 normal, t
     return tb_scale(tb_direction_of(heading), tb_clamp(tb_length(mirrored), bounce->min, most));
 }
 
-static bool has_just_bounced(const tb_actor *self, int other) {
+// The time of a body's latest bounce in this step, or NaN.
+static double latest_bounce(const tb_actor *self, int other) {
     const tb_world_log *log = &self->batch->worlds[self->world].log;
     for (int i = log->events.count - 1; i >= log->events_told; i--)
         if (log->events.items[i].kind == TB_EVENT_BOUNCE && log->events.items[i].body == self->body &&
             log->events.items[i].other == other)
-            return true;
-    return false;
+            return log->events.items[i].time;
+    return NAN;
 }
 
 static void announce(const tb_actor *self, int other, double time, tb_vec3 velocity, tb_vec3 point) {
@@ -40,15 +41,16 @@ static void strike(const tb_actor *self, const tb_strike_view *view) {
     tb_struck_body *other = view->other;
     tb_vec3 surface = tb_velocity_before(view->own, view->point),
             arriving = tb_subtract(other->velocity_before, surface);
-    bool again = has_just_bounced(self, other->body);
-    if (tb_activity_of(self, other->body) < TB_ASLEEP || (again && tb_dot(arriving, view->normal) > 0))
+    double latest = latest_bounce(self, other->body);
+    if (tb_activity_of(self, other->body) < TB_ASLEEP ||
+        (!isnan(latest) && tb_dot(arriving, view->normal) > 0))
         return;
     tb_vec3 velocity = leaving(self, arriving, view->normal, other->pose.position),
             locked = tb_to_vec3(self->batch->locks[self->first + other->body].linear);
     other->velocity = tb_add(surface, velocity);
     other->velocity = tb_subtract(other->velocity, tb_multiply(other->velocity, locked));
     other->spin = other->spin_before;
-    if (!again)
+    if (!(view->time - latest < 0.01 / self->model->settings.rate)) // else another part of the same bounce
         announce(self, other->body, view->time, velocity, view->point);
 }
 
@@ -61,7 +63,7 @@ static void correct(const tb_actor *self) {
         const tb_contact *contact = &self->batch->contacts.items[world->pairs.items[i].contact];
         int shape = tb_pressed_shape(self, contact),
             other = shape < 0 ? -1 : self->model->shapes.items[shape].body;
-        if (other < 0 || tb_activity_of(self, other) < TB_ASLEEP || has_just_bounced(self, other))
+        if (other < 0 || tb_activity_of(self, other) < TB_ASLEEP || !isnan(latest_bounce(self, other)))
             continue;
         tb_body_state own = tb_state_of(self, self->body), state = tb_state_of(self, other);
         tb_vec3 surface = tb_velocity_at(&own, state.center),

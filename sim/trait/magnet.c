@@ -41,34 +41,30 @@ static void hold_up(const tb_actor *self, int number, int partner, double streng
         tb_scale_gravity(self->batch, self->first + number, 0);
 }
 
+// The force on this magnet. Sets the gap, which is infinite out of range.
+static tb_vec3 force_from(const tb_actor *self, int partner, const tb_magnet *other, double *gap) {
+    const tb_magnet *own = self->record;
+    tb_nearness line = shortest_line(self, partner, tb_max(reach_of(own), reach_of(other)));
+    *gap = line.gap;
+    if (!isfinite(line.gap))
+        return TB_ZERO;
+    return tb_scale(line.normal, (own->pole == other->pole ? -1 : 1) *
+                                     tb_max(pull_at(own, line.gap), pull_at(other, line.gap)) /
+                                     (inverse_mass(self, self->body) + inverse_mass(self, partner)));
+}
+
 static void push_pair(const tb_actor *self, int partner, const tb_magnet *other) {
     const tb_magnet *own = self->record;
     if (tb_activity_of(self, self->body) != TB_AWAKE && tb_activity_of(self, partner) != TB_AWAKE)
         return;
-    tb_nearness line = shortest_line(self, partner, tb_max(reach_of(own), reach_of(other)));
-    if (!isfinite(line.gap))
-        return;
-    tb_vec3 force = tb_scale(line.normal, (own->pole == other->pole ? -1 : 1) *
-                                              tb_max(pull_at(own, line.gap), pull_at(other, line.gap)) /
-                                              (inverse_mass(self, self->body) + inverse_mass(self, partner)));
+    double gap;
+    tb_vec3 force = force_from(self, partner, other, &gap);
     tb_exert(self->batch, self->first + self->body, TB_BY_FIELDS, force, TB_ZERO);
     tb_exert(self->batch, self->first + partner, TB_BY_FIELDS, tb_negate(force), TB_ZERO);
-    if ((own->hold == 0 && other->hold == 0) || own->pole == other->pole)
+    if (!isfinite(gap) || (own->hold == 0 && other->hold == 0) || own->pole == other->pole)
         return;
-    hold_up(self, self->body, partner, tb_max(own->strength, other->strength), line.gap);
-    hold_up(self, partner, self->body, tb_max(own->strength, other->strength), line.gap);
-}
-
-static bool is_moving(const tb_actor *self, int body) {
-    return (tb_activity_of(self, body) == TB_AWAKE || tb_activity_of(self, body) == TB_DRIVEN) &&
-           self->batch->carry[self->first + body].still_steps == 0;
-}
-
-static void wake_pair(const tb_actor *self, int partner, const tb_magnet *other) {
-    int sleeper = tb_activity_of(self, partner) == TB_ASLEEP ? partner : self->body;
-    if (tb_activity_of(self, sleeper) == TB_ASLEEP && is_moving(self, partner + self->body - sleeper) &&
-        isfinite(shortest_line(self, partner, tb_max(reach_of(self->record), reach_of(other))).gap))
-        tb_wake_body(self->batch, self->first + sleeper);
+    hold_up(self, self->body, partner, tb_max(own->strength, other->strength), gap);
+    hold_up(self, partner, self->body, tb_max(own->strength, other->strength), gap);
 }
 
 static bool may_reach(const tb_actor *self, int partner, double range) {
@@ -79,28 +75,59 @@ static bool may_reach(const tb_actor *self, int partner, double range) {
            1.001 * (range + self->batch->constants[a].extent + self->batch->constants[b].extent);
 }
 
-static void visit_partners(const tb_actor *self,
-                           void (*visit)(const tb_actor *self, int partner, const tb_magnet *other)) {
-    const tb_magnet *own = self->record;
-    const tb_body *body = tb_body_of(self, self->body);
-    for (int i = body->first_trait + body->trait_count; i < self->model->trait_count; i++) {
+// The trait's record, if it is a magnet that may act on this one; else NULL.
+static const tb_magnet *as_partner(const tb_actor *self, const tb_behavior *trait) {
+    const tb_magnet *own = self->record,
+                    *other = (const tb_magnet *)(self->model->records.items + trait->record);
+    bool acts = trait->kind == &TB_MAGNET_KIND && other != own && other->enabled != 0 &&
+                tb_body_of(self, trait->body)->present &&
+                tb_body_of(self, trait->body)->world == tb_body_of(self, self->body)->world &&
+                (own->pole != TB_MAGNETIC || other->pole != TB_MAGNETIC) &&
+                may_reach(self, trait->body, tb_max(reach_of(own), reach_of(other)));
+    return acts ? other : NULL;
+}
+
+static tb_vec3 whole_force(const tb_actor *self) {
+    tb_vec3 sum = TB_ZERO;
+    for (int i = 0; i < self->model->trait_count; i++) {
         const tb_behavior *trait = &self->model->behaviors.items[i];
-        const tb_magnet *other = (const tb_magnet *)(self->model->records.items + trait->record);
-        if (trait->kind == &TB_MAGNET_KIND && other->enabled != 0 && tb_body_of(self, trait->body)->present &&
-            tb_body_of(self, trait->body)->world == body->world &&
-            (own->pole != TB_MAGNETIC || other->pole != TB_MAGNETIC) &&
-            may_reach(self, trait->body, tb_max(reach_of(own), reach_of(other))))
-            visit(self, trait->body, other);
+        const tb_magnet *other = as_partner(self, trait);
+        if (other)
+            sum = tb_add(sum, force_from(self, trait->body, other, &(double){0}));
+    }
+    return sum;
+}
+
+// A sleeper notes the pull on it before any action can change that.
+static void react(const tb_actor *self) {
+    tb_magnet *own = self->record;
+    bool asleep = tb_activity_of(self, self->body) == TB_ASLEEP;
+    if (asleep && !own->dozing)
+        own->felt = whole_force(self);
+    own->dozing = asleep;
+}
+
+// It wakes when that pull has changed, however slowly. Only a body that moves, or an edit, can change it.
+static void prepare(const tb_actor *self) {
+    const tb_world *world = &self->batch->worlds[self->world];
+    tb_magnet *own = self->record;
+    own->dozing &= tb_activity_of(self, self->body) == TB_ASLEEP;
+    if (own->dozing && (world->awake || world->outdated) &&
+        tb_length(tb_subtract(whole_force(self), own->felt)) >
+            0.01 * tb_length(own->felt) + 1e-3 * tb_body_of(self, self->body)->mass) {
+        own->dozing = false;
+        tb_wake_body(self->batch, self->first + self->body);
     }
 }
 
-static void prepare(const tb_actor *self) {
-    if (self->batch->worlds[self->world].sleepers)
-        visit_partners(self, wake_pair);
-}
-
 static void push(const tb_actor *self) {
-    visit_partners(self, push_pair);
+    const tb_body *body = tb_body_of(self, self->body);
+    for (int i = body->first_trait + body->trait_count; i < self->model->trait_count; i++) {
+        const tb_behavior *trait = &self->model->behaviors.items[i];
+        const tb_magnet *other = as_partner(self, trait);
+        if (other)
+            push_pair(self, trait->body, other);
+    }
 }
 
-const tb_behavior_kind TB_MAGNET_KIND = {.prepare = prepare, .push = push};
+const tb_behavior_kind TB_MAGNET_KIND = {.prepare = prepare, .push = push, .react = react};
