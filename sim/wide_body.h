@@ -76,6 +76,27 @@ TW_INLINE tw_symmetric tw_lock_turning(tw_symmetric inverse, tw_matrix world, tw
                           tw_keep(turns, inverse.xy), tw_keep(turns, inverse.xz), tw_keep(turns, inverse.yz)};
 }
 
+// The rates of the steady turns that tw_tumble composes, for each unit of momentum.
+typedef struct {
+    tw_float middle;      // about the momentum
+    tw_vec3 inner, outer; // each about one principal axis; the outer turn is taken twice
+    tw_mask uneven;       // whether there is an outer turn, which rods lack
+} tw_splitting;
+
+// Keeps `rate` on the first axis whose inverse inertia is `value`.
+TW_INLINE tw_vec3 tw_on_axis(tw_vec3 inverse, tw_float value, tw_float rate) {
+    tw_mask x = inverse.x == value, y = ~x & (inverse.y == value);
+    return (tw_vec3){tw_keep(x, rate), tw_keep(y, rate), tw_keep(~(x | y), rate)};
+}
+
+TW_INLINE tw_splitting tw_split_turning(tw_vec3 inverse) {
+    tw_float lesser = tw_min(inverse.x, inverse.y), greater = tw_max(inverse.x, inverse.y);
+    tw_float least = tw_min(lesser, inverse.z), most = tw_max(greater, inverse.z),
+             middle = tw_clamp(inverse.z, lesser, greater);
+    return (tw_splitting){middle, tw_on_axis(inverse, most, most - middle),
+                          tw_on_axis(inverse, least, 0.5F * (least - middle)), least != middle};
+}
+
 // Free rotation of a body with unequal inertias, for `time` seconds, forwards or back.
 //
 // With inverse inertias a >= m >= b, the energy is m |L|^2 / 2 + (a - m) La^2 / 2 + (b - m) Lb^2 / 2. Each

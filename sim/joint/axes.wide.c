@@ -4,6 +4,9 @@
 
 enum { MOST_SWEEPS = 8 };
 
+// A lane takes another sweep if the last has changed an impulse by more than this share.
+#define SETTLED 1e-3F
+
 typedef struct {
     tw_float rate;     // of the axis, with every impulse so far
     tw_float mobility; // its change for a unit impulse
@@ -15,7 +18,7 @@ TW_INLINE void set_impulse(axis *x, tw_float *impulse, tw_float next) {
     next = tw_select(x->acts, next, *impulse);
     x->rate += (next - *impulse) * x->mobility;
     x->change += next - *impulse;
-    x->changed |= next != *impulse;
+    x->changed |= tw_abs(next - *impulse) > SETTLED * tw_abs(next);
     *impulse = next;
 }
 
@@ -72,34 +75,39 @@ TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep, bool firs
 
 // Only the matrix's lower half is stored. An axis therefore reads the changes of the later ones from its
 // column, and through the same column adds its own to their rates. Returns the lanes that changed.
-TW_INLINE tw_mask sweep_axis(tw_pack *pack, tw_joint *joint, int row, bool first_half, tw_mask mask) {
-    const tb_pattern *pattern = &pack->kind->pattern;
-    int first = pattern->starts[row / TB_TILE], end = pattern->starts[row / TB_TILE + 1], own = row % TB_TILE;
-    tw_row *rows = pack->rows;
-    axis x = {rows[row].rate + rows[row].value * rows[row].mobility, rows[row].mobility,
-              rows[row].inverse_pivot, .acts = mask & joint->holds};
-    for (int t = first; t < end; t++)
-        for (int i = t == first ? own + 1 : 0; i < TB_TILE; i++)
-            x.rate += pack->tiles[t].at[i][own] * tw_rows_of_band(pack, pattern->bands[t])[i].value;
+TW_INLINE tw_mask sweep_axis(tw_pack *pack, const tb_panel *panel, bool first_half, tw_mask mask) {
+    tw_joint *joint = &pack->joints[panel->link];
+    const tw_float *column = pack->entries + panel->entry + 1;
+    const int *later = panel->below.items, count = panel->below.count, row = panel->first_row;
+    tw_float *rates = pack->spare, *changes = pack->values;
+    axis x = {rates[row] + changes[row] * pack->mobilities[row], pack->mobilities[row],
+              pack->entries[panel->entry], .acts = mask & joint->holds};
+    for (int i = 0; i < count; i++)
+        x.rate += column[i] * changes[later[i]];
     act_on_axis(joint, &x, pack->substep, first_half);
-    rows[row].value += x.change;
-    for (int t = first; t < end; t++)
-        for (int i = t == first ? own + 1 : 0; i < TB_TILE; i++)
-            tw_rows_of_band(pack, pattern->bands[t])[i].rate += pack->tiles[t].at[i][own] * x.change;
+    if (!tw_any(x.change != 0))
+        return x.changed;
+    changes[row] += x.change;
+    for (int i = 0; i < count; i++)
+        rates[later[i]] += column[i] * x.change;
     return x.changed;
 }
 
 void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) {
-    const tb_mechanism_kind *kind = pack->kind;
-    for (int i = kind->first_axis; i < tb_whole_tiles(kind->row_count); i++) {
-        pack->rows[i].rate = pack->rows[i].value;
-        pack->rows[i].value = tw_zero();
+    const tb_pattern *pattern = &pack->kind->pattern;
+    const tb_panel *const first = pattern->panels + pattern->pivots, *const end =
+                                                                         pattern->panels + pattern->count;
+    for (int row = first->first_row; row < pack->kind->row_count; row++) {
+        pack->spare[row] = pack->values[row];
+        pack->values[row] = tw_zero();
     }
-    tw_mask changed = *mask;
-    for (int sweep = 0; sweep < MOST_SWEEPS && tw_any(changed); sweep++) {
-        changed = (tw_mask){0};
-        for (int i = 0; i < kind->link_count; i++)
-            if (kind->links[i].axis_row >= 0)
-                changed |= sweep_axis(pack, &pack->joints[i], kind->links[i].axis_row, first_half, *mask);
+    tw_mask unsettled = *mask;
+    for (int sweep = 0; sweep < MOST_SWEEPS && tw_any(unsettled); sweep++) {
+        tw_mask changed = {0};
+        for (const tb_panel *panel = first; panel < end; panel++)
+            changed |= sweep_axis(pack, panel, first_half, unsettled);
+        unsettled = changed;
     }
+    for (int row = first->first_row; row < pack->kind->row_count; row++)
+        pack->impulses[row] += pack->values[row];
 }

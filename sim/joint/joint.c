@@ -108,7 +108,7 @@ void tb_wake_towed(tb_batch *batch) {
 }
 
 void tb_break_joints(tb_batch *batch) {
-    for (int w = 0; batch->rigging && w < batch->world_count; w++)
+    for (int w = 0; batch->rigging && batch->rigging->strained && w < batch->world_count; w++)
         for (int i = 0; batch->worlds[w].running && i < batch->worlds[w].model->joints.count; i++) {
             const tb_joint *joint = &batch->worlds[w].model->joints.items[i];
             tb_joint_state *state = tb_state_of_joint(batch, w, i);

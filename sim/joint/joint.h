@@ -36,16 +36,18 @@ enum { TB_MOST_JOINT_ROWS = 6 };
 // What acts along a joint's free axis.
 enum { TB_SPRING, TB_MOTOR, TB_JOINT_FRICTION, TB_LOW_LIMIT, TB_HIGH_LIMIT, TB_AXIS_ACTORS };
 
+// Kernels move its floats in fours.
 typedef struct {
-    double position;     // rad or m
-    float cosine, sine;  // of a hinge's angle, from which the next turn is measured
-    float goal;          // see tb_joint
-    float speed, error;  // the anchors' distance from where they belong, in m
-    float force, torque; // magnitudes of the means over the latest step
-    float impulses[TB_MOST_JOINT_ROWS], axis_impulses[TB_AXIS_ACTORS]; // of the latest half substep
-    float work, drive_work; // J that its mechanism has yet to book; see tw_pack
-    float pull;             // see tw_joint
+    double position; // rad or m
     int broken;
+    float goal;                         // see tb_joint
+    float speed, error;                 // the anchors' distance from where they belong, in m
+    float force, torque;                // magnitudes of the means over the latest step
+    float pull;                         // see tw_joint
+    float impulses[TB_MOST_JOINT_ROWS]; // of the latest half substep
+    float axis_impulses[TB_AXIS_ACTORS];
+    float cosine, sine;     // of a hinge's angle, from which the next turn is measured
+    float work, drive_work; // J that its mechanism has yet to book; see tw_pack
 } tb_joint_state;
 
 // Sets a joint's frames from its anchors and axis, with its bodies' own frames at these places.

@@ -8,6 +8,7 @@ typedef struct {
     int world;
     int *first_end, *next_end; // each body's list of joint ends, which are numbered 2 * joint + side
     int *numbers;              // of each body within its mechanism, or -1
+    int *parents;              // of each body, on the way to the first
     bool *taken;               // joints
     tb_ints bodies, joints;    // of the mechanism at hand
     TB_ARRAY(tb_link) links;
@@ -25,6 +26,7 @@ static bool is_dynamic(const finder *f, int body) {
 static void explore(finder *f, int start) {
     f->bodies.count = f->joints.count = 0;
     f->numbers[start] = 0;
+    f->parents[start] = -1;
     TB_PUSH(f->bodies, start);
     for (int i = 0; i < f->bodies.count; i++)
         for (int end = f->first_end[f->bodies.items[i]]; end >= 0; end = f->next_end[end]) {
@@ -34,9 +36,37 @@ static void explore(finder *f, int start) {
             f->taken[end / 2] = true;
             if (is_dynamic(f, other) && f->numbers[other] < 0) {
                 f->numbers[other] = f->bodies.count;
+                f->parents[other] = f->bodies.items[i];
                 TB_PUSH(f->bodies, other);
             }
         }
+}
+
+static void explore_again(finder *f, int start) {
+    for (int i = 0; i < f->bodies.count; i++)
+        f->numbers[f->bodies.items[i]] = -1;
+    for (int i = 0; i < f->joints.count; i++)
+        f->taken[f->joints.items[i]] = false;
+    explore(f, start);
+}
+
+// The middle is halfway between two bodies that are farthest apart. A loop is left to start from one side,
+// which keeps the front of its elimination narrow.
+static void explore_from_middle(finder *f, int body) {
+    explore(f, body);
+    int inner_joints = 0;
+    for (int i = 0; i < f->joints.count; i++)
+        inner_joints += is_dynamic(f, body_at(f, 2 * f->joints.items[i])) &&
+                        is_dynamic(f, body_at(f, 2 * f->joints.items[i] + 1));
+    if (inner_joints >= f->bodies.count)
+        return;
+    explore_again(f, f->bodies.items[f->bodies.count - 1]);
+    int middle = f->bodies.items[f->bodies.count - 1];
+    for (int ahead = middle; f->parents[ahead] >= 0 && f->parents[f->parents[ahead]] >= 0;) {
+        ahead = f->parents[f->parents[ahead]];
+        middle = f->parents[middle];
+    }
+    explore_again(f, middle);
 }
 
 static tb_link link_for(finder *f, int index, int first_row) {
@@ -78,10 +108,9 @@ static void add_mechanism(finder *f) {
     tb_mechanism_kind wanted = {.dynamic_count = f->bodies.count, .link_count = f->joints.count};
     TB_RESIZE(f->links, f->joints.count);
     for (int i = 0; i < f->links.count; i++) {
-        f->links.items[i] = link_for(f, f->joints.items[f->joints.count - 1 - i], wanted.constraint_count);
-        wanted.constraint_count += f->links.items[i].rows;
+        f->links.items[i] = link_for(f, f->joints.items[f->joints.count - 1 - i], wanted.row_count);
+        wanted.row_count += f->links.items[i].rows;
     }
-    wanted.row_count = wanted.first_axis = tb_whole_tiles(wanted.constraint_count);
     for (int i = 0; i < f->links.count; i++)
         if (f->links.items[i].axis_row == 0)
             f->links.items[i].axis_row = wanted.row_count++;
@@ -97,6 +126,7 @@ static void add_mechanism(finder *f) {
         int body =
             f->bodies.items[i] < 0 ? f->batch->ground : f->world * f->batch->body_stride + f->bodies.items[i];
         TB_PUSH(*members, f->batch->links[body].activity == TB_FIXED ? f->batch->ground : body);
+        f->batch->rigging->rigged[body] = i < wanted.dynamic_count;
     }
     for (int i = f->joints.count - 1; i >= 0; i--)
         TB_PUSH(*members, f->joints.items[i]);
@@ -105,10 +135,17 @@ static void add_mechanism(finder *f) {
 static void find_mechanisms(tb_batch *batch, int world) {
     const tb_model *model = batch->worlds[world].model;
     size_t bodies = (size_t)model->bodies.count, joints = (size_t)model->joints.count;
-    int *lists = tb_allocate(2 * (bodies + joints), sizeof(int));
-    finder f = {
-        batch, model, world, lists, lists + 2 * bodies, lists + bodies, tb_allocate(joints, sizeof(bool)),
-        {0},   {0},   {0}};
+    int *lists = tb_allocate(3 * bodies + 2 * joints, sizeof(int));
+    finder f = {.batch = batch,
+                .model = model,
+                .world = world,
+                .first_end = lists,
+                .numbers = lists + bodies,
+                .parents = lists + 2 * bodies,
+                .next_end = lists + 3 * bodies,
+                .taken = tb_allocate(joints, sizeof(bool))};
+    memset(batch->rigging->rigged + (ptrdiff_t)world * batch->body_stride, 0,
+           (size_t)batch->body_stride * sizeof(bool));
     memset(lists, -1, 2 * bodies * sizeof(int));
     for (int end = 2 * model->joints.count - 1; end >= 0; end--)
         if (model->joints.items[end / 2].present && is_dynamic(&f, body_at(&f, end))) {
@@ -117,7 +154,7 @@ static void find_mechanisms(tb_batch *batch, int world) {
         }
     for (int body = 0; body < model->bodies.count; body++)
         if (f.first_end[body] >= 0 && f.numbers[body] < 0) {
-            explore(&f, body);
+            explore_from_middle(&f, body);
             add_mechanism(&f);
         }
     void *arrays[] = {lists, f.taken, f.bodies.items, f.joints.items, f.links.items};
@@ -129,6 +166,7 @@ void tb_outdate_rigging(tb_batch *batch, int world) {
     if (!batch->rigging) {
         batch->rigging = tb_allocate(1, sizeof *batch->rigging);
         batch->rigging->outdated = tb_allocate((size_t)batch->world_capacity, sizeof(bool));
+        batch->rigging->rigged = tb_allocate((size_t)batch->sink + 1, sizeof(bool));
     }
     batch->rigging->outdated[world] = batch->rigging->some_outdated = true;
 }
@@ -183,7 +221,8 @@ void tb_free_joints(tb_batch *batch) {
     free(rigging->kinds.items);
     free(rigging->packs.items);
     free(rigging->outdated);
-    free(rigging->movers.items);
+    free(rigging->rigged);
+    free(rigging->loose.items);
     free(rigging->spare.items);
     free(rigging);
     batch->rigging = NULL;

@@ -13,25 +13,12 @@ typedef struct {
     int axis_row;        // along its free axis, or -1 if nothing acts there
 } tb_link;
 
-// With its axis, if it has one.
-static inline int tb_rows_of(const tb_link *link) {
-    return link->rows + (link->axis_row >= 0);
-}
-
-static inline int tb_row_of(const tb_link *link, int k) {
-    return k < link->rows ? link->first_row + k : link->axis_row;
-}
-
-static inline int tb_whole_tiles(int rows) {
-    return (rows + TB_TILE - 1) / TB_TILE * TB_TILE;
-}
-
-// The system of a kind has a row for each constraint, then one for each axis. Empty rows fill up the last
-// tile of both. Links are numbered from the far ends of the mechanism inwards, so that a tree's matrix stays
-// sparse.
+// The system of a kind has a row for each constraint, then one for each axis. Links are numbered from the far
+// ends of the mechanism to its middle, so that a tree's matrix stays sparse and its branches can be worked on
+// at once.
 typedef struct tb_mechanism_kind {
     int body_count, dynamic_count; // the dynamic ones come first
-    int link_count, constraint_count, first_axis, row_count;
+    int link_count, row_count;
     bool has_loop; // perhaps through the ground
     const tb_link *links;
     tb_pattern pattern;
@@ -46,6 +33,11 @@ static inline int tb_member_size(const tb_mechanism_kind *kind) {
     return 1 + kind->body_count + kind->link_count;
 }
 
+// A mechanism's world, followed by the rest.
+static inline const int *tb_member_of(const tb_mechanism_kind *kind, int number) {
+    return kind->members.items + (ptrdiff_t)number * tb_member_size(kind);
+}
+
 // It follows from the models, so it is not part of the batch's state.
 typedef struct tb_rigging {
     TB_ARRAY(tb_mechanism_kind *) kinds;
@@ -53,8 +45,10 @@ typedef struct tb_rigging {
     int lanes;
     bool *outdated; // for each world
     bool some_outdated;
-    tb_ints movers; // scratch for parts.wide.c
-    TB_ARRAY(char) spare;
+    bool *rigged;         // for each body, whether it is a dynamic one of a mechanism
+    tb_ints loose;        // the movers that are not
+    bool strained;        // a joint that can break has taken this step
+    TB_ARRAY(char) spare; // scratch for parts.wide.c
 } tb_rigging;
 
 // Has a world's mechanisms found anew before the next step.

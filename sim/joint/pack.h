@@ -7,62 +7,66 @@
 
 typedef struct {
     tw_index reads, writes; // the sink takes the writes of lanes that are idle
-    tw_pose pose, end;      // now, and as foreseen for the end of the substep
-    tw_motion motion;
-    tw_motion mean;       // over a half, for the ledger
-    tw_motion joint_kick; // what the joints added in the first half
+    // Constant.
     tw_vec3 inverse_mass; // along each axis of the world
+    tw_float mass;
+    tw_vec3 inertia, own_inverse; // about the principal axes
+    tw_splitting splitting;
+    tw_mask tumbles, locked;
+    // At its pose.
+    tw_pose pose;
+    tw_matrix axes;
     tw_symmetric inverse_inertia;
-    tw_vec3 principal;    // the inverse inertias that the joints see
-    tw_vec3 sway;         // see sway.wide.c
+    tw_vec3 principal; // the inverse inertias that the joints see
+    tw_vec3 sway;      // see sway.wide.c
+    // For this substep.
+    tw_motion motion;
+    tw_motion start;               // before the kick
+    tw_vec3 gravity;               // its half kick
+    tw_motion outer;               // what torques and contacts added in the first half
+    tw_pose end;                   // as foreseen
+    tw_quad wobble;                // the part of that turn which is not about its momentum
+    tw_vec3 compensation, support; // see tb_carry
+    // Seldom read.
+    tw_vec3 turn_locks;
+    tw_motion first_mean, second_mean; // for the ledger; see tb_batch
     tw_vec3 earlier_turn; // in a divided substep, the sum of the mean spins of the parts before the last
-    tw_mask locked;
+    tw_vec3 twist;        // there, the angular impulse of its load in half a part
 } tw_jointed_body;
 
 typedef struct {
-    // Constant.
     tw_vec3 anchors[2]; // in the bodies' principal frames
     tw_vec3 levers[2];  // the anchors' distances from each principal axis
-    tw_quad frames[2];  // likewise; x is the axis
-    tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction;
-    tw_mask is_servo;
-    tb_vec3 moorings[TB_LANES]; // the anchor of an end that is on the ground
     // For this step.
-    tw_mask holds;
     tw_vec3 span; // from b's position to a's
-    tw_float goal;
+    tw_mask holds;
     // For this half of a substep.
+    tw_vec3 arms[2];    // from each body's centre to where it is pushed
+    tw_float pull;      // N s: the largest recent impulse in half a substep, for weighting light bodies
+    tw_float next_pull; // with what this half has tried
+    tw_float error;
+    tw_vec3 force, torque; // impulses on a, summed over the step
+    // Only for joints with axes.
+    tw_quad frames[2];         // in the bodies' principal frames; x is the axis
+    tw_matrix axes;            // of b's frame, in the world; for a distance joint, x runs along it
     tw_float position, turned; // `turned` is a hinge's, in this step
     tw_float cosine, sine;
-    tw_float pull;         // N s: the largest recent impulse in half a substep, for weighting light bodies
-    tw_float earlier_pull; // before this half
     tw_float actors[TB_AXIS_ACTORS], first_actors[TB_AXIS_ACTORS]; // impulses
-    tw_vec3 force, torque;                                         // impulses on a, summed over the step
-    tw_float error;
+    tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction, goal;
+    tw_mask is_servo;
+    tw_index numbers;           // in the models
+    tb_vec3 moorings[TB_LANES]; // the anchor of an end that is on the ground
 } tw_joint;
-
-typedef struct {
-    tw_vec3 linear;     // on a; b takes the opposite
-    tw_vec3 angular[2]; // on each body, about its centre
-    tw_vec3 turning[2]; // the spin that a unit impulse gives each
-    tw_float
-        mobility; // the rate from a unit impulse: in a constraint alone, or in an axis under the constraints
-    tw_float least_mobility, inverse_pivot;
-    tw_float rate;    // of an axis, while they are iterated
-    tw_float impulse; // in this half of the substep
-    tw_float value;   // a rate going into a solve, and a change of impulse coming out
-} tw_row;
-
-typedef struct {
-    tw_float at[TB_TILE][TB_TILE];
-} tw_tile;
 
 typedef struct {
     const tb_mechanism_kind *kind;
     int first; // of the kind's mechanisms
     int count;
     bool outdated;
-    bool locked, sways; // whether any lane may have locks, and added inertia
+    bool locked, sways, breakable; // whether any lane may have locks, added inertia, and a breaking load
+    bool towed;                    // or hang from a kinematic body
+    bool posed;                    // the system is that of the bodies' poses and the joints' pulls
+    tw_index worlds;
     tw_mask active;
     tw_mask touching; // has contacts, and so needs a pass on either side of those
     tw_float parts;   // that this substep is divided into
@@ -70,31 +74,14 @@ typedef struct {
     tw_float work, drive_work; // J in this step: of the joints themselves, and of their motors and drivers
     tw_jointed_body *bodies;
     tw_joint *joints;
-    tw_row *rows;
-    tw_tile *tiles;
-    size_t words; // the tw_floats that those four take up, in one block
+    // For each row.
+    tw_float *values;     // a rate going into a solve, and a change of impulse coming out
+    tw_float *impulses;   // in this half of the substep
+    tw_float *mobilities; // the rate from a unit impulse: in a constraint alone, or in an axis under them all
+    tw_float *spare;      // the least mobility while the system is factored, and an axis's rate in a solve
+    tw_float *entries;    // of the panels; once factored, the diagonal holds the inverse pivots
+    size_t words;         // the tw_floats that all those take up, in one block
 } tw_pack;
-
-TW_INLINE tw_row *tw_rows_of_band(const tw_pack *pack, int band) {
-    return pack->rows + (ptrdiff_t)band * TB_TILE;
-}
-
-TW_INLINE tw_float tw_rate_of(const tw_row *row, const tw_motion *a, const tw_motion *b) {
-    return tw_dot(row->linear, tw_subtract(a->linear, b->linear)) +
-           (tw_dot(row->angular[0], a->angular) + tw_dot(row->angular[1], b->angular));
-}
-
-// On a, in this half.
-TW_INLINE tw_vec3 tw_linear_impulse(const tw_pack *pack, const tb_link *link) {
-    const tw_row *rows = pack->rows;
-    if (link->type <= TB_HINGE)
-        return (tw_vec3){rows[link->first_row].impulse, rows[link->first_row + 1].impulse,
-                         rows[link->first_row + 2].impulse};
-    tw_vec3 sum = tw_zero3();
-    for (int k = 0; k < tb_rows_of(link); k++)
-        sum = tw_add_scaled(sum, rows[tb_row_of(link, k)].linear, rows[tb_row_of(link, k)].impulse);
-    return sum;
-}
 
 // The square of the radians by which a body's fastest sway goes on in a substep.
 TW_INLINE tw_float tw_sway_phase(const tw_jointed_body *body) {
@@ -107,66 +94,89 @@ TW_INLINE tw_float tw_sway_phase(const tw_jointed_body *body) {
 // Brings the rigging and its packs up to date.
 void tw_prepare_packs(tb_batch *batch) TB_PER_ISA(tw_prepare_packs);
 
-// Copy the joints' state into a pack for a step, and back.
-void tw_open_pack(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_open_pack);
+// ---- states.wide.c ----
+
+// Copies in the state of the idle lanes that are awake, which become active. Returns whether there were any.
+bool tw_take_in_woken(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_take_in_woken);
+
+// Copies it back, at the end of a step.
 void tw_close_pack(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_close_pack);
 
-// Takes in the lanes that have woken. Returns whether any is active.
-bool tw_update_activity(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_update_activity);
+// ---- bodies.wide.c ----
+
+void tw_load_poses(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_poses);
+
+// Both start a substep: from the batch after its kick, or from the pack if nothing else has changed them.
+void tw_load_kicked(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_kicked);
+void tw_kick_bodies(tw_pack *pack) TB_PER_ISA(tw_kick_bodies);
+
+// Takes in what contacts have done since the motions were stored.
+void tw_load_motions(const tb_batch *batch, tw_pack *pack, bool first_half) TB_PER_ISA(tw_load_motions);
+void tw_store_motions(tb_batch *batch, const tw_pack *pack) TB_PER_ISA(tw_store_motions);
+
+// Sets where the bodies would end the substep.
+void tw_foresee_poses(tw_pack *pack) TB_PER_ISA(tw_foresee_poses);
+
+// Puts them there, and repeats the part of the first half's change of velocity that was not the joints'.
+void tw_move_bodies(tw_pack *pack, bool ledger) TB_PER_ISA(tw_move_bodies);
+void tw_store_moves(tb_batch *batch, const tw_pack *pack) TB_PER_ISA(tw_store_moves);
 
 // ---- rows.wide.c ----
 
-// Sets every row's Jacobian, and every joint's position and error, from the bodies' poses.
-void tw_place_rows(tw_pack *pack) TB_PER_ISA(tw_place_rows);
+// Sets every joint's arms, axes, position and error from the bodies' poses. If they have `moved`, the hinges'
+// turns are taken into their angles.
+void tw_place_joints(tw_pack *pack, bool moved) TB_PER_ISA(tw_place_joints);
 
 // Sets each row's value to the rate that would bring about the error at the bodies' foreseen poses; for an
 // axis, to its mean rate until then.
 void tw_foresee_errors(tw_pack *pack) TB_PER_ISA(tw_foresee_errors);
 
-// Once the bodies have moved: takes the hinges' turns into their angles.
-void tw_follow_hinges(tw_pack *pack) TB_PER_ISA(tw_follow_hinges);
+// Sets each row's value to its rate.
+void tw_measure_rates(tw_pack *pack) TB_PER_ISA(tw_measure_rates);
 
-// ---- system.wide.c and axes.wide.c ----
+// Gives the bodies these impulses, one for each row.
+void tw_apply_rows(tw_pack *pack, const tw_float *impulses) TB_PER_ISA(tw_apply_rows);
 
+// ---- matrix.wide.c, system.wide.c and axes.wide.c ----
+
+void tw_assemble(tw_pack *pack) TB_PER_ISA(tw_assemble);
 void tw_factor(tw_pack *pack) TB_PER_ISA(tw_factor);
 
 // Turns the rows' values from rates into the changes of impulse that stop the constraints' and satisfy what
-// acts on the axes. Lanes outside `mask` get none.
+// acts on the axes, and adds those to the impulses. Lanes outside `mask` get none.
 void tw_solve_rows(tw_pack *pack, bool first_half, const tw_mask *mask) TB_PER_ISA(tw_solve_rows);
 
 void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) TB_PER_ISA(tw_solve_axes);
 
 // ---- sway.wide.c ----
 
-// Takes in the present impulses, and lets the old pulls fade to `kept`.
-void tw_note_pulls(tw_pack *pack, float kept) TB_PER_ISA(tw_note_pulls);
+// Sets the next pulls from the present impulses and `kept` of the old pulls, and the sways from those.
+void tw_try_pulls(tw_pack *pack, float kept) TB_PER_ISA(tw_try_pulls);
 void tw_weigh_sway(tw_pack *pack) TB_PER_ISA(tw_weigh_sway);
-void tw_damp_sway(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_damp_sway);
 
-// Loads the bodies' poses, and their inertias there.
-void tw_load_poses(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_poses);
+// Sets the bodies' inertias from their axes and sways.
+void tw_find_inertias(tw_pack *pack) TB_PER_ISA(tw_find_inertias);
+void tw_damp_sway(tw_pack *pack) TB_PER_ISA(tw_damp_sway);
 
 // ---- halves.wide.c, in the order of these calls ----
 
-void tw_load_motions(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_motions);
-
 // Sets up the linear system at the bodies' poses.
-void tw_pose_pack(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_pose_pack);
+void tw_pose_pack(tw_pack *pack) TB_PER_ISA(tw_pose_pack);
 
 // The first half: its warm start, a first pass of Newton's method that shows how hard the joints pull, and
 // the other passes for the lanes in `mask`.
-void tw_start_half(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_start_half);
-void tw_try_half(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_try_half);
-void tw_finish_half(tb_batch *batch, tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_finish_half);
+void tw_start_half(tw_pack *pack) TB_PER_ISA(tw_start_half);
+void tw_try_half(tw_pack *pack) TB_PER_ISA(tw_try_half);
+void tw_finish_half(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_finish_half);
 
-// The second half: after the move, and again after the contacts.
-void tw_second_half(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_second_half);
-void tw_relax_half(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_relax_half);
+// The move and the second half, which is corrected after the contacts.
+void tw_second_half(tw_pack *pack, bool ledger) TB_PER_ISA(tw_second_half);
+void tw_relax_half(tw_pack *pack) TB_PER_ISA(tw_relax_half);
 
 // ---- tally.wide.c ----
 
-// Sums the half's impulses into the joints' forces, and with the bodies' mean motions its work.
-void tw_tally_half(const tb_batch *batch, tw_pack *pack, const tb_motion *means) TB_PER_ISA(tw_tally_half);
+// Sums the half's impulses into the joints' forces, and for the ledger their work.
+void tw_tally_half(tw_pack *pack, bool first_half, bool ledger) TB_PER_ISA(tw_tally_half);
 
 // ---- parts.wide.c, in the order of these calls ----
 
@@ -178,7 +188,7 @@ void tw_divide_substep(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_divide_subs
 // Puts into batch->first_mean what torques need to book their work over all the parts.
 void tw_add_earlier_turns(tb_batch *batch, const tw_pack *pack) TB_PER_ISA(tw_add_earlier_turns);
 
-// Gives the bodies their whole substep back.
-void tw_rejoin_substep(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_rejoin_substep);
+// Gives the lanes their whole substep back.
+void tw_rejoin_substep(tw_pack *pack) TB_PER_ISA(tw_rejoin_substep);
 
 #endif

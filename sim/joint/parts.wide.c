@@ -3,11 +3,10 @@
 // A body that turns at w under a pull F at arm r has its energy misjudged by about h^2 F r w^2 / 8. That
 // comes back as the motion goes on, unless the pull changes within a substep, as when a chain snaps straight.
 // Where it is large, a mechanism that touches nothing and hangs from nothing that moves takes the substep in
-// parts. Its bodies go through the usual passes with a shorter substep: alone at first, and with all the
-// other bodies from the last part's move on.
-#include "sim/behavior/loads.h"
+// parts. Its lane goes through the usual passes with a shorter substep: alone at first, and with the other
+// lanes from the last part's move on.
+#include "sim/behavior/hooks.h"
 #include "sim/joint/pack.h"
-#include "sim/solve/solve.h"
 
 enum { MOST_PARTS = 16 };
 
@@ -21,19 +20,17 @@ void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
     tw_mask free = pack->active & ~pack->touching;
     pack->parts = tw_splat(1);
     for (int i = kind->dynamic_count; i < kind->body_count; i++)
-        for (int lane = 0; batch->driven && lane < TB_LANES; lane++)
+        for (int lane = 0; pack->towed && lane < TB_LANES; lane++)
             free[lane] &= -(pack->bodies[i].reads.at[lane] == batch->ground);
     if (!tw_any(free))
         return;
     tw_float error = tw_zero(), kinetic = tw_zero(), load = tw_zero();
     for (const tw_jointed_body *body = pack->bodies; body < pack->bodies + kind->dynamic_count; body++) {
-        tw_vec3 spin = tw_unrotate(body->pose.rotation, body->motion.angular);
-        tw_vec3 squares = tw_multiply(spin, spin), inverse = body->inverse_mass;
+        tw_vec3 spin = tw_unapply(body->axes, body->motion.angular), squares = tw_multiply(spin, spin);
         error += tw_dot(body->sway, squares);
         load += body->sway.x + body->sway.y + body->sway.z;
-        kinetic += tw_dot(TW_GATHER(batch->constants, body->reads.at, inertia).v, squares) +
-                   tw_dot(body->motion.linear, body->motion.linear) *
-                       tw_inverse(tw_max(inverse.x, tw_max(inverse.y, inverse.z)));
+        kinetic +=
+            tw_dot(body->inertia, squares) + tw_dot(body->motion.linear, body->motion.linear) * body->mass;
     }
     tw_float borne = 8 * BORNE * (0.5F * kinetic + (LOAD_SHARE / 2) * load / (pack->substep * pack->substep));
     for (int parts = 1; parts < MOST_PARTS; parts *= 2)
@@ -41,70 +38,57 @@ void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
                                 pack->parts);
 }
 
-static tb_float3 scaled(tb_float3 a, float factor) {
-    return (tb_float3){a.x * factor, a.y * factor, a.z * factor};
-}
-
 // Scales all that is measured in substeps. The factors are powers of two, so undoing it is exact.
-static void scale_substep(tb_batch *batch, tw_pack *pack, const tw_float *factors) {
+static void scale_substep(tw_pack *pack, const tw_float *factors) {
     const tb_mechanism_kind *kind = pack->kind;
     pack->substep *= *factors;
+    pack->posed = false;
     for (int i = 0; i < kind->row_count; i++)
-        pack->rows[i].impulse *= *factors;
-    for (tw_joint *joint = pack->joints; joint < pack->joints + kind->link_count; joint++) {
-        joint->pull *= *factors;
-        for (int actor = 0; actor < TB_AXIS_ACTORS; actor++)
-            joint->actors[actor] *= *factors;
+        pack->impulses[i] *= *factors;
+    for (int i = 0; i < kind->link_count; i++) {
+        pack->joints[i].pull *= *factors;
+        for (int actor = 0; kind->links[i].axis_row >= 0 && actor < TB_AXIS_ACTORS; actor++)
+            pack->joints[i].actors[actor] *= *factors;
     }
-    for (unsigned lanes = tw_bits(*factors != 1); lanes;) {
-        int lane = tw_next_lane(&lanes);
-        for (int i = 0; i < kind->dynamic_count; i++) {
-            int body = pack->bodies[i].reads.at[lane];
-            batch->constants[body].substep *= (*factors)[lane];
-            batch->constants[body].half_kick = scaled(batch->constants[body].half_kick, (*factors)[lane]);
-            batch->carry[body].support = scaled(batch->carry[body].support, (*factors)[lane]);
-        }
-    }
+    for (tw_jointed_body *body = pack->bodies; body < pack->bodies + kind->dynamic_count; body++)
+        body->gravity = tw_scale(body->gravity, *factors);
 }
 
-// Makes these lanes the only active ones, and their bodies the only movers, as they were before the kick.
-static void single_out(tb_batch *batch, tw_pack *pack, const tw_mask *lanes) {
-    pack->active = *lanes;
-    batch->movers.count = 0;
+// Puts the bodies back as they were before the kick. With no contacts, the outer kick is that of a torque.
+static void take_back_kick(tw_pack *pack, float share) {
     for (tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++) {
+        body->motion = body->start;
         body->earlier_turn = tw_zero3();
-        for (int lane = 0; lane < TB_LANES; lane++) {
-            int index = body->reads.at[lane];
-            body->writes.at[lane] = (*lanes)[lane] ? index : batch->sink;
-            if ((*lanes)[lane]) {
-                batch->motion[index] = batch->unkicked[index];
-                TB_PUSH(batch->movers, index);
-            }
-        }
+        body->twist = tw_scale(tw_select3(body->tumbles,
+                                          tw_through_axes(body->axes, body->inertia, body->outer.angular),
+                                          body->outer.angular),
+                               tw_splat(share));
     }
 }
 
-static void first_half(tb_batch *batch, tw_pack *pack) {
-    tb_kick(batch);
-    tb_kick_spins(batch);
-    tw_start_half(batch, pack);
-    tw_try_half(batch, pack);
-    tw_finish_half(batch, pack, &pack->active);
-}
-
-static void second_half(tb_batch *batch, tw_pack *pack) {
-    tb_move(batch);
-    tw_second_half(batch, pack);
-    if (batch->watch.ledger)
-        tb_finish_means(batch);
-    tw_tally_half(batch, pack, batch->second_mean);
-    for (int i = 0; batch->watch.ledger && i < pack->kind->dynamic_count; i++) {
+static void first_half(const tb_batch *batch, tw_pack *pack) {
+    tw_kick_bodies(pack);
+    for (int i = 0; tb_has_hook(batch, TB_HOOK_push) && i < pack->kind->dynamic_count; i++) {
         tw_jointed_body *body = &pack->bodies[i];
-        body->earlier_turn =
-            tw_add(body->earlier_turn, tw_add(TW_GATHER(batch->first_mean, body->reads.at, spin).v,
-                                              TW_GATHER(batch->second_mean, body->reads.at, spin).v));
+        body->outer.angular = tw_select3(
+            body->tumbles, tw_through_axes(body->axes, body->own_inverse, body->twist), body->twist);
+        body->motion.angular = tw_add(body->motion.angular, body->outer.angular);
     }
-    tb_swing(batch);
+    tw_start_half(pack);
+    tw_try_half(pack);
+    tw_finish_half(pack, &pack->active);
+}
+
+// The sum of the mean spins of a part's halves.
+TW_INLINE tw_vec3 turn_of_part(const tw_jointed_body *body) {
+    return tw_add(body->first_mean.angular, tw_mean(body->second_mean.angular, body->motion.angular));
+}
+
+static void second_half(tw_pack *pack, bool ledger) {
+    tw_second_half(pack, ledger);
+    tw_tally_half(pack, false, ledger);
+    for (int i = 0; ledger && i < pack->kind->dynamic_count; i++)
+        pack->bodies[i].earlier_turn = tw_add(pack->bodies[i].earlier_turn, turn_of_part(&pack->bodies[i]));
 }
 
 // The other lanes compute along, and are then put back as they were.
@@ -117,18 +101,15 @@ static void take_parts(tb_batch *batch, tw_pack *pack, int parts) {
     TB_RESERVE(rigging->spare, (long)(pack->words * sizeof *words));
     memcpy(rigging->spare.items, words, pack->words * sizeof *words);
 
-    tb_ints movers = batch->movers;
-    batch->movers = rigging->movers;
-    single_out(batch, pack, &lanes);
-    scale_substep(batch, pack, &shrink);
-    tw_pose_pack(batch, pack);
+    pack->active = lanes;
+    take_back_kick(pack, 1 / (float)parts);
+    scale_substep(pack, &shrink);
+    tw_pose_pack(pack);
     for (int part = 1; part < parts; part++) {
         first_half(batch, pack);
-        second_half(batch, pack);
+        second_half(pack, batch->watch.ledger);
     }
     first_half(batch, pack);
-    rigging->movers = batch->movers;
-    batch->movers = movers;
 
     for (size_t i = 0; i < pack->words; i++)
         words[i] = tw_select(lanes, words[i], ((const tw_float *)rigging->spare.items)[i]);
@@ -147,13 +128,14 @@ void tw_add_earlier_turns(tb_batch *batch, const tw_pack *pack) {
     tw_mask divided = pack->parts > 1;
     for (int i = 0; batch->watch.ledger && tw_any(divided) && i < pack->kind->dynamic_count; i++) {
         const tw_jointed_body *body = &pack->bodies[i];
-        tw_vec3 spin = TW_GATHER(batch->first_mean, body->reads.at, spin).v;
+        tw_vec3 whole = tw_scale(tw_add(body->earlier_turn, turn_of_part(body)), 1 / pack->parts),
+                first = tw_subtract(whole, tw_mean(body->second_mean.angular, body->motion.angular));
         TW_SCATTER(batch->first_mean, body->writes.at, spin,
-                   (tw_quad){tw_select3(divided, tw_add(spin, body->earlier_turn), spin), tw_zero()});
+                   (tw_quad){tw_select3(divided, first, body->first_mean.angular), tw_zero()});
     }
 }
 
-void tw_rejoin_substep(tb_batch *batch, tw_pack *pack) {
+void tw_rejoin_substep(tw_pack *pack) {
     if (tw_any(pack->parts > 1))
-        scale_substep(batch, pack, &pack->parts);
+        scale_substep(pack, &pack->parts);
 }

@@ -1,5 +1,5 @@
 // The geometry of each type of joint: its errors, and the directions in which impulses mend them.
-#include "sim/joint/pack.h"
+#include "sim/joint/rows.h"
 
 // A joint's two ends at some poses of its bodies.
 typedef struct {
@@ -9,10 +9,11 @@ typedef struct {
     tw_matrix axes; // of b's frame
 } ends;
 
-TW_INLINE ends ends_at(const tw_joint *joint, tb_joint_type type, const tw_pose *a, const tw_pose *b) {
+TW_INLINE ends ends_at(tb_joint_type type, const tw_joint *joint, const tw_pose *a, const tw_pose *b,
+                       tw_vec3 arm_a, tw_vec3 arm_b) {
     ends e;
-    e.arms[0] = tw_rotate(a->rotation, joint->anchors[0]);
-    e.arms[1] = tw_rotate(b->rotation, joint->anchors[1]);
+    e.arms[0] = arm_a;
+    e.arms[1] = arm_b;
     e.apart = tw_add(tw_add(joint->span, tw_subtract(e.arms[0], e.arms[1])), tw_subtract(a->shift, b->shift));
     bool framed = type != TB_POINT_JOINT && type != TB_DISTANCE_JOINT;
     tw_quad frame = framed ? tw_compose(b->rotation, joint->frames[1]) : tw_no_rotation();
@@ -30,145 +31,140 @@ TW_INLINE void hinge_direction(tw_quad twist, tw_float *cosine, tw_float *sine) 
     *sine = 2 * twist.w * twist.v.x * scale;
 }
 
-// How far a hinge has turned since its angle was last noted. The angle is halved three times by its
-// tangent, which leaves one small enough for a short series.
+// How far a hinge has turned since its angle was last noted, from the tangent of half that angle. A large one
+// is halved twice more, which leaves one small enough for a short series.
 TW_INLINE tw_float hinge_turn(const tw_joint *joint, tw_quad twist) {
-    tw_float cosine, sine;
-    hinge_direction(twist, &cosine, &sine);
+    tw_float norm = twist.w * twist.w + twist.v.x * twist.v.x,
+             cosine = twist.w * twist.w - twist.v.x * twist.v.x, sine = 2 * twist.w * twist.v.x;
     tw_float t = (sine * joint->cosine - cosine * joint->sine) /
-                 tw_max(1 + (cosine * joint->cosine + sine * joint->sine), tw_splat(1e-6F));
-    for (int i = 0; i < 2; i++)
-        t /= 1 + tw_sqrt(1 + t * t);
+                 tw_max(norm + (cosine * joint->cosine + sine * joint->sine), 1e-6F * norm + TW_TINY);
+    tw_mask large = tw_abs(t) > 0.25F;
+    for (int i = 0; i < 2 && tw_any(large); i++)
+        t = tw_select(large, t / (1 + tw_sqrt(1 + t * t)), t);
     tw_float s = t * t;
-    return 8 * t * (1 + s * (-1.0F / 3 + s * (1.0F / 5 + s * (-1.0F / 7 + s * (1.0F / 9)))));
+    return tw_select(large, tw_splat(8), tw_splat(2)) * t *
+           (1 + s * (-1.0F / 3 + s * (1.0F / 5 + s * (-1.0F / 7 + s * (1.0F / 9)))));
 }
 
-TW_INLINE void set_three(tw_row *rows, tw_vec3 errors, tw_float scale) {
-    rows[0].value = errors.x * scale;
-    rows[1].value = errors.y * scale;
-    rows[2].value = errors.z * scale;
+TW_INLINE void set_three(tw_float *values, tw_vec3 three) {
+    values[0] = three.x;
+    values[1] = three.y;
+    values[2] = three.z;
 }
 
-// Sets the constraints' values to their errors times `scale`, and returns the joint's position.
-TW_INLINE tw_float measure(const tw_joint *joint, const tb_link *link, const ends *e, tw_row *rows,
-                           tw_float scale) {
-    tw_vec3 misalignment = tw_scale(e->twist.v, 2 * tw_sign(e->twist.w));
-    if (link->type <= TB_HINGE)
-        set_three(rows, e->apart, scale);
-    switch (link->type) {
-    case TB_FIXED_JOINT:
-        set_three(rows + 3, misalignment, scale);
-        return tw_zero();
-    case TB_HINGE: {
-        tw_vec3 axis = tw_axes(e->twist).x;
-        rows[3].value = -axis.z * scale;
-        rows[4].value = axis.y * scale;
-        return joint->position;
-    }
-    case TB_SLIDER:
-        set_three(rows, misalignment, scale);
-        rows[3].value = tw_dot(e->apart, e->axes.y) * scale;
-        rows[4].value = tw_dot(e->apart, e->axes.z) * scale;
-        return tw_dot(e->apart, e->axes.x);
-    case TB_DISTANCE_JOINT:
+TW_INLINE void foresee_error(tb_joint_type type, const tw_pack *pack, const tb_link *link,
+                             const tw_joint *joint, tw_float rate) {
+    const tw_pose *a = &pack->bodies[link->bodies[0]].end, *b = &pack->bodies[link->bodies[1]].end;
+    ends e = ends_at(type, joint, a, b, tw_rotate(a->rotation, joint->anchors[0]),
+                     tw_rotate(b->rotation, joint->anchors[1]));
+    tw_float *values = pack->values + link->first_row, travel = tw_zero();
+    if (type <= TB_HINGE)
+        set_three(values, tw_scale(e.apart, rate));
+    if (type == TB_FIXED_JOINT || type == TB_SLIDER)
+        set_three(values + (type == TB_SLIDER ? 0 : 3), tw_scale(e.twist.v, 2 * tw_sign(e.twist.w) * rate));
+    if (type == TB_HINGE) {
+        tw_vec3 axis = tw_axes(e.twist).x;
+        values[3] = -axis.z * rate;
+        values[4] = axis.y * rate;
+    } else if (type == TB_SLIDER) {
+        values[3] = tw_dot(e.apart, e.axes.y) * rate;
+        values[4] = tw_dot(e.apart, e.axes.z) * rate;
+        travel = tw_dot(e.apart, e.axes.x) - joint->position;
+    } else if (type == TB_DISTANCE_JOINT) {
         if (link->rows)
-            rows[0].value = (tw_length(e->apart) - joint->low) * scale;
-        return tw_length(e->apart);
-    default:
-        return tw_zero();
+            values[0] = (tw_length(e.apart) - joint->low) * rate;
+        travel = tw_length(e.apart) - joint->position;
     }
+    if (type != TB_POINT_JOINT && link->axis_row >= 0)
+        pack->values[link->axis_row] = (type == TB_HINGE ? hinge_turn(joint, e.twist) : travel) * rate;
 }
 
 void tw_foresee_errors(tw_pack *pack) {
-    tw_float rate = 1 / pack->substep;
-    for (int i = 0; i < pack->kind->link_count; i++) {
-        const tb_link *link = &pack->kind->links[i];
-        const tw_joint *joint = &pack->joints[i];
-        ends e = ends_at(joint, link->type, &pack->bodies[link->bodies[0]].end,
-                         &pack->bodies[link->bodies[1]].end);
-        tw_float position = measure(joint, link, &e, pack->rows + link->first_row, rate);
-        if (link->axis_row >= 0)
-            pack->rows[link->axis_row].value =
-                (link->type == TB_HINGE ? hinge_turn(joint, e.twist) : position - joint->position) * rate;
-    }
+    const tw_float rate = 1 / pack->substep;
+    TW_EACH_LINK (link, joint)
+        TW_BY_TYPE(link->type, foresee_error, pack, link, joint, rate);
 }
 
-void tw_follow_hinges(tw_pack *pack) {
-    for (int i = 0; i < pack->kind->link_count; i++) {
-        const tb_link *link = &pack->kind->links[i];
-        tw_joint *joint = &pack->joints[i];
-        if (link->type != TB_HINGE)
-            continue;
-        tw_quad twist =
-            ends_at(joint, TB_HINGE, &pack->bodies[link->bodies[0]].pose, &pack->bodies[link->bodies[1]].pose)
-                .twist;
-        tw_float turn = hinge_turn(joint, twist);
-        joint->position += turn;
-        joint->turned += turn;
-        hinge_direction(twist, &joint->cosine, &joint->sine);
-    }
-}
-
-typedef struct {
-    const tw_jointed_body *a, *b;
-    tw_vec3 arm_a, arm_b;
-    tw_mask holds;
-} row_maker;
-
-TW_INLINE void set_row(const row_maker *m, tw_row *row, tw_vec3 linear, tw_vec3 on_a, tw_vec3 on_b) {
-    row->linear = linear;
-    row->angular[0] = on_a;
-    row->angular[1] = on_b;
-    row->turning[0] = tw_apply_symmetric(m->a->inverse_inertia, on_a);
-    row->turning[1] = tw_apply_symmetric(m->b->inverse_inertia, on_b);
-}
-
-TW_INLINE void push_along(const row_maker *m, tw_row *row, tw_vec3 direction) {
-    direction = tw_select3(m->holds, direction, tw_zero3());
-    set_row(m, row, direction, tw_cross(m->arm_a, direction), tw_cross(direction, m->arm_b));
-}
-
-TW_INLINE void turn_about(const row_maker *m, tw_row *row, tw_vec3 axis) {
-    axis = tw_select3(m->holds, axis, tw_zero3());
-    set_row(m, row, tw_zero3(), axis, tw_negate(axis));
-}
-
-static void place_link(tw_pack *pack, const tb_link *link, tw_joint *joint) {
+TW_INLINE void place_joint(tb_joint_type type, const tw_pack *pack, const tb_link *link, tw_joint *joint,
+                           bool moved) {
     const tw_jointed_body *a = &pack->bodies[link->bodies[0]], *b = &pack->bodies[link->bodies[1]];
-    ends e = ends_at(joint, link->type, &a->pose, &b->pose);
-    tw_row *rows = pack->rows + link->first_row,
-           *axis = link->axis_row < 0 ? rows : pack->rows + link->axis_row;
+    ends e = ends_at(type, joint, &a->pose, &b->pose, tw_apply(a->axes, joint->anchors[0]),
+                     tw_apply(b->axes, joint->anchors[1]));
     // Both bodies are pushed at a's anchor, which keeps angular momentum even while the anchors are apart.
-    row_maker m = {a, b, e.arms[0], link->type == TB_DISTANCE_JOINT ? e.arms[1] : tw_add(e.arms[1], e.apart),
-                   joint->holds};
-    const tw_matrix world = tw_axes(tw_no_rotation());
-    const tw_vec3 across[3] = {e.axes.x, e.axes.y, e.axes.z}, fixed[3] = {world.x, world.y, world.z};
+    joint->arms[0] = e.arms[0];
+    joint->arms[1] = type == TB_DISTANCE_JOINT ? e.arms[1] : tw_add(e.arms[1], e.apart);
     tw_float distance = tw_length(e.apart);
     joint->error = distance;
-    for (int k = 0; link->type <= TB_HINGE && k < 3; k++)
-        push_along(&m, &rows[k], fixed[k]);
-    for (int k = 0; (link->type == TB_FIXED_JOINT || link->type == TB_SLIDER) && k < 3; k++)
-        turn_about(&m, &rows[link->type == TB_SLIDER ? k : 3 + k], across[k]);
-    if (link->type == TB_HINGE) {
-        turn_about(&m, &rows[3], across[1]);
-        turn_about(&m, &rows[4], across[2]);
-        if (link->axis_row >= 0)
-            turn_about(&m, axis, across[0]);
-    } else if (link->type == TB_SLIDER) {
-        push_along(&m, &rows[3], across[1]);
-        push_along(&m, &rows[4], across[2]);
-        if (link->axis_row >= 0)
-            push_along(&m, axis, across[0]);
-        joint->position = tw_dot(e.apart, across[0]);
-        joint->error = tw_length(tw_add_scaled(e.apart, across[0], -joint->position));
-    } else if (link->type == TB_DISTANCE_JOINT) {
-        push_along(&m, axis, tw_select3(distance > 1e-12F, tw_scale(e.apart, tw_inverse(distance)), world.y));
+    if (type != TB_POINT_JOINT)
+        joint->axes = e.axes;
+    if (type == TB_HINGE && moved) {
+        tw_float turn = hinge_turn(joint, e.twist);
+        joint->position += turn;
+        joint->turned += turn;
+        hinge_direction(e.twist, &joint->cosine, &joint->sine);
+    } else if (type == TB_SLIDER) {
+        joint->position = tw_dot(e.apart, e.axes.x);
+        joint->error = tw_length(tw_add_scaled(e.apart, e.axes.x, -joint->position));
+    } else if (type == TB_DISTANCE_JOINT) {
+        joint->axes.x = tw_select3(distance > 1e-12F, tw_scale(e.apart, tw_inverse(distance)), e.axes.y);
         joint->position = distance;
         joint->error = tw_abs(distance - tw_clamp(distance, joint->low, joint->high));
     }
 }
 
-void tw_place_rows(tw_pack *pack) {
-    for (int i = 0; i < pack->kind->link_count; i++)
-        place_link(pack, &pack->kind->links[i], &pack->joints[i]);
+void tw_place_joints(tw_pack *pack, bool moved) {
+    TW_EACH_LINK (link, joint)
+        TW_BY_TYPE(link->type, place_joint, pack, link, joint, moved);
+}
+
+TW_INLINE void measure_rate(tb_joint_type type, const tw_pack *pack, const tb_link *link,
+                            const tw_joint *joint) {
+    tw_motion motion =
+        tw_relative_motion(joint, pack->bodies[link->bodies[0]].motion, pack->bodies[link->bodies[1]].motion);
+    tw_float *values = pack->values + link->first_row;
+    if (type == TB_DISTANCE_JOINT) {
+        pack->values[link->rows ? link->first_row : link->axis_row] = tw_dot(joint->axes.x, motion.linear);
+        return;
+    }
+    set_three(values, type == TB_SLIDER ? tw_unapply(joint->axes, motion.angular) : motion.linear);
+    if (type == TB_POINT_JOINT)
+        return;
+    tw_vec3 rest = tw_unapply(joint->axes, type == TB_SLIDER ? motion.linear : motion.angular);
+    if (type == TB_FIXED_JOINT) {
+        set_three(values + 3, rest);
+        return;
+    }
+    values[3] = rest.y;
+    values[4] = rest.z;
+    if (link->axis_row >= 0)
+        pack->values[link->axis_row] = rest.x;
+}
+
+void tw_measure_rates(tw_pack *pack) {
+    TW_EACH_LINK (link, joint)
+        TW_BY_TYPE(link->type, measure_rate, pack, link, joint);
+}
+
+// On a body taken as a.
+TW_INLINE tw_motion effect_of(tw_joint_impulse impulse, const tw_jointed_body *body, tw_vec3 arm) {
+    return (tw_motion){
+        tw_multiply(impulse.force, body->inverse_mass),
+        tw_apply_symmetric(body->inverse_inertia, tw_add(tw_cross(arm, impulse.force), impulse.torque))};
+}
+
+TW_INLINE void apply_joint(tb_joint_type type, const tw_pack *pack, const tb_link *link,
+                           const tw_joint *joint, const tw_float *impulses) {
+    tw_jointed_body *a = &pack->bodies[link->bodies[0]], *b = &pack->bodies[link->bodies[1]];
+    tw_joint_impulse impulse = tw_sum_rows(type, link, joint, impulses);
+    tw_motion change = effect_of(impulse, a, joint->arms[0]);
+    a->motion =
+        (tw_motion){tw_add(a->motion.linear, change.linear), tw_add(a->motion.angular, change.angular)};
+    change = effect_of(impulse, b, joint->arms[1]);
+    b->motion = (tw_motion){tw_subtract(b->motion.linear, change.linear),
+                            tw_subtract(b->motion.angular, change.angular)};
+}
+
+void tw_apply_rows(tw_pack *pack, const tw_float *impulses) {
+    TW_EACH_LINK (link, joint)
+        TW_BY_TYPE(link->type, apply_joint, pack, link, joint, impulses);
 }

@@ -16,7 +16,10 @@ void tb_start_joints(tb_batch *batch, bool disturbed) TB_PER_ISA(tb_start_joints
 
 void tb_solve_joints(tb_batch *batch) TB_PER_ISA(tb_solve_joints);
 
-// After the move.
+// The movers that are left to tb_move, since no mechanism moves them.
+const tb_ints *tb_loose_movers(tb_batch *batch) TB_PER_ISA(tb_loose_movers);
+
+// After tb_move: moves the mechanisms, and starts their second half.
 void tb_follow_joints(tb_batch *batch) TB_PER_ISA(tb_follow_joints);
 
 void tb_relax_joints(tb_batch *batch) TB_PER_ISA(tb_relax_joints);

@@ -1,5 +1,6 @@
 #include "sim/joint/solve.h"
 
+#include "sim/behavior/hooks.h"
 #include "sim/joint/pack.h"
 
 #define EACH_PACK(pack)                                                                                      \
@@ -19,20 +20,44 @@ void tb_open_joints(tb_batch *batch) {
         return;
     tb_wake_towed(batch);
     tw_prepare_packs(batch);
+    batch->rigging->strained = false;
     EACH_PACK (pack)
-        tw_open_pack(batch, pack);
+        pack->active = (tw_mask){0};
 }
 
+const tb_ints *tb_loose_movers(tb_batch *batch) {
+    tb_rigging *rigging = batch->rigging;
+    if (!rigging)
+        return &batch->movers;
+    TB_RESERVE(rigging->loose, batch->movers.count + 1L);
+    int count = 0, *loose = rigging->loose.items;
+    for (const int *body = batch->movers.items, *end = body + batch->movers.count; body < end; body++) {
+        loose[count] = *body;
+        count += !rigging->rigged[*body];
+    }
+    rigging->loose.count = count;
+    return &rigging->loose;
+}
+
+// What a pack already holds is not loaded again. It would be the same, bit for bit.
 void tb_start_joints(tb_batch *batch, bool disturbed) {
+    bool pushed = disturbed || batch->damped || tb_has_hook(batch, TB_HOOK_push);
     EACH_PACK (pack) {
-        unsigned was_active = tw_bits(pack->active);
-        if (!tw_update_activity(batch, pack))
+        bool woken = tw_take_in_woken(batch, pack);
+        if (!tw_any(pack->active))
             continue;
-        // Otherwise the factorisation from the end of the last substep is this one, bit for bit.
-        if (disturbed || tw_bits(pack->active) != was_active || tw_any(pack->parts > 1))
-            tw_pose_pack(batch, pack);
+        if (woken || disturbed || pack->towed)
+            tw_load_poses(batch, pack);
+        if (!pack->posed)
+            tw_pose_pack(pack);
         pack->touching = touching(batch, pack);
-        tw_start_half(batch, pack);
+        if (woken || pushed || tw_any(pack->touching))
+            tw_load_kicked(batch, pack);
+        else
+            tw_kick_bodies(pack);
+        tw_start_half(pack);
+        if (tw_any(pack->touching))
+            tw_store_motions(batch, pack);
     }
 }
 
@@ -40,30 +65,37 @@ void tb_solve_joints(tb_batch *batch) {
     EACH_PACK (pack) {
         if (!tw_any(pack->active))
             continue;
-        tw_try_half(batch, pack);
+        if (tw_any(pack->touching))
+            tw_load_motions(batch, pack, true);
+        tw_try_half(pack);
         tw_count_parts(batch, pack);
         tw_mask whole = pack->active & (pack->parts == 1);
-        tw_finish_half(batch, pack, &whole);
+        tw_finish_half(pack, &whole);
         tw_divide_substep(batch, pack);
     }
 }
 
 void tb_follow_joints(tb_batch *batch) {
     EACH_PACK (pack)
-        if (tw_any(pack->active))
-            tw_second_half(batch, pack);
+        if (tw_any(pack->active)) {
+            tw_second_half(pack, batch->watch.ledger);
+            tw_store_moves(batch, pack);
+        }
 }
 
 void tb_relax_joints(tb_batch *batch) {
     EACH_PACK (pack)
-        if (tw_any(pack->active) && tw_any(pack->touching))
-            tw_relax_half(batch, pack);
+        if (tw_any(pack->active) && tw_any(pack->touching)) {
+            tw_load_motions(batch, pack, false);
+            tw_relax_half(pack);
+            tw_store_motions(batch, pack);
+        }
 }
 
 void tb_tally_joints(tb_batch *batch) {
     EACH_PACK (pack)
         if (tw_any(pack->active)) {
-            tw_tally_half(batch, pack, batch->second_mean);
+            tw_tally_half(pack, false, batch->watch.ledger);
             tw_add_earlier_turns(batch, pack);
         }
 }
@@ -71,13 +103,14 @@ void tb_tally_joints(tb_batch *batch) {
 void tb_end_joints(tb_batch *batch) {
     EACH_PACK (pack)
         if (tw_any(pack->active))
-            tw_rejoin_substep(batch, pack);
+            tw_rejoin_substep(pack);
 }
 
 void tb_close_joints(tb_batch *batch) {
     EACH_PACK (pack)
         if (tw_any(pack->active)) {
-            tw_load_motions(batch, pack);
+            if (batch->damped)
+                tw_load_motions(batch, pack, false);
             tw_close_pack(batch, pack);
         }
 }

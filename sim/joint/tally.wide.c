@@ -1,43 +1,49 @@
 // The joints' forces and work. This reads the solver's state and changes none of it.
-#include "sim/joint/pack.h"
+#include "sim/joint/rows.h"
 
-static void tally_forces(tw_pack *pack, const tb_link *link, tw_joint *joint) {
-    joint->force = tw_add(joint->force, tw_linear_impulse(pack, link));
-    for (int k = 0; link->type != TB_POINT_JOINT && k < tb_rows_of(link); k++) {
-        const tw_row *row = &pack->rows[tb_row_of(link, k)];
-        joint->torque = tw_add_scaled(joint->torque, row->angular[0],
-                                      tw_keep(tw_dot(row->linear, row->linear) == 0, row->impulse));
-    }
+TW_INLINE void tally_forces(tb_joint_type type, const tw_pack *pack, const tb_link *link, tw_joint *joint) {
+    tw_joint_impulse impulse = tw_sum_rows(type, link, joint, pack->impulses);
+    joint->force = tw_add(joint->force, impulse.force);
+    if (type != TB_POINT_JOINT)
+        joint->torque = tw_add(joint->torque, impulse.torque);
+}
+
+TW_INLINE tw_float work_of(tw_joint_impulse impulse, tw_motion motion) {
+    return tw_dot(impulse.force, motion.linear) + tw_dot(impulse.torque, motion.angular);
+}
+
+// Over the half, at the joint.
+TW_INLINE tw_motion mean_at(const tw_pack *pack, int index, tw_vec3 arm, bool first_half) {
+    const tw_jointed_body *body = &pack->bodies[index];
+    if (index >= pack->kind->dynamic_count)
+        return tw_motion_at(body->motion, arm);
+    return tw_motion_at(first_half ? body->first_mean
+                                   : (tw_motion){tw_mean(body->second_mean.linear, body->motion.linear),
+                                                 tw_mean(body->second_mean.angular, body->motion.angular)},
+                        arm);
 }
 
 // What a kinematic body does through a joint is a drive's work, as is what a motor does.
-static void tally_work(tw_pack *pack, const tb_link *link, const tw_joint *joint) {
-    const tw_motion *means[2] = {&pack->bodies[link->bodies[0]].mean, &pack->bodies[link->bodies[1]].mean},
-                    still = {0};
-    bool pushed[2] = {link->bodies[0] < pack->kind->dynamic_count,
-                      link->bodies[1] < pack->kind->dynamic_count};
-    tw_float work = tw_zero(), drive_work = tw_zero(), rate = tw_zero();
-    for (int k = 0; k < tb_rows_of(link); k++) {
-        const tw_row *row = &pack->rows[tb_row_of(link, k)];
-        rate = tw_rate_of(row, means[0], means[1]);
-        work += row->impulse * rate;
-        if (!pushed[0] || !pushed[1])
-            drive_work -=
-                row->impulse * tw_rate_of(row, pushed[0] ? &still : means[0], pushed[1] ? &still : means[1]);
-    }
-    tw_float motor = link->axis_row >= 0 ? joint->actors[TB_MOTOR] * rate : tw_zero();
-    pack->work += work - motor;
-    pack->drive_work += drive_work + motor;
+static void tally_work(tw_pack *pack, const tb_link *link, const tw_joint *joint, bool first_half) {
+    tw_joint_impulse impulse = tw_sum_rows(link->type, link, joint, pack->impulses);
+    tw_motion a = mean_at(pack, link->bodies[0], joint->arms[0], first_half),
+              b = mean_at(pack, link->bodies[1], joint->arms[1], first_half),
+              relative = {tw_subtract(a.linear, b.linear), tw_subtract(a.angular, b.angular)};
+    tw_float driven = link->bodies[0] >= pack->kind->dynamic_count   ? -work_of(impulse, a)
+                      : link->bodies[1] >= pack->kind->dynamic_count ? work_of(impulse, b)
+                                                                     : tw_zero();
+    tw_float motor = link->axis_row < 0 ? tw_zero()
+                                        : joint->actors[TB_MOTOR] *
+                                              tw_dot(joint->axes.x, link->type == TB_HINGE ? relative.angular
+                                                                                           : relative.linear);
+    pack->work += work_of(impulse, relative) - motor;
+    pack->drive_work += driven + motor;
 }
 
-void tw_tally_half(const tb_batch *batch, tw_pack *pack, const tb_motion *means) {
+void tw_tally_half(tw_pack *pack, bool first_half, bool ledger) {
     const tb_mechanism_kind *kind = pack->kind;
     for (int i = 0; i < kind->link_count; i++)
-        tally_forces(pack, &kind->links[i], &pack->joints[i]);
-    if (!batch->watch.ledger)
-        return;
-    for (int i = 0; i < kind->body_count; i++)
-        pack->bodies[i].mean = tw_load_motion(means, pack->bodies[i].reads.at);
-    for (int i = 0; i < kind->link_count; i++)
-        tally_work(pack, &kind->links[i], &pack->joints[i]);
+        TW_BY_TYPE(kind->links[i].type, tally_forces, pack, &kind->links[i], &pack->joints[i]);
+    for (int i = 0; ledger && i < kind->link_count; i++)
+        tally_work(pack, &kind->links[i], &pack->joints[i], first_half);
 }

@@ -1,5 +1,6 @@
 // The motion of bodies between their impulses.
 #include "sim/base/random.h"
+#include "sim/joint/solve.h"
 #include "sim/solve/solve.h"
 
 #include <float.h>
@@ -11,29 +12,20 @@ TW_INLINE void turn_about(tw_quad *rotation, tw_vec3 *momentum, tw_vec3 rates) {
     *momentum = tw_unrotate(turn, *momentum);
 }
 
-// Keeps `rate` on the first axis whose inverse inertia is `value`.
-TW_INLINE tw_vec3 on_axis(tw_vec3 inverse, tw_float value, tw_float rate) {
-    tw_mask x = inverse.x == value, y = ~x & (inverse.y == value);
-    return (tw_vec3){tw_keep(x, rate), tw_keep(y, rate), tw_keep(~(x | y), rate)};
-}
-
 tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec3 *inverse_inertia,
                   const tw_float *time) {
-    tw_vec3 inverse = *inverse_inertia;
-    tw_float lesser = tw_min(inverse.x, inverse.y), greater = tw_max(inverse.x, inverse.y);
-    tw_float least = tw_min(lesser, inverse.z), most = tw_max(greater, inverse.z),
-             middle = tw_clamp(inverse.z, lesser, greater);
-    tw_vec3 inner = on_axis(inverse, most, (most - middle) * *time), own = tw_unrotate(*rotation, *momentum);
+    tw_splitting rates = tw_split_turning(*inverse_inertia);
+    tw_vec3 inner = tw_scale(rates.inner, *time), own = tw_unrotate(*rotation, *momentum);
     tw_quad turned = *rotation;
-    if (tw_any(least != middle)) {
-        tw_vec3 outer = on_axis(inverse, least, 0.5F * (least - middle) * *time);
+    if (tw_any(rates.uneven)) {
+        tw_vec3 outer = tw_scale(rates.outer, *time);
         turn_about(&turned, &own, outer);
         turn_about(&turned, &own, inner);
         turn_about(&turned, &own, outer);
-    } else { // rods, for which the outer turns are none
+    } else {
         turn_about(&turned, &own, inner);
     }
-    return tw_compose(tw_turn(tw_scale(*momentum, middle * *time)), turned);
+    return tw_compose(tw_turn(tw_scale(*momentum, rates.middle * *time)), turned);
 }
 
 void tb_kick(tb_batch *batch) {
@@ -99,8 +91,9 @@ TW_INLINE void move(tb_batch *batch, const int *bodies) {
 }
 
 void tb_move(tb_batch *batch) {
-    for (int i = 0; i < batch->movers.count; i += TB_LANES) {
-        tw_index bodies = tw_take(batch->movers.items + i, batch->movers.count - i);
+    const tb_ints *movers = tb_loose_movers(batch);
+    for (int i = 0; i < movers->count; i += TB_LANES) {
+        tw_index bodies = tw_take(movers->items + i, movers->count - i);
         move(batch, bodies.at);
     }
 }

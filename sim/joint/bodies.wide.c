@@ -1,0 +1,147 @@
+// The motion of a mechanism's bodies. Their pack moves them, where tb_move does all others.
+#include "sim/joint/pack.h"
+
+#define EACH_BODY(body, count)                                                                               \
+    for (tw_jointed_body * (body) = pack->bodies, *const past = (body) + (count); (body) < past; (body)++)
+
+TW_INLINE tw_mask differ(tw_vec3 a, tw_vec3 b) {
+    return (a.x != b.x) | (a.y != b.y) | (a.z != b.z);
+}
+
+// Joints change a body's momentum all the time, so it is found from the spin and its rotor stays empty.
+void tw_load_poses(tb_batch *batch, tw_pack *pack) {
+    tw_mask changed = {0};
+    EACH_BODY (body, pack->kind->body_count) {
+        tw_pose pose = tw_load_pose(batch, body->reads.at);
+        changed |= differ(pose.shift, body->pose.shift) | differ(pose.rotation.v, body->pose.rotation.v) |
+                   (pose.rotation.w != body->pose.rotation.w);
+        body->pose = body->end = pose;
+        body->axes = tw_axes(pose.rotation);
+    }
+    EACH_BODY (body, pack->kind->dynamic_count)
+        for (int lane = 0; lane < TB_LANES; lane++)
+            batch->rotor[body->writes.at[lane]] = (tb_rotor){0};
+    pack->posed &= !tw_any(changed & pack->active);
+}
+
+void tw_load_kicked(const tb_batch *batch, tw_pack *pack) {
+    EACH_BODY (body, pack->kind->body_count)
+        body->motion = tw_load_motion(batch->motion, body->reads.at);
+    EACH_BODY (body, pack->kind->dynamic_count) {
+        body->start = tw_load_motion(batch->unkicked, body->reads.at);
+        body->gravity = TW_GATHER(batch->constants, body->reads.at, half_kick).v;
+        body->outer = (tw_motion){tw_subtract(body->motion.linear, tw_add(body->start.linear, body->gravity)),
+                                  tw_subtract(body->motion.angular, body->start.angular)};
+    }
+}
+
+void tw_kick_bodies(tw_pack *pack) {
+    EACH_BODY (body, pack->kind->dynamic_count) {
+        body->start = body->motion;
+        body->motion.linear = tw_add(body->motion.linear, body->gravity);
+        body->outer = (tw_motion){tw_zero3(), tw_zero3()};
+    }
+}
+
+void tw_load_motions(const tb_batch *batch, tw_pack *pack, bool first_half) {
+    EACH_BODY (body, pack->kind->dynamic_count) {
+        tw_motion motion = tw_load_motion(batch->motion, body->reads.at);
+        if (first_half)
+            body->outer =
+                (tw_motion){tw_add(body->outer.linear, tw_subtract(motion.linear, body->motion.linear)),
+                            tw_add(body->outer.angular, tw_subtract(motion.angular, body->motion.angular))};
+        body->motion = motion;
+    }
+}
+
+void tw_store_motions(tb_batch *batch, const tw_pack *pack) {
+    EACH_BODY (body, pack->kind->dynamic_count)
+        tw_store_motion(batch->motion, body->writes.at, body->motion);
+}
+
+// Without what the joints' rounding has put about locked axes.
+TW_INLINE tw_vec3 free_spin(const tw_pack *pack, const tw_jointed_body *body) {
+    tw_vec3 spin = body->motion.angular;
+    return pack->locked ? tw_subtract(spin, tw_multiply(spin, body->turn_locks)) : spin;
+}
+
+TW_INLINE tw_vec3 own_momentum(const tw_jointed_body *body) {
+    return tw_multiply(body->inertia, tw_unapply(body->axes, body->motion.angular));
+}
+
+// As tw_tumble, but in the body's own axes throughout.
+TW_INLINE tw_quad tumble(tw_jointed_body *body, tw_float substep) {
+    const tw_splitting *rates = &body->splitting;
+    tw_vec3 action = tw_scale(own_momentum(body), substep);
+    tw_quad about_momentum = tw_turn(tw_scale(action, rates->middle));
+    if (tw_any(rates->uneven)) {
+        tw_quad wobble = tw_turn(tw_multiply(action, rates->outer));
+        action = tw_unrotate(wobble, action);
+        tw_quad inner = tw_turn(tw_multiply(action, rates->inner));
+        body->wobble = tw_compose(tw_compose(wobble, inner),
+                                  tw_turn(tw_multiply(tw_unrotate(inner, action), rates->outer)));
+    } else {
+        body->wobble = tw_turn(tw_multiply(action, rates->inner));
+    }
+    return tw_compose(tw_compose(body->pose.rotation, about_momentum), body->wobble);
+}
+
+void tw_foresee_poses(tw_pack *pack) {
+    const tw_float substep = pack->substep;
+    EACH_BODY (body, pack->towed ? pack->kind->body_count : pack->kind->dynamic_count) {
+        body->end.shift = tw_add_scaled(body->pose.shift, body->motion.linear, substep);
+        if (tw_any(body->tumbles))
+            body->end.rotation = tumble(body, substep);
+        if (tw_any(~body->tumbles))
+            body->end.rotation = tw_select4(
+                body->tumbles, body->end.rotation,
+                tw_compose(tw_turn(tw_scale(free_spin(pack, body), substep)), body->pose.rotation));
+    }
+}
+
+// Returns the spin with which it starts the second half.
+TW_INLINE tw_vec3 take_pose(tw_jointed_body *body, tw_vec3 spin) {
+    tw_vec3 momentum = own_momentum(body);
+    body->pose = (tw_pose){body->end.shift, tw_renormalize(body->end.rotation)};
+    body->axes = tw_axes(body->pose.rotation);
+    if (!tw_any(body->tumbles))
+        return spin;
+    tw_vec3 after = tw_apply(body->axes, tw_multiply(body->own_inverse, tw_unrotate(body->wobble, momentum)));
+    return tw_select3(body->tumbles, tw_snap3(after), spin);
+}
+
+void tw_move_bodies(tw_pack *pack, bool ledger) {
+    EACH_BODY (body, pack->kind->dynamic_count) {
+        tw_motion solved = {body->motion.linear, free_spin(pack, body)};
+        tw_vec3 spin = take_pose(body, solved.angular), gravity = body->gravity;
+        // What rounding leaves out of both kicks is carried on, so that flight keeps a true parabola.
+        tw_vec3 kicked = tw_add(body->start.linear, gravity),
+                lost = tw_subtract(gravity, tw_subtract(kicked, body->start.linear));
+        tw_vec3 change = tw_add(tw_add(gravity, body->outer.linear), tw_add(lost, body->compensation)),
+                end = tw_add(solved.linear, change);
+        body->compensation = tw_subtract(change, tw_subtract(end, solved.linear));
+        body->support = tw_subtract(solved.linear, kicked);
+        body->motion = (tw_motion){end, tw_add(spin, body->outer.angular)};
+        if (ledger) { // as in tb_move
+            body->first_mean = (tw_motion){tw_mean(body->start.linear, tw_subtract(solved.linear, gravity)),
+                                           tw_mean(body->start.angular, solved.angular)};
+            body->second_mean = (tw_motion){tw_add(solved.linear, gravity), spin};
+        }
+    }
+    for (int i = pack->kind->dynamic_count; pack->towed && i < pack->kind->body_count; i++)
+        take_pose(&pack->bodies[i], pack->bodies[i].motion.angular);
+}
+
+void tw_store_moves(tb_batch *batch, const tw_pack *pack) {
+    EACH_BODY (body, pack->kind->dynamic_count) {
+        const int *writes = body->writes.at;
+        TW_SCATTER(batch->pose, writes, shift, (tw_quad){body->pose.shift, tw_zero()});
+        TW_SCATTER(batch->pose, writes, rotation, body->pose.rotation);
+        TW_SCATTER(batch->carry, writes, support, (tw_quad){tw_scale(body->support, pack->parts), tw_zero()});
+        tw_store_motion(batch->motion, writes, body->motion);
+        if (batch->watch.ledger) {
+            tw_store_motion(batch->first_mean, writes, body->first_mean);
+            tw_store_motion(batch->second_mean, writes, body->second_mean);
+        }
+    }
+}

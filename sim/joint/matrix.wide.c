@@ -1,0 +1,120 @@
+// Fills in a mechanism's matrix: the rate of each row from a unit impulse in each.
+#include "sim/joint/rows.h"
+
+// The motion that a unit impulse in a row gives a body, taken as a's.
+TW_INLINE tw_motion respond(tb_row_form form, int k, const tw_joint *joint, tw_vec3 arm,
+                            const tw_jointed_body *body) {
+    const tw_symmetric m = body->inverse_inertia;
+    if (tw_row_pins(form, k)) {
+        const tw_vec3 columns[3] = {{m.xx, m.xy, m.xz}, {m.xy, m.yy, m.yz}, {m.xz, m.yz, m.zz}},
+                      none = tw_nothing(), inverse = body->inverse_mass;
+        int next = (k + 1) % 3, last = (k + 2) % 3;
+        return (tw_motion){
+            {k == 0 ? inverse.x : none.x, k == 1 ? inverse.y : none.y, k == 2 ? inverse.z : none.z},
+            tw_subtract(tw_scale(columns[next], tw_component(arm, last)),
+                        tw_scale(columns[last], tw_component(arm, next)))};
+    }
+    tw_vec3 direction = tw_row_direction(form, k, joint);
+    if (!tw_row_pushes(form, k))
+        return (tw_motion){tw_nothing(), tw_apply_symmetric(m, direction)};
+    return (tw_motion){tw_multiply(direction, body->inverse_mass),
+                       tw_apply_symmetric(m, tw_cross(arm, direction))};
+}
+
+// One column of a coupling's entries, which are `stride` apart.
+TW_INLINE void couple_column(tb_row_form form, const tw_joint *joint, tw_motion response, tw_float sign,
+                             bool again, tw_float *entries, ptrdiff_t stride) {
+    TW_EACH_ROW (i, tb_size_of_form(form)) {
+        tw_float entry = sign * tw_row_rate(form, i, joint, response);
+        entries[i * stride] = again ? entries[i * stride] + entry : entry;
+    }
+}
+
+TW_INLINE void couple_rows(tb_row_form form, tw_pack *pack, const tb_coupling *coupling, int side,
+                           const tw_motion *responses, int size) {
+    const tw_joint *joint = &pack->joints[coupling->link];
+    tw_vec3 arm = joint->arms[coupling->side];
+    tw_float sign = tw_splat(coupling->side == side ? 1 : -1), *entries = pack->entries + coupling->entry;
+    bool again = coupling->again;
+    for (int k = 0; k < size; k++)
+        couple_column(form, joint, tw_motion_at(responses[k], arm), sign, again, entries + k, size);
+}
+
+static void couple(tw_pack *pack, const tb_coupling *coupling, int side, const tw_motion *responses,
+                   int size) {
+    TW_BY_FORM(coupling->form, couple_rows, pack, coupling, side, responses, size);
+}
+
+// What one of its bodies gives a panel.
+TW_INLINE void take_side(tb_row_form form, tw_pack *pack, const tb_panel *panel, int side) {
+    const int size = tb_size_of_form(form);
+    const tw_joint *joint = &pack->joints[panel->link];
+    const tw_jointed_body *body = &pack->bodies[pack->kind->links[panel->link].bodies[side]];
+    const tw_vec3 arm = joint->arms[side];
+    tw_float *entries = pack->entries + panel->entry;
+    tw_motion responses[TB_MOST_JOINT_ROWS];
+    TW_EACH_ROW (k, size)
+        responses[k] = respond(form, k, joint, arm, body);
+    TW_EACH_ROW (k, size) {
+        tw_motion response = tw_motion_at(responses[k], arm);
+        TW_EACH_ROW (i, size)
+            if (i >= k)
+                entries[tb_lower_entries(i) + k] = tw_row_rate(form, i, joint, response) +
+                                                   (side ? entries[tb_lower_entries(i) + k] : -tw_zero());
+    }
+    for (int c = 0; c < panel->couplings[side].count; c++) {
+        const tb_coupling *coupling = &panel->couplings[side].items[c];
+        if (form == TB_POINT_ROWS && coupling->form == TB_POINT_ROWS && !coupling->again) {
+            const tw_joint *other = &pack->joints[coupling->link];
+            const tw_vec3 other_arm = other->arms[coupling->side];
+            tw_float *below = pack->entries + coupling->entry,
+                     sign = tw_splat(coupling->side == side ? 1 : -1);
+            TW_EACH_ROW (k, size)
+                couple_column(form, other, tw_motion_at(responses[k], other_arm), sign, false, below + k,
+                              size);
+            continue;
+        }
+        tw_motion copies[TB_MOST_JOINT_ROWS]; // keeps `responses` in registers on the path above
+        TW_EACH_ROW (k, size)
+            copies[k] = responses[k];
+        couple(pack, coupling, side, copies, size);
+    }
+}
+
+TW_INLINE void assemble_panel(tb_row_form form, tw_pack *pack, const tb_panel *panel) {
+    take_side(form, pack, panel, 0);
+    take_side(form, pack, panel, 1);
+    for (int i = 0; i < panel->fill.count; i++)
+        pack->entries[panel->fill.items[i]] = tw_zero();
+    TW_EACH_ROW (k, tb_size_of_form(form))
+        pack->mobilities[panel->first_row + k] = pack->entries[panel->entry + tb_lower_entries(k) + k];
+}
+
+// A row of a locked body that is far less mobile than the body is held by the locks alone.
+static tw_float least_mobility(const tw_pack *pack, const tb_panel *panel, int k) {
+    const tw_joint *joint = &pack->joints[panel->link];
+    const tw_vec3 world = {tw_splat((float)(k == 0)), tw_splat((float)(k == 1)), tw_splat((float)(k == 2))},
+                  direction = tw_row_pins(panel->form, k) ? world : tw_row_direction(panel->form, k, joint);
+    bool pushes = tw_row_pushes(panel->form, k);
+    tw_float scale = tw_zero();
+    tw_mask locked = {0};
+    for (int side = 0; side < 2; side++) {
+        const tw_jointed_body *body = &pack->bodies[pack->kind->links[panel->link].bodies[side]];
+        tw_vec3 torque = pushes ? tw_cross(joint->arms[side], direction) : direction;
+        locked |= body->locked;
+        scale += (body->inverse_inertia.xx + body->inverse_inertia.yy + body->inverse_inertia.zz) *
+                 tw_dot(torque, torque);
+        if (pushes)
+            scale += body->inverse_mass.x + body->inverse_mass.y + body->inverse_mass.z;
+    }
+    return tw_keep(locked, 1e-9F * scale);
+}
+
+void tw_assemble(tw_pack *pack) {
+    const tb_pattern *pattern = &pack->kind->pattern;
+    for (const tb_panel *panel = pattern->panels; panel < pattern->panels + pattern->count; panel++) {
+        TW_BY_FORM(panel->form, assemble_panel, pack, panel);
+        for (int k = 0; pack->locked && k < tb_size_of_form(panel->form); k++)
+            pack->spare[panel->first_row + k] = least_mobility(pack, panel, k);
+    }
+}

@@ -1,0 +1,188 @@
+// Moves the state of joints into lanes for a step, and back.
+#include "sim/joint/pack.h"
+
+// Idle lanes write to a record past the last.
+static tw_index states_of(const tb_batch *batch, const tw_pack *pack, const tw_joint *joint, tw_mask lanes) {
+    tw_mask worlds, numbers;
+    memcpy(&worlds, &pack->worlds, sizeof worlds);
+    memcpy(&numbers, &joint->numbers, sizeof numbers);
+    tw_mask places = (lanes & (worlds * batch->joint_stride + numbers)) | (~lanes & batch->joints.count);
+    tw_index index;
+    memcpy(&index, &places, sizeof index);
+    return index;
+}
+
+TW_INLINE tw_vec3 span_of(const tb_batch *batch, const tw_pack *pack, const tb_link *link,
+                          const tw_joint *joint) {
+    const int *a = pack->bodies[link->bodies[0]].reads.at, *b = pack->bodies[link->bodies[1]].reads.at;
+    tb_float4 spans[TB_LANES];
+    int lanes[TB_LANES];
+    for (int lane = 0; lane < TB_LANES; lane++) {
+        const tb_vec3 *from = b[lane] == batch->ground ? &joint->moorings[lane] : &batch->position[b[lane]],
+                      *to = a[lane] == batch->ground ? &joint->moorings[lane] : &batch->position[a[lane]];
+        spans[lane] =
+            (tb_float4){(float)(to->x - from->x), (float)(to->y - from->y), (float)(to->z - from->z), 0};
+        lanes[lane] = lane;
+    }
+    return TW_GATHER(spans, lanes, x).v;
+}
+
+TW_INLINE void take(tw_float *to, tw_mask lanes, tw_mask kept, tw_float value) {
+    *to = tw_select(lanes, tw_keep(kept, value), *to);
+}
+
+// What only joints of more than a point have.
+static void open_axes(const tb_batch *batch, tw_pack *pack, int index, const int *states,
+                      const tw_mask *woken) {
+    const tb_link *link = &pack->kind->links[index];
+    tw_joint *joint = &pack->joints[index];
+    const tw_mask lanes = *woken, holds = joint->holds;
+    tw_quad middle = TW_GATHER(batch->joints.items, states, impulses[3]),
+            late = TW_GATHER(batch->joints.items, states, axis_impulses[1]),
+            angle = TW_GATHER(batch->joints.items, states, cosine);
+    const tw_float rows[] = {middle.v.x, middle.v.y, middle.v.z},
+                   actors[] = {middle.w, late.v.x, late.v.y, late.v.z, late.w};
+    for (int row = 3; row < link->rows; row++)
+        take(&pack->impulses[link->first_row + row], lanes, holds, rows[row - 3]);
+    joint->cosine = tw_select(lanes, angle.v.x, joint->cosine);
+    joint->sine = tw_select(lanes, angle.v.y, joint->sine);
+    joint->turned = tw_keep(~lanes, joint->turned);
+    for (unsigned bits = tw_bits(lanes); bits;) {
+        int lane = tw_next_lane(&bits);
+        joint->position[lane] = (float)batch->joints.items[states[lane]].position;
+        joint->goal[lane] = batch->joints.items[states[lane]].goal;
+    }
+    // The solver skips an actor that no lane has, so one that has been switched off must leave nothing
+    // behind.
+    const tw_mask present[TB_AXIS_ACTORS] = {joint->stiffness + joint->damping > 0, joint->max_force > 0,
+                                             joint->friction > 0, holds, holds};
+    for (int actor = 0; link->axis_row >= 0 && actor < TB_AXIS_ACTORS; actor++)
+        take(&joint->actors[actor], lanes, holds & present[actor], actors[actor]);
+}
+
+static void open_joint(const tb_batch *batch, tw_pack *pack, int index, const tw_mask *woken) {
+    const tb_link *link = &pack->kind->links[index];
+    tw_joint *joint = &pack->joints[index];
+    const tw_mask lanes = *woken;
+    const tw_index states = states_of(batch, pack, joint, ~(tw_mask){0});
+    joint->span = span_of(batch, pack, link, joint);
+    joint->holds = (tw_mask)TW_GATHER(batch->joints.items, states.at, broken).v.x == 0;
+    joint->force = tw_select3(lanes, tw_zero3(), joint->force);
+    joint->torque = tw_select3(lanes, tw_zero3(), joint->torque);
+    tw_quad first = TW_GATHER(batch->joints.items, states.at, pull);
+    const tw_float rows[] = {first.v.y, first.v.z, first.w};
+    take(&joint->pull, lanes, joint->holds, first.v.x);
+    for (int row = 0; row < 3 && row < link->rows; row++)
+        take(&pack->impulses[link->first_row + row], lanes, joint->holds, rows[row]);
+    if (link->type != TB_POINT_JOINT)
+        open_axes(batch, pack, index, states.at, woken);
+}
+
+static tw_mask find_woken(const tb_batch *batch, const tw_pack *pack) {
+    tw_mask woken = {0};
+    for (unsigned idle = tw_bits(~pack->active) & tw_used_lanes(pack->count); idle;) {
+        int lane = tw_next_lane(&idle);
+        bool runs = batch->worlds[pack->worlds.at[lane]].running;
+        for (int body = 0; runs && !woken[lane] && body < pack->kind->dynamic_count; body++)
+            woken[lane] = -(batch->links[pack->bodies[body].reads.at[lane]].activity == TB_AWAKE);
+    }
+    return woken;
+}
+
+// A lane that wakes within a step starts afresh, since what it computed while idle depends on its neighbours.
+bool tw_take_in_woken(const tb_batch *batch, tw_pack *pack) {
+    tw_mask woken = find_woken(batch, pack);
+    if (!tw_any(woken))
+        return false;
+    pack->active |= woken;
+    pack->posed = false;
+    pack->work = tw_keep(~woken, pack->work);
+    pack->drive_work = tw_keep(~woken, pack->drive_work);
+    for (tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++) {
+        tw_mask writes;
+        memcpy(&writes, &body->reads, sizeof writes);
+        writes = (pack->active & writes) | (~pack->active & batch->sink);
+        memcpy(&body->writes, &writes, sizeof writes);
+        body->compensation =
+            tw_select3(woken, TW_GATHER(batch->carry, body->reads.at, compensation).v, body->compensation);
+    }
+    for (int link = 0; link < pack->kind->link_count; link++)
+        open_joint(batch, pack, link, &woken);
+    return true;
+}
+
+// Along the axis, or between a distance joint's anchors. For a point joint it is the size of the relative
+// spin.
+TW_INLINE tw_float joint_speed(const tw_pack *pack, int index) {
+    const tb_link *link = &pack->kind->links[index];
+    const tw_joint *joint = &pack->joints[index];
+    const tw_jointed_body *a = &pack->bodies[link->bodies[0]], *b = &pack->bodies[link->bodies[1]];
+    tw_vec3 spin = tw_subtract(a->motion.angular, b->motion.angular);
+    if (link->type <= TB_POINT_JOINT)
+        return tw_length(spin);
+    tw_vec3 axis = tw_axes(tw_compose(b->pose.rotation, joint->frames[1])).x;
+    if (link->type == TB_HINGE)
+        return tw_dot(axis, spin);
+    tw_vec3 arm_a = tw_rotate(a->pose.rotation, joint->anchors[0]),
+            arm_b = tw_rotate(b->pose.rotation, joint->anchors[1]);
+    tw_vec3 apart =
+        tw_add(tw_add(joint->span, tw_subtract(a->pose.shift, b->pose.shift)), tw_subtract(arm_a, arm_b));
+    tw_vec3 velocity =
+        tw_subtract(tw_add(a->motion.linear, tw_cross(a->motion.angular, arm_a)),
+                    tw_add(b->motion.linear, tw_cross(b->motion.angular, tw_add(arm_b, apart))));
+    return tw_dot(velocity, link->type == TB_SLIDER ? axis : tw_scale(apart, tw_inverse(tw_length(apart))));
+}
+
+static void close_axes(tb_batch *batch, const tw_pack *pack, int index, const int *states) {
+    const tb_link *link = &pack->kind->links[index];
+    const tw_joint *joint = &pack->joints[index];
+    const tw_float *actors = joint->actors, position = tw_snap(joint->position);
+    tw_float rows[3] = {0};
+    for (int row = 3; row < link->rows; row++)
+        rows[row - 3] = pack->impulses[link->first_row + row];
+    TW_SCATTER(batch->joints.items, states, impulses[3], (tw_quad){{rows[0], rows[1], rows[2]}, actors[0]});
+    TW_SCATTER(batch->joints.items, states, axis_impulses[1],
+               (tw_quad){{actors[1], actors[2], actors[3]}, actors[4]});
+    TW_SCATTER(batch->joints.items, states, cosine,
+               (tw_quad){{joint->cosine, joint->sine, tw_zero()}, tw_zero()});
+    for (int lane = 0; lane < TB_LANES; lane++) {
+        double *kept = &batch->joints.items[states[lane]].position;
+        *kept = link->type == TB_HINGE         ? *kept + joint->turned[lane]
+                : link->type == TB_FIXED_JOINT ? 0
+                                               : position[lane];
+    }
+}
+
+static void close_joint(tb_batch *batch, const tw_pack *pack, int index, const tw_float *per_second) {
+    const tb_link *link = &pack->kind->links[index];
+    const tw_joint *joint = &pack->joints[index];
+    const tw_index states = states_of(batch, pack, joint, pack->active);
+    TW_SCATTER(batch->joints.items, states.at, speed,
+               (tw_quad){{tw_snap(joint_speed(pack, index)), tw_keep(joint->holds, joint->error),
+                          tw_length(joint->force) * *per_second},
+                         tw_length(joint->torque) * *per_second});
+    const tw_float *rows = pack->impulses + link->first_row;
+    TW_SCATTER(batch->joints.items, states.at, pull,
+               link->rows >= 3
+                   ? (tw_quad){{joint->pull, rows[0], rows[1]}, rows[2]}
+                   : (tw_quad){{joint->pull, link->rows ? rows[0] : tw_zero(), tw_zero()}, tw_zero()});
+    if (link->type != TB_POINT_JOINT)
+        close_axes(batch, pack, index, states.at);
+}
+
+void tw_close_pack(tb_batch *batch, tw_pack *pack) {
+    tw_float per_second = 1 / (pack->substep * (float)batch->substeps);
+    TB_RESERVE(batch->joints, batch->joints.count + 1L);
+    for (int link = 0; link < pack->kind->link_count; link++)
+        close_joint(batch, pack, link, &per_second);
+    for (const tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++)
+        TW_SCATTER(batch->carry, body->writes.at, compensation,
+                   (tw_quad){body->compensation, TW_GATHER(batch->carry, body->reads.at, compensation).w});
+    // Work is noted on a joint of the mechanism, to be summed in the joints' order and not in the packs'.
+    const tw_index first = states_of(batch, pack, pack->joints, pack->active);
+    for (int lane = 0; lane < TB_LANES; lane++) {
+        batch->joints.items[first.at[lane]].work = pack->work[lane];
+        batch->joints.items[first.at[lane]].drive_work = pack->drive_work[lane];
+    }
+    batch->rigging->strained |= pack->breakable;
+}
