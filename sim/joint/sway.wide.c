@@ -40,9 +40,12 @@ TW_INLINE tw_float at_most(tw_float inverse, tw_float sway) {
     return tw_select(inverse * sway > 3, inverse * tw_inverse(inverse * sway - 2), inverse);
 }
 
+// The elimination leaves its rounding about the locked axes, through which a joint could push without limit.
 static void lock_turning(tw_jointed_body *body) {
-    body->inverse_inertia =
-        tw_lock_turning(body->inverse_inertia, tw_axes(tw_no_rotation()), body->turn_locks);
+    tw_symmetric m = tw_lock_turning(body->inverse_inertia, tw_axes(tw_no_rotation()), body->turn_locks);
+    tw_mask x = body->turn_locks.x == 0, y = body->turn_locks.y == 0, z = body->turn_locks.z == 0;
+    body->inverse_inertia = (tw_symmetric){tw_keep(x, m.xx),     tw_keep(y, m.yy),     tw_keep(z, m.zz),
+                                           tw_keep(x & y, m.xy), tw_keep(x & z, m.xz), tw_keep(y & z, m.yz)};
 }
 
 void tw_find_inertias(tw_pack *pack) {

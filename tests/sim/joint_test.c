@@ -133,6 +133,18 @@ TEST(a_parallelogram_of_hinges_swings_as_one_pendulum) {
     finish(&s);
 }
 
+// The hinge's rows out of the plane repeat the locks.
+TEST(a_planar_triple_pendulum_keeps_its_energy) {
+    simulation s =
+        start("world: {planar: true}\nbodies:\n  link: {repeat: {i: 3}, shape: {type: box, size: [0.3, 0.1, "
+              "0.2]}, mass: 6, position: [0.2 + 0.4 * i, 0, 0]}\n"
+              "joints:\n  top: {type: hinge, a: link_0, anchor: [0, 0, 0], axis: [0, 0, 1]}\n  pin: {repeat: "
+              "{i: 2}, type: point, a: link_(i), b: link_(i + 1), anchor: [0.4 + 0.4 * i, 0, 0]}");
+    for (; now(&s) < 2; step(&s))
+        ASSERT_NEAR(energy(&s, TB_ENERGY_total), 0, 0.002 * 6 * 9.81 * 1.8);
+    finish(&s);
+}
+
 #define CHAIN                                                                                                \
     "bodies:\n  " FLOOR                                                                                      \
     "\n  link: {repeat: {i: n}, shape: {type: capsule, radius: 0.05, length: 0.2, axis: x}, position: [0.3 " \
