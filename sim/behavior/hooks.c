@@ -101,9 +101,9 @@ static double energy_of(const tb_body *body, const tb_struck_body *state) {
            2;
 }
 
-// What hooks did beyond the collision itself: a gain is an action's work, and a loss is the impact's. How these
-// calls interleave with the collisions' own depends on the lanes, so no sum may round differently for that: the
-// loss waits for the step's end, and the impulse is a float like theirs.
+// What hooks did beyond the collision itself: a gain is an action's work, and a loss is the impact's. How
+// these calls interleave with the collisions' own depends on the lanes, so no sum may round differently for
+// that: the loss waits for the step's end, and the impulse is a float like theirs.
 static void book_strike(tb_batch *batch, tb_contact *contact, tb_blow blow, const tb_struck_body plain[2],
                         const tb_struck_body bodies[2]) {
     tb_world *world = &batch->worlds[contact->world];

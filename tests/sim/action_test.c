@@ -201,10 +201,13 @@ TEST(an_action_that_waits_for_a_contact_needs_no_other_key) {
 }
 
 LOOP_TEST(a_contact_fires_once_whichever_bodies_report_it, 4) {
-    simulation s = start(SPACE "bodies:\n  a: {" BALL ", velocity: [3, 0, 0], contact_events: %s}\n  b: {" BALL ", position: [1, 0, 0], contact_events: %s}\n"
-                         "  c: {" BALL ", position: [0, 9, 0], contact_events: true}\n"
-                         "actions: [{upon: {event: contact_begin, body: a, other: b}, do: impulse, body: c, value: [1, 0, 0]}]",
-                         _i & 1 ? "true" : "false", _i & 2 ? "true" : "false");
+    simulation s =
+        start(SPACE "bodies:\n  a: {" BALL ", velocity: [3, 0, 0], contact_events: %s}\n  b: {" BALL
+                    ", position: [1, 0, 0], contact_events: %s}\n"
+                    "  c: {" BALL ", position: [0, 9, 0], contact_events: true}\n"
+                    "actions: [{upon: {event: contact_begin, body: a, other: b}, do: impulse, body: c, "
+                    "value: [1, 0, 0]}]",
+              _i & 1 ? "true" : "false", _i & 2 ? "true" : "false");
     run_for(&s, 1);
     ASSERT_NEAR(body(&s, "c").velocity.x, 1, 0);
     finish_balanced(&s);
@@ -212,24 +215,29 @@ LOOP_TEST(a_contact_fires_once_whichever_bodies_report_it, 4) {
 
 // The rod lies at 45 degrees to the one axis that it can turn about, so its inertia is the mean of two.
 LOOP_TEST(a_torque_turns_a_locked_body_by_its_inertia_about_the_free_axis, 2) {
-    simulation s = start(SPACE "bodies: {a: {shape: {type: box, size: [2, 0.2, 0.2]}, mass: 6, lock: [rx, ry], rotation: {axis: [0, 1, 0], angle: 45 deg}}}\n"
-                         "actions: [{at: 0, body: a, torque: [3, 0, 1], do: %s}]", _i ? "impulse" : "force, duration: 1");
+    simulation s = start(SPACE "bodies: {a: {shape: {type: box, size: [2, 0.2, 0.2]}, mass: 6, lock: [rx, "
+                               "ry], rotation: {axis: [0, 1, 0], angle: 45 deg}}}\n"
+                               "actions: [{at: 0, body: a, torque: [3, 0, 1], do: %s}]",
+                         _i ? "impulse" : "force, duration: 1");
     run_for(&s, 1);
     ASSERT_NEAR(body(&s, "a").spin.z, 2 / (2.02 + 0.04), 1e-4);
     finish_balanced(&s);
 }
 
 TEST(a_blast_can_come_from_where_a_removed_body_was) {
-    simulation s = start(SPACE "bodies: {bomb: {" BALL ", velocity: [3, 0, 0]}, a: {" BALL ", position: [3, 1, 0]}}\n"
-                         "actions: [{at: 1, do: remove, body: bomb}, {at: 1.5, do: explode, center: bomb, strength: 2}]");
+    simulation s = start(
+        SPACE
+        "bodies: {bomb: {" BALL ", velocity: [3, 0, 0]}, a: {" BALL ", position: [3, 1, 0]}}\n"
+        "actions: [{at: 1, do: remove, body: bomb}, {at: 1.5, do: explode, center: bomb, strength: 2}]");
     run_for(&s, 2);
     ASSERT_NEAR(tb_length(tb_subtract(body(&s, "a").velocity, (tb_vec3){0, 2, 0})), 0, 1e-5);
     finish_balanced(&s);
 }
 
 TEST(set_takes_a_map_of_keys) {
-    simulation s = start(SPACE "bodies: {a: {" BALL "}}\nfields: {f: {type: velocity, target: [0, 0, 0]}}\n"
-                         "actions: [{at: 1, do: set, path: fields.f, value: {target: [9, 0, 0], max_acceleration: 2}}]");
+    simulation s = start(
+        SPACE "bodies: {a: {" BALL "}}\nfields: {f: {type: velocity, target: [0, 0, 0]}}\n"
+              "actions: [{at: 1, do: set, path: fields.f, value: {target: [9, 0, 0], max_acceleration: 2}}]");
     run_for(&s, 2);
     ASSERT_NEAR(body(&s, "a").velocity.x, 2, 1e-5);
     finish_balanced(&s);

@@ -136,17 +136,21 @@ LOOP_TEST(a_float_rides_the_plane_that_fits_the_waves, 2) {
 }
 
 TEST(a_draught_is_the_same_on_the_moon) {
-    simulation s = start(POOL "  a: {" SLAB ", density: 500}\n" WATER "}, moon: {type: gravity, scale: moon}}");
+    simulation s =
+        start(POOL "  a: {" SLAB ", density: 500}\n" WATER "}, moon: {type: gravity, scale: moon}}");
     run_for(&s, 2);
     ASSERT_NEAR(body(&s, "a").center.y, 0, 1e-4);
     finish_balanced(&s);
 }
 
 LOOP_TEST(each_sensor_has_its_own_surface_and_the_highest_counts, 3) {
-    static const char *const OTHERS[] = {"size: [1, 9, 4], position: [2.6, 0, 0]", "size: 4, position: [30, 1, 0], sensor: true",
+    static const char *const OTHERS[] = {"size: [1, 9, 4], position: [2.6, 0, 0]",
+                                         "size: 4, position: [30, 1, 0], sensor: true",
                                          "size: [4, 1, 4], position: [0, -0.6, 0], sensor: true"};
-    simulation s = start("bodies:\n  pool: {type: static, shapes: [{type: box, %s}, {type: box, size: 4, position: [0, -2, 0], sensor: true}]}\n"
-                         "  a: {" SLAB ", density: 500}\n" WATER "}}", OTHERS[_i]);
+    simulation s = start("bodies:\n  pool: {type: static, shapes: [{type: box, %s}, {type: box, size: 4, "
+                         "position: [0, -2, 0], sensor: true}]}\n"
+                         "  a: {" SLAB ", density: 500}\n" WATER "}}",
+                         OTHERS[_i]);
     run_for(&s, 2);
     ASSERT_NEAR(body(&s, "a").center.y, 0, 1e-4);
     finish_balanced(&s);
@@ -155,9 +159,13 @@ LOOP_TEST(each_sensor_has_its_own_surface_and_the_highest_counts, 3) {
 // A plain shape is worked on lanes, and the same shape as part of a compound is not.
 LOOP_TEST(a_plain_shape_floats_as_a_compound_with_that_hull_does, 2) {
     const char *shape = _i ? "type: sphere, radius: 0.4" : "type: box, size: [1, 0.4, 0.7]";
-    simulation s = start(POOL "  a: {shape: {%s}, mass: 100, inertia: [4, 5, 6], velocity: [1, -2, 0], angular_velocity: [2, 1, 3]}\n"
-                         "  b: {mass: 100, inertia: [4, 5, 6], velocity: [1, -2, 0], angular_velocity: [2, 1, 3], position: [0, 0, 9], "
-                         "shapes: [{%s, buoyancy_hull: true}, {type: sphere, radius: 0.01}]}\n" WATER ", waves: {height: 0.3}}}", shape, shape);
+    simulation s = start(POOL "  a: {shape: {%s}, mass: 100, inertia: [4, 5, 6], velocity: [1, -2, 0], "
+                              "angular_velocity: [2, 1, 3]}\n"
+                              "  b: {mass: 100, inertia: [4, 5, 6], velocity: [1, -2, 0], angular_velocity: "
+                              "[2, 1, 3], position: [0, 0, 9], "
+                              "shapes: [{%s, buoyancy_hull: true}, {type: sphere, radius: 0.01}]}\n" WATER
+                              ", waves: {height: 0.3}}}",
+                         shape, shape);
     run_for(&s, 2);
     ASSERT_NEAR(tb_length(tb_subtract(body(&s, "a").velocity, body(&s, "b").velocity)), 0, 1e-4);
     ASSERT_NEAR(tb_length(tb_subtract(body(&s, "a").spin, body(&s, "b").spin)), 0, 1e-4);

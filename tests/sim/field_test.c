@@ -188,15 +188,19 @@ TEST(a_field_that_is_switched_on_wakes_its_bodies) {
 }
 
 LOOP_TEST(a_velocity_field_overrides_damping_and_tumbling, 2) {
-    simulation s = start(SPACE "bodies: {a: {shape: {type: box, size: [0.1, 0.4, 0.9]}, damping: 2}}\n"
-                         "fields: {f: {type: velocity, quantity: %s, target: [3, 3, 0], max_acceleration: 30}}", _i ? "angular" : "linear");
+    simulation s =
+        start(SPACE "bodies: {a: {shape: {type: box, size: [0.1, 0.4, 0.9]}, damping: 2}}\n"
+                    "fields: {f: {type: velocity, quantity: %s, target: [3, 3, 0], max_acceleration: 30}}",
+              _i ? "angular" : "linear");
     run_for(&s, 2);
-    ASSERT_NEAR(tb_length(tb_subtract(_i ? body(&s, "a").spin : body(&s, "a").velocity, (tb_vec3){3, 3, 0})), 0, 2e-3);
+    ASSERT_NEAR(tb_length(tb_subtract(_i ? body(&s, "a").spin : body(&s, "a").velocity, (tb_vec3){3, 3, 0})),
+                0, 2e-3);
     finish_balanced(&s);
 }
 
 TEST(a_velocity_field_spends_nothing_against_a_lock) {
-    simulation s = start(SPACE "bodies: {a: {" BALL ", lock: [z]}}\nfields: {f: {type: velocity, target: [30, 0, 40]}}");
+    simulation s =
+        start(SPACE "bodies: {a: {" BALL ", lock: [z]}}\nfields: {f: {type: velocity, target: [30, 0, 40]}}");
     run_for(&s, 1);
     ASSERT_NEAR(body(&s, "a").velocity.x, 10, 1e-4);
     finish_balanced(&s);
@@ -213,15 +217,19 @@ TEST(a_speed_field_starts_a_body_that_lies_on_the_floor) {
 
 // As a bead on a wire, it feels only the part of gravity that lies along its way.
 LOOP_TEST(a_direction_field_does_no_work_against_gravity, 2) {
-    simulation s = start("bodies: {a: {" BALL ", velocity: [4, %d, 0]}}\nfields: {f: {type: direction, target: [4, %d, 0]}}", -3 * _i, -3 * _i);
+    simulation s = start("bodies: {a: {" BALL
+                         ", velocity: [4, %d, 0]}}\nfields: {f: {type: direction, target: [4, %d, 0]}}",
+                         -3 * _i, -3 * _i);
     run_for(&s, 3);
     ASSERT_NEAR(tb_length(body(&s, "a").velocity), _i ? 5 + 0.6 * 9.81 * 3 : 4, 1e-3);
     finish_balanced(&s);
 }
 
 TEST(a_body_that_a_field_moves_slowly_stays_awake) {
-    simulation s = start(SPACE "bodies: {a: {" BALL "}, b: {" BALL ", position: [9, 0, 0], rotation: {axis: [0, 0, 1], angle: 0.5}}}\n"
-                         "fields: {f: {type: velocity, target: [0.002, 0, 0], affects: a}, g: {type: align, strength: 1, affects: b}}");
+    simulation s = start(SPACE "bodies: {a: {" BALL "}, b: {" BALL
+                               ", position: [9, 0, 0], rotation: {axis: [0, 0, 1], angle: 0.5}}}\n"
+                               "fields: {f: {type: velocity, target: [0.002, 0, 0], affects: a}, g: {type: "
+                               "align, strength: 1, affects: b}}");
     run_for(&s, 5);
     ASSERT_NEAR(body(&s, "a").center.x, 0.01, 1e-5);
     ASSERT_NEAR(2 * asin(body(&s, "b").frame.rotation.z), 0.5 * 6 * exp(-5), 1e-4);
@@ -229,9 +237,10 @@ TEST(a_body_that_a_field_moves_slowly_stays_awake) {
 }
 
 TEST(a_forced_orbit_takes_in_a_body_that_is_spawned_at_rest) {
-    simulation s = start(SPACE "bodies: {a: {" BALL ", position: [2, 0, 0], enabled: false}}\n"
-                         "fields: {f: {type: orbit, gravity: 8, forced: {radius: 3, where_placed: true}}}\n"
-                         "actions: [{at: 1, do: spawn, body: a}]");
+    simulation s =
+        start(SPACE "bodies: {a: {" BALL ", position: [2, 0, 0], enabled: false}}\n"
+                    "fields: {f: {type: orbit, gravity: 8, forced: {radius: 3, where_placed: true}}}\n"
+                    "actions: [{at: 1, do: spawn, body: a}]");
     run_for(&s, 2);
     ASSERT_NEAR(tb_length(body(&s, "a").center), 2, 1e-3);
     ASSERT_NEAR(body(&s, "a").center.x, 2 * cos(1), 1e-3);

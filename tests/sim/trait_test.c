@@ -205,13 +205,15 @@ TEST(smoothing_filters_a_drive_as_its_gain_says) {
 }
 
 LOOP_TEST(a_sleeping_magnet_wakes_when_the_pull_on_it_changes, 4) {
-    static const char *const CASES[][2] = {{"type: static, position: [9, 1, 0]", "teleport, position: [0, 1, 0]"},
-                                           {"type: static, position: [0, 1, 0], enabled: false", "spawn"},
-                                           {"type: kinematic, position: [0, 1.31, 0], velocity: [0, -0.005, 0]", "save"},
-                                           {"type: static, position: [0, 1, 0]", "remove"}};
-    simulation s = start("bodies:\n  floor: {" PLANE "}\n  a: {" CUBE ", position: [0, 0.1, 0], magnet: {pole: south}}\n"
-                         "  pole: {" CUBE ", magnet: {strength: 20}, %s}\nactions: [{at: 2, body: pole, do: %s}]",
-                         CASES[_i][0], CASES[_i][1]);
+    static const char *const CASES[][2] = {
+        {"type: static, position: [9, 1, 0]", "teleport, position: [0, 1, 0]"},
+        {"type: static, position: [0, 1, 0], enabled: false", "spawn"},
+        {"type: kinematic, position: [0, 1.31, 0], velocity: [0, -0.005, 0]", "save"},
+        {"type: static, position: [0, 1, 0]", "remove"}};
+    simulation s =
+        start("bodies:\n  floor: {" PLANE "}\n  a: {" CUBE ", position: [0, 0.1, 0], magnet: {pole: south}}\n"
+              "  pole: {" CUBE ", magnet: {strength: 20}, %s}\nactions: [{at: 2, body: pole, do: %s}]",
+              CASES[_i][0], CASES[_i][1]);
     run_for(&s, 1.9);
     ck_assert_int_eq(count_events(&s, TB_EVENT_SLEEP), 1);
     run_for(&s, 2.1);
@@ -220,8 +222,9 @@ LOOP_TEST(a_sleeping_magnet_wakes_when_the_pull_on_it_changes, 4) {
 }
 
 TEST(every_bounce_within_a_step_is_an_event) {
-    simulation s = start(SPACE "bodies:\n  wall: {type: static, bounce: true, shape: {type: box, size: 1}, repeat: {i: 2}, position: [4 * i - 2, 0, 0]}\n"
-                         "  a: {" BALL ", velocity: [500, 0, 0]}");
+    simulation s = start(SPACE "bodies:\n  wall: {type: static, bounce: true, shape: {type: box, size: 1}, "
+                               "repeat: {i: 2}, position: [4 * i - 2, 0, 0]}\n"
+                               "  a: {" BALL ", velocity: [500, 0, 0]}");
     run_for(&s, 1);
     ck_assert_int_eq(count_events(&s, TB_EVENT_BOUNCE), 1 + (int)((500 - 1.4) / 2.8));
     finish_balanced(&s);
@@ -232,7 +235,8 @@ TEST(the_ledger_of_two_strikes_at_once_is_the_same_at_every_width) {
     double first = 0;
     for (int i = 0, count = tb_available_engines(engines); i < count; i++) {
         simulation s = start_variants("bodies: {wall: {" WALL ", sticky: true}, a: {" BALL
-                                      ", velocity: [10, i, 0], repeat: {i: 8}, position: [0, 0, i]}}", 0, 1, engines[i]);
+                                      ", velocity: [10, i, 0], repeat: {i: 8}, position: [0, 0, i]}}",
+                                      0, 1, engines[i]);
         run_for(&s, 0.5);
         first = i ? first : energy(&s, TB_ENERGY_loss_impact);
         ASSERT_NEAR(energy(&s, TB_ENERGY_loss_impact), first, 0);
