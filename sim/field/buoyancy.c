@@ -68,12 +68,14 @@ tb_wave_train tb_wave_train_of(const tb_waves *waves, tb_vec3 direction, tb_vec3
                            number * tb_given_or(waves->speed, sqrt(gravity / number))};
 }
 
+// A static surface is where its region started, or was spawned.
 static tb_surface_plane surface_of(const tb_actor *self, int sensor) {
     const tb_shape *shape = &self->model->shapes.items[sensor];
+    const tb_body *original = &self->batch->worlds[self->world].source->bodies.items[shape->body];
+    if (((const tb_field *)self->record)->moving_surface)
+        return top_of(self->model, shape, tb_state_of(self, shape->body).frame);
     return top_of(self->model, shape,
-                  ((const tb_field *)self->record)->moving_surface
-                      ? tb_state_of(self, shape->body).frame
-                      : self->batch->worlds[self->world].source->bodies.items[shape->body].start);
+                  original->present ? original->start : tb_body_of(self, shape->body)->saved);
 }
 
 // Of the shapes that a body is in, the one with the highest surface, since water may be built of layers.

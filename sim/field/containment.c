@@ -1,7 +1,11 @@
+// A wall pushes in each substep, so that bodies can rest and pile up against it. What it misses, at a corner
+// or after a blow, is put right at the step's end.
+#include "sim/behavior/loads.h"
 #include "sim/collide/distance.h"
 #include "sim/collide/nearness.h"
 #include "sim/edit.h"
 #include "sim/field/field.h"
+#include "sim/solve/sleep.h"
 
 // How far a point lies outside the region, and from which of its bodies.
 static tb_nearness way_out(const tb_actor *self, tb_vec3 point, int *sensor) {
@@ -35,11 +39,71 @@ static void note_arrivals(const tb_actor *self) {
     }
 }
 
+static void start(const tb_actor *self) {
+    if (((const tb_field *)self->record)->enabled != 0)
+        note_arrivals(self);
+}
+
+static bool is_contained(const tb_actor *self, int number) {
+    return tb_activity_of(self, number) >= TB_ASLEEP && tb_members_of(self)[number].inside &&
+           tb_accepts_body(self->model, ((const tb_field *)self->record)->affects, number);
+}
+
+static tb_vec3 acceleration_of(const tb_batch *batch, int body) {
+    return tb_add(tb_acceleration_so_far(batch, body), tb_support_of(batch, body));
+}
+
+// Looks from where the body would be after the step, without the wall.
+static tb_wall wall_ahead(const tb_actor *self, int number, tb_vec3 holding) {
+    double step = tb_step_of(self, number), allowed = ((const tb_field *)self->record)->max_deviation;
+    tb_body_state state = tb_state_of(self, number);
+    tb_vec3 velocity = tb_add_scaled(
+        state.velocity, tb_subtract(acceleration_of(self->batch, self->first + number), holding), step);
+    int sensor = -1;
+    tb_nearness out = way_out(self, tb_add_scaled(state.center, velocity, step), &sensor);
+    if (sensor < 0 || out.gap <= allowed)
+        return (tb_wall){0};
+    tb_body_state region = tb_state_of(self, sensor);
+    return (tb_wall){out.normal, allowed + tb_dot(out.normal, tb_subtract(out.point, state.center)),
+                     tb_dot(out.normal, tb_velocity_at(&region, out.point)), holding};
+}
+
+static void prepare(const tb_actor *self) {
+    note_arrivals(self);
+    for (int i = 0; i < self->model->bodies.count; i++) {
+        tb_wall *wall = &tb_members_of(self)[i].wall;
+        bool held = tb_length(wall->holding) > 0;
+        *wall = is_contained(self, i) ? wall_ahead(self, i, wall->holding) : (tb_wall){0};
+        if (held && (tb_length(wall->normal) == 0 ||
+                     wall->room > TB_SLOP * self->batch->constants[self->first + i].extent))
+            tb_wake_body(self->batch, self->first + i);
+    }
+}
+
+// It leaves a body no more outward speed than it could lose in the room that it will have.
+static void push(const tb_actor *self) {
+    tb_batch *batch = self->batch;
+    for (int i = 0; i < self->model->bodies.count; i++) {
+        tb_wall *wall = &tb_members_of(self)[i].wall;
+        int body = self->first + i;
+        if (tb_activity_of(self, i) != TB_AWAKE || tb_dot(wall->normal, wall->normal) == 0)
+            continue;
+        double h = batch->constants[body].substep,
+               speed = tb_dot(wall->normal, tb_to_vec3(batch->motion[body].velocity)) - wall->speed,
+               room = wall->room + wall->speed * h * batch->substep -
+                      tb_dot(wall->normal, tb_to_vec3(batch->pose[body].shift)),
+               excess = speed + h * tb_dot(wall->normal, acceleration_of(batch, body)) -
+                        tb_max(room / h - speed / 2, 0);
+        wall->holding = tb_scale(wall->normal, -tb_max(excess, 0) / h);
+        tb_exert(batch, body, TB_BY_FIELDS,
+                 tb_scale(wall->holding, 1.0 / batch->constants[body].inverse_mass), TB_ZERO);
+    }
+}
+
 static void correct(const tb_actor *self) {
     const tb_field *field = self->record;
     for (int i = 0; i < self->model->bodies.count; i++) {
-        if (tb_activity_of(self, i) < TB_ASLEEP || !tb_members_of(self)[i].inside ||
-            !tb_accepts_body(self->model, field->affects, i))
+        if (!is_contained(self, i))
             continue;
         int sensor = -1;
         tb_body_state state = tb_state_of(self, i);
@@ -57,4 +121,5 @@ static void correct(const tb_actor *self) {
     }
 }
 
-const tb_behavior_kind TB_CONTAINMENT_FIELD_KIND = {.prepare = note_arrivals, .correct = correct};
+const tb_behavior_kind TB_CONTAINMENT_FIELD_KIND = {
+    .start = start, .prepare = prepare, .push = push, .correct = correct};

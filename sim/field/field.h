@@ -32,6 +32,10 @@ typedef struct {
 // The record of every type. NaN is a setting that was not given.
 typedef struct {
     double enabled;
+    int members;           // where a tb_member for each body starts among the model's records
+    int member_count;      // of the bodies that it acts on in this step
+    tb_body_range sensors; // the shapes among which those of its region lie, in this step
+
     int type;            // tb_field_type
     int region, affects; // filters
     int frame;
@@ -46,16 +50,20 @@ typedef struct {
     tb_waves waves;
     tb_vec3 wind, axis;
     double strength, damping, max_deviation;
-
-    int members;           // where a tb_member for each body starts among the model's records
-    int member_count;      // of the bodies that it acts on in this step
-    tb_body_range sensors; // the shapes among which those of its region lie, in this step
 } tb_field;
 
 // The still surface of some water.
 typedef struct {
     tb_vec3 point, normal;
 } tb_surface_plane;
+
+// The side of a region that a contained body would pass in this step.
+typedef struct {
+    tb_vec3 normal;  // outwards; zero for none
+    double room;     // m to it, at the step's start
+    double speed;    // m/s at which it moves outwards
+    tb_vec3 holding; // m/s^2 that it gave the body in the latest substep
+} tb_wall;
 
 // What a field knows of one body.
 typedef struct {
@@ -65,9 +73,14 @@ typedef struct {
     bool seen;     // it has looked at this body since that appeared
     bool awaited;  // it has found this body absent, and not yet welcomed it
     double figure; // the radius of its orbit, or its cross-section; 0 until known
-    int pool;      // the shape whose surface is `still`, plus 1
-    tb_surface_plane still;
-    tb_bath bath;
+    union {
+        struct {
+            tb_bath bath;
+            int pool; // the shape whose surface is `still`, plus 1
+            tb_surface_plane still;
+        };
+        tb_wall wall;
+    };
 } tb_member;
 
 extern const tb_behavior_kind TB_FLOW_FIELD_KIND, TB_GRAVITY_FIELD_KIND, TB_ORBIT_FIELD_KIND,

@@ -171,3 +171,13 @@ LOOP_TEST(a_plain_shape_floats_as_a_compound_with_that_hull_does, 2) {
     ASSERT_NEAR(tb_length(tb_subtract(body(&s, "a").spin, body(&s, "b").spin)), 0, 1e-4);
     finish_balanced(&s);
 }
+
+TEST(a_static_surface_lies_where_its_region_was_spawned) {
+    simulation s =
+        start("bodies:\n  pool: {type: static, sensor: true, enabled: false, shape: {type: box, size: 10}}\n"
+              "  a: {" SLAB ", density: 500}\n" WATER
+              "}}\nactions: [{at: 0, do: spawn, body: pool, position: [0, -5, 0]}]");
+    run_for(&s, 2);
+    ASSERT_NEAR(body(&s, "a").center.y, 0, 1e-4);
+    finish_balanced(&s);
+}

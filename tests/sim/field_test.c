@@ -246,3 +246,25 @@ TEST(a_forced_orbit_takes_in_a_body_that_is_spawned_at_rest) {
     ASSERT_NEAR(body(&s, "a").center.x, 2 * cos(1), 1e-3);
     finish_balanced(&s);
 }
+
+TEST(a_contained_body_bears_another_and_sleeps_until_its_region_moves) {
+    simulation s = start("bodies: {zone: {" ZONE "}, a: {" BALL "}, b: {" BALL ", position: [0, 0.2, 0]}}\n"
+                         "fields: {f: {type: containment, region: zone}}\n"
+                         "actions: [{at: 2, do: teleport, body: zone, position: [0, -1, 0]}]");
+    for (int i = 1; i <= 2; i++) {
+        run_for(&s, 2);
+        ck_assert_int_eq(count_events(&s, TB_EVENT_SLEEP), 2 * (long)i);
+        ASSERT_NEAR(body(&s, "a").center.y, -1 - i, 1e-4);
+        ASSERT_NEAR(body(&s, "b").center.y, -0.8 - i, 1e-3);
+    }
+    finish_balanced(&s);
+}
+
+TEST(a_body_that_starts_inside_cannot_be_teleported_out) {
+    simulation s = start(SPACE "bodies: {zone: {" ZONE "}, a: {" BALL
+                               "}}\nfields: {f: {type: containment, region: zone}}\n"
+                               "actions: [{at: 0, do: teleport, body: a, position: [9, 0, 0]}]");
+    step(&s);
+    ASSERT_NEAR(body(&s, "a").center.x, 2, 1e-6);
+    finish_balanced(&s);
+}
