@@ -54,6 +54,7 @@ typedef struct {
     double done, share; // of the study's work: before this run, and in it
     comparison *comparisons;
     tb_outcome outcome;
+    tb_problems *problems;
 } pass;
 
 static void compare(pass *p, int index, double value) {
@@ -85,6 +86,11 @@ static bool take_piece(void *context, tb_piece *piece) {
     pass *p = context;
     const tb_layout *layout = piece->layout;
     tb_outcome_add(&p->outcome, piece);
+    for (int i = 0; p->study->fail_fast && i < piece->count; i++)
+        if ((p->study->failed_fast = piece->statuses[i] == TB_FAILED))
+            return tb_error(p->problems, TB_NOWHERE, "variant %ld at rate %g with %d substep%s: %s",
+                            (long)piece->variants[i], p->resolution->rate, p->resolution->substeps,
+                            tb_plural(p->resolution->substeps), piece->messages[i].items);
     for (int i = 0; i < p->study->answers.count; i++) {
         int dataset = p->study->answers.items[i].dataset;
         if (dataset < 0)
@@ -101,24 +107,14 @@ static void show_progress(void *context, double done) {
     p->study->progress(p->study->context, p->done * (double)p->study->selection->count + p->share * done);
 }
 
-// Returns its place among the overall figures.
-static int add_figure(tb_scene *scene, const char *text, tb_problems *problems) {
-    tb_measure_scope scope = tb_make_measure_scope(scene, TB_WHOLE_SWEEP);
-    tb_metric figure =
-        tb_compile_measure(&scope, tb_new_scalar(&scene->arena, text, TB_NOWHERE), "solver error", problems);
-    figure.variable = scene->variables++;
-    TB_ARENA_PUSH(&scene->arena, scene->measures.overall, figure);
-    return scene->measures.overall.count - 1;
-}
-
 static void simulate(pass *p, tb_scene *scene, tb_problems *problems) {
     tb_convergence *study = p->study;
     tb_resolution *resolution = p->resolution;
-    int energy = add_figure(scene,
-                            "mean(abs(final(energy.residual)) + final(energy.solver_gain)) / "
-                            "max(mean(max(energy.kinetic)), 1e-9)",
-                            problems);
-    int penetration = add_figure(scene, "max(max(penetration))", problems);
+    int energy = tb_add_hidden_figure(scene,
+                                      "mean(abs(final(energy.residual)) + final(energy.solver_gain)) / "
+                                      "max(mean(max(energy.kinetic)), 1e-9)",
+                                      problems);
+    int penetration = tb_add_hidden_figure(scene, "max(max(penetration))", problems);
     tb_layout layout = tb_plan_layout(scene, study->selection->count);
     p->outcome = tb_make_outcome(scene);
     clock_t started = clock();
@@ -137,7 +133,7 @@ static void simulate(pass *p, tb_scene *scene, tb_problems *problems) {
     resolution->energy_error = p->outcome.overall[energy];
     resolution->penetration = p->outcome.overall[penetration];
     resolution->failed = p->outcome.statuses[TB_FAILED];
-    for (int i = 0; i < study->answers.count; i++) {
+    for (int i = 0; !study->failed_fast && i < study->answers.count; i++) {
         if (study->answers.items[i].figure >= 0)
             compare(p, i, p->outcome.overall[study->answers.items[i].figure]);
         resolution->distances[i] = distance_of(&p->comparisons[i]);
@@ -176,8 +172,9 @@ static bool run_at(pass *p, tb_resolution *resolution, double total_cost, tb_pro
         simulate(p, scene, problems);
     tb_scene_free(scene);
     p->is_finest = false;
-    return alike || tb_error(problems, TB_NOWHERE,
-                             "the sweep depends on the rate or the substeps; fix them with --set");
+    return alike ? !study->failed_fast
+                 : tb_error(problems, TB_NOWHERE,
+                            "the sweep depends on the rate or the substeps; fix them with --set");
 }
 
 static void list_answers(tb_convergence *study) {
@@ -233,7 +230,7 @@ bool tb_study_convergence(tb_convergence *study, tb_problems *problems) {
     tb_scene *coarsest = load_at(study, all, problems); // so that one with no steps is refused at once
     bool going = coarsest;
     tb_scene_free(coarsest);
-    pass p = {.study = study, .is_finest = true};
+    pass p = {.study = study, .is_finest = true, .problems = problems};
     for (int i = study->resolutions.count - 1; going && i >= 0; i--)
         going = run_at(&p, &all[i], cost, problems);
     if (!going || !run_at(&p, &study->nudged, cost, problems))

@@ -43,6 +43,7 @@ typedef struct {
     const tb_selection *selection;
     const tb_engine *engine;
     int threads;
+    bool fail_fast;                               // a simulation that fails is an error
     double tolerance;                             // of a distance
     double least_difference;                      // a smaller one, in the answer's own unit, counts as none
     void (*progress)(void *context, double done); // in variants, as if every run took as long
@@ -52,6 +53,7 @@ typedef struct {
     tb_resolution nudged;
     TB_ARRAY(tb_answer) answers;
     int cheapest; // that is within the tolerance; -1 if only the finest is
+    bool failed_fast;
     tb_arena arena;
 } tb_convergence;
 

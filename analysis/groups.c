@@ -127,7 +127,7 @@ static void add_metric(grouper *g, int index, tb_problems *problems) {
     }
     if (missing)
         tb_report(problems, TB_WARNING, TB_NOWHERE, "%s leaves out %ld variant%s whose value is NaN",
-                  metric->name, missing, missing == 1 ? "" : "s");
+                  metric->name, missing, tb_plural(missing));
     free(values);
 }
 

@@ -75,6 +75,17 @@ static void read_column(void *context, int index, double *column) {
                           : scope->table->numbers[index][scope->first + k];
 }
 
+// Puts each quoted text's number in its place. One that no column holds equals nothing.
+static const char *without_quotes(table_scope *scope, const char *text) {
+    const char *open = strpbrk(text, "\"'"), *close = NULL;
+    for (; open && (close = strchr(open + 1, *open)); open = strpbrk(text, "\"'")) {
+        const char *word = tb_arena_text(&scope->arena, open + 1, (size_t)(close - open - 1));
+        text = tb_format(&scope->arena, "%.*s(%d)%s", (int)(open - text), text,
+                         tb_find_name(&scope->words, word), close + 1);
+    }
+    return text;
+}
+
 const double *tb_evaluate_rows(const tb_variant_table *table, const char *option, const char *text,
                                tb_arena *arena, tb_problems *problems) {
     enum { AT_ONCE = 1024 };
@@ -86,7 +97,8 @@ const double *tb_evaluate_rows(const tb_variant_table *table, const char *option
     if (column >= 0)
         tb_emit_load(&compiler, TB_OP_INPUT, column);
     else
-        tb_emit(&compiler, tb_parse(&scope.arena, text, TB_NOWHERE, option, problems));
+        tb_emit(&compiler,
+                tb_parse(&scope.arena, without_quotes(&scope, text), TB_NOWHERE, option, problems));
     tb_program program = tb_finish(&compiler);
     long rows = table->results->variants;
     double *values = program.length ? tb_arena_take(arena, (size_t)rows, sizeof *values) : NULL;

@@ -55,7 +55,7 @@ tb_surfaces tb_list_surfaces(const tb_scene *scene, const tb_selection *selectio
     tb_surfaces surfaces = {0};
     tb_builder builder = tb_make_builder(scene, NULL);
     tb_model model = {0};
-    long affordable = 2 + MOST_WORK / scene->extent.bodies;
+    long affordable = 2 + MOST_WORK / (scene->extent.bodies ? scene->extent.bodies : 1);
     surfaces.variants_seen = selection->count < affordable ? selection->count : affordable;
     for (long i = 0; i < surfaces.variants_seen; i++) {
         long place = i ? i * (selection->count - 1) / (surfaces.variants_seen - 1) : 0;

@@ -5,8 +5,7 @@
 
 static tb_exit analyze(tb_arguments *arguments, tb_problems *problems) {
     const char *kind = arguments->operands.items[0];
-    int format =
-        tb_choice_option(arguments, "format", (const char *const[]){"table", "json", NULL}, problems);
+    int format = tb_json_option(arguments, problems);
     if (format < 0)
         return TB_EXIT_BAD_INPUT;
     if (tb_equal(kind, "convergence"))

@@ -158,18 +158,16 @@ static void show_progress(void *context, double done) {
 }
 
 tb_exit tb_analyze_convergence(tb_arguments *arguments, bool json, tb_problems *problems) {
-    const char *path = arguments->operands.items[1];
     tb_setup setup;
-    bool done = tb_set_up(&setup, path, arguments, problems);
+    bool done = tb_set_up(&setup, arguments->operands.items[1], arguments, problems);
     tb_progress progress = tb_start_progress((double)setup.selection.count, setup.quiet);
     tb_convergence study = {
         .original = setup.scene,
-        .request = {.path = path,
-                    .sets = tb_option_values(arguments, "set"),
-                    .sweeps = tb_option_values(arguments, "sweep")},
+        .request = setup.request,
         .selection = &setup.selection,
         .engine = setup.engine,
         .threads = setup.threads,
+        .fail_fast = setup.fail_fast,
         .tolerance = 0.01,
         .least_difference = 1e-6,
         .progress = show_progress,
@@ -185,7 +183,10 @@ tb_exit tb_analyze_convergence(tb_arguments *arguments, bool json, tb_problems *
     if (failed)
         tb_error(problems, TB_NOWHERE, "%ld run%s of a variant failed, and the figures leave them out",
                  failed, tb_plural(failed));
+    tb_exit status = failed || study.failed_fast ? TB_EXIT_CHECK_FAILED
+                     : done                      ? TB_EXIT_OK
+                                                 : TB_EXIT_BAD_INPUT;
     tb_convergence_free(&study);
     tb_setup_free(&setup);
-    return !done ? TB_EXIT_BAD_INPUT : failed ? TB_EXIT_CHECK_FAILED : TB_EXIT_OK;
+    return status;
 }

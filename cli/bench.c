@@ -120,7 +120,7 @@ static tb_bench_report measure(session *s, const char *path, const tb_setup *set
 
 static tb_exit bench(tb_arguments *arguments, tb_problems *problems) {
     session s = {arguments, problems, 3, 0.1, tb_option_value(arguments, "against"), NULL};
-    int json = tb_choice_option(arguments, "format", (const char *const[]){"table", "json", NULL}, problems);
+    int json = tb_json_option(arguments, problems);
     if (json < 0 || !tb_whole_option(arguments, "repeats", 1, 10000, &s.repeats, problems) ||
         !tb_limit_option(arguments, "tolerance", &s.tolerance, problems) || (s.against && !read_earlier(&s)))
         return TB_EXIT_BAD_INPUT;
@@ -133,8 +133,9 @@ static tb_exit bench(tb_arguments *arguments, tb_problems *problems) {
     for (int i = 0; ready && i < paths->count; i++)
         ready = tb_set_up(&setups[i], paths->items[i], arguments, problems) &&
                 (!s.against || find_earlier(&s, paths->items[i]));
-    for (int i = 0; ready && i < paths->count; i++) {
-        reports[i] = measure(&s, paths->items[i], &setups[i]);
+    int measured = 0;
+    for (int i = 0; ready && i < paths->count && !(setups[i].fail_fast && problems->errors); i++) {
+        reports[measured++] = measure(&s, paths->items[i], &setups[i]);
         if (json || setups[i].quiet)
             continue;
         fputs(i ? "\n" : "", stdout);
@@ -142,7 +143,7 @@ static tb_exit bench(tb_arguments *arguments, tb_problems *problems) {
         fflush(stdout);
     }
     if (ready && json)
-        tb_print_bench_json(reports, paths->count);
+        tb_print_bench_json(reports, measured);
     for (int i = 0; i < paths->count; i++)
         tb_setup_free(&setups[i]);
     return !ready ? TB_EXIT_BAD_INPUT : problems->errors ? TB_EXIT_CHECK_FAILED : TB_EXIT_OK;

@@ -58,7 +58,8 @@ const tb_command TB_CHECK_COMMAND = {
     .operands = "SCENE",
     .summary = "Validate every variant of a scene, without simulating.",
     .details = "Prints the number of variants, the size of the results, and the friction and\n"
-               "restitution that each pair of materials ends up with.",
+               "restitution that each pair of materials ends up with. It takes the options of\n"
+               "'run', apart from -o, so that a command can be checked as it stands.",
     .least_operands = 1,
     .most_operands = 1,
     .shared_options = TB_SCENE_OPTIONS,

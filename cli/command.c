@@ -65,15 +65,16 @@ bool tb_parse_arguments(const tb_command *command, int count, char **words, tb_a
 }
 
 void tb_print_help(const tb_command *command) {
-    printf("Usage: tumble %s %s%s\n\n%s\n\n%s\n", command->name, command->operands,
-           option_at(command, 0) ? " [OPTION]..." : "", command->summary, command->details);
+    printf("Usage: tumble %s%s%s%s\n\n%s\n\n%s\n", command->name, *command->operands ? " " : "",
+           command->operands, option_at(command, 0) ? " [OPTION]..." : "", command->summary,
+           command->details);
     const tb_option *option = NULL;
     for (int i = 0; (option = option_at(command, i)); i++) {
         char usage[64];
         snprintf(usage, sizeof usage, "%s--%s %s",
                  option->letter ? (char[]){'-', option->letter, ',', ' ', 0} : "    ", option->name,
                  option->value ? option->value : "");
-        printf("%s  %-24s%s\n", i ? "" : "\nOptions:\n", usage, option->help);
+        printf("%s  %-23s %s\n", i ? "" : "\nOptions:\n", usage, option->help);
     }
 }
 
@@ -123,9 +124,12 @@ int tb_choice_option(const tb_arguments *arguments, const char *name, const char
         if (!text || tb_equal(text, choices[i]))
             return i;
     tb_text all = {0};
-    for (int i = 0; choices[i]; i++)
-        tb_appendf(&all, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+    tb_append_choices(&all, choices);
     tb_error(problems, TB_NOWHERE, "--%s takes %s, not '%s'", name, all.items, text);
     free(all.items);
     return -1;
+}
+
+int tb_json_option(const tb_arguments *arguments, tb_problems *problems) {
+    return tb_choice_option(arguments, "format", (const char *const[]){"table", "json", NULL}, problems);
 }

@@ -57,4 +57,7 @@ bool tb_limit_option(const tb_arguments *arguments, const char *name, double *va
 int tb_choice_option(const tb_arguments *arguments, const char *name, const char *const *choices,
                      tb_problems *problems);
 
+// For `--format table|json`: 1 for JSON, 0 for a table, and -1 after an error.
+int tb_json_option(const tb_arguments *arguments, tb_problems *problems);
+
 #endif

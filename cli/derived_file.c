@@ -20,7 +20,7 @@ static bool has_mark(const tb_derived_file *file) {
 
 static bool may_replace(const tb_derived_file *file, tb_problems *problems) {
     struct stat existing, input;
-    if (stat(file->path, &existing) != 0)
+    if (!file->arguments || stat(file->path, &existing) != 0)
         return true;
     for (int i = 0; i < file->arguments->operands.count; i++)
         if (stat(file->arguments->operands.items[i], &input) == 0 && input.st_dev == existing.st_dev &&
@@ -69,6 +69,14 @@ bool tb_end_derived_file(tb_derived_file *file, bool complete, tb_problems *prob
     int error = failed ? (errno ? errno : EIO) : complete ? tb_output_commit(&file->output) : 0;
     remove_temporary(file);
     return error ? tb_system_error(problems, "cannot write '%s': %s", file->path, strerror(error)) : complete;
+}
+
+bool tb_replace_with_text(const char *path, const tb_text *text, tb_problems *problems) {
+    tb_derived_file file = {.path = path};
+    if (!tb_begin_derived_file(&file, problems))
+        return false;
+    fwrite(text->items, 1, (size_t)text->count, file.stream);
+    return tb_end_derived_file(&file, true, problems);
 }
 
 bool tb_ensure_trajectory(tb_derived_file *file, tb_showing *showing, const tb_ints *variants,

@@ -1,6 +1,7 @@
 // tumble diff
 #include "analysis/diff/account.h"
 #include "cli/formats.h"
+#include "cli/junit.h"
 #include "cli/verdicts.h"
 
 #include <math.h>
@@ -100,19 +101,12 @@ static void print_json(const tb_diff *diff) {
     puts("}}");
 }
 
-static bool read_tolerance(const tb_arguments *arguments, const char *name, double *value,
-                           tb_problems *problems) {
-    const char *text = tb_option_value(arguments, name);
-    return !text || (tb_read_number(text, value) && *value >= 0) ||
-           tb_error(problems, TB_NOWHERE, "--%s takes a number, 0 or more, not '%s'", name, text);
-}
-
 static tb_exit diff(tb_arguments *arguments, tb_problems *problems) {
     tb_diff_request request = {.paths = {arguments->operands.items[0], arguments->operands.items[1]}};
     const char *junit = tb_option_value(arguments, "junit");
-    int json = tb_choice_option(arguments, "format", (const char *[]){"table", "json", NULL}, problems);
-    if (json < 0 || !read_tolerance(arguments, "atol", &request.atol, problems) ||
-        !read_tolerance(arguments, "rtol", &request.rtol, problems) || !tb_may_write_junit(junit, problems))
+    int json = tb_json_option(arguments, problems);
+    if (json < 0 || !tb_limit_option(arguments, "atol", &request.atol, problems) ||
+        !tb_limit_option(arguments, "rtol", &request.rtol, problems) || !tb_may_write_junit(junit, problems))
         return TB_EXIT_BAD_INPUT;
     tb_diff found;
     tb_verdicts verdicts = {0};

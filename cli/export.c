@@ -19,7 +19,6 @@ static bool export_table(tb_derived_file *file, const char *table, long variant,
 // Settles on a variant that the results have.
 static bool choose_variant(const tb_results *results, long *variant, tb_problems *problems) {
     double first = 0;
-    tb_window rows;
     if (*variant < 0) {
         if (!tb_read_numbers(results, 0, 0, 1, &first, problems))
             return false;
@@ -28,8 +27,7 @@ static bool choose_variant(const tb_results *results, long *variant, tb_problems
             tb_report(problems, TB_NOTE, TB_NOWHERE, "this is variant %ld; --variant chooses another",
                       *variant);
     }
-    return tb_find_variant_rows(results, "variant", *variant, &rows, problems) &&
-           (rows.count || tb_error(problems, TB_NOWHERE, "'%s' has no variant %ld", results->path, *variant));
+    return tb_find_variant(results, *variant, problems) >= 0;
 }
 
 static bool export_animation(tb_derived_file *file, long variant, tb_problems *problems) {

@@ -1,17 +1,15 @@
 #include "cli/formats.h"
 
+#include "io/text/quoting.h"
+
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 void tb_print_csv_text(const char *text) {
-    bool formula = *text && strchr("=+-@\t\r", *text) && !tb_read_number(text, &(double){0});
-    bool quoted = strpbrk(text, ",;\"\n\r\t");
-    printf("%s%s", quoted ? "\"" : "", formula ? "'" : "");
-    for (; *text; text++)
-        printf(*text == '"' ? "\"%c" : "%c", *text);
-    if (quoted)
-        putchar('"');
+    tb_text quoted = {0};
+    tb_quote_for_csv(&quoted, text);
+    fputs(quoted.items, stdout);
+    free(quoted.items);
 }
 
 void tb_print_json_text(const char *text) {

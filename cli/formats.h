@@ -4,9 +4,10 @@
 
 #include "io/text/text.h"
 
-// Quoted where it must be. Text that a spreadsheet would run as a formula gets an apostrophe before it.
+// As tb_quote_for_csv quotes it.
 void tb_print_csv_text(const char *text);
 
+// Only what JSON needs is escaped, since people read this too.
 void tb_print_json_text(const char *text);
 
 // null if it is not finite.

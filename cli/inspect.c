@@ -1,6 +1,6 @@
 // tumble inspect
-#include "cli/command.h"
 #include "cli/console.h"
+#include "cli/setup.h"
 #include "cli/snapshot.h"
 #include "io/results/arrays.h"
 #include "io/results/stored_inputs.h"
@@ -144,9 +144,11 @@ static bool go_to_start(inspection *s, const tb_arguments *arguments, tb_problem
 
 static tb_exit inspect(tb_arguments *arguments, tb_problems *problems) {
     const char *path = arguments->operands.items[0];
-    int json = tb_choice_option(arguments, "format", (const char *[]){"table", "json", NULL}, problems);
+    int json = tb_json_option(arguments, problems);
     inspection s = {.variant = -1, .json = json > 0};
-    if (json < 0 || !tb_whole_option(arguments, "variant", 0, TB_MOST_VARIANTS, &s.variant, problems) ||
+    const tb_engine *engine = tb_choose_engine(arguments, problems);
+    if (json < 0 || !engine ||
+        !tb_whole_option(arguments, "variant", 0, TB_MOST_VARIANTS, &s.variant, problems) ||
         (tb_looks_like_results(path) && !find_in_results(&s, path, problems)))
         return TB_EXIT_BAD_INPUT;
     tb_scene_request request = {.path = path, .sets = tb_option_values(arguments, "set")};
@@ -157,7 +159,7 @@ static tb_exit inspect(tb_arguments *arguments, tb_problems *problems) {
                            tb_error(problems, TB_NOWHERE, "there is no variant %ld; this sweep has 0 to %ld",
                                     s.variant, scene->sweep.variants - 1));
     if (ready) {
-        s.playback = tb_playback_create(scene, s.variant, tb_find_engine("auto"));
+        s.playback = tb_playback_create(scene, s.variant, engine);
         if ((ready = go_to_start(&s, arguments, problems)))
             show(&s, problems);
         if (ready && tb_option_value(arguments, "interactive"))
@@ -174,6 +176,7 @@ static const tb_option OPTIONS[] = {
     {"time", 0, "T", "The step nearest to this many seconds"},
     {"interactive", 'i', NULL, "Then take orders from standard input"},
     {"set", 0, "KEY=VALUE", "Override a parameter or a path"},
+    {"simd", 0, "SET", "auto (default), scalar, sse2, avx2, avx512 or neon"},
     {"format", 0, "FORMAT", "table (default) or json"},
     {0},
 };

@@ -3,6 +3,21 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool tb_job_begin_output(tb_results_job *job, const char *path, const tb_inputs *inputs, double draft_bytes,
+                         tb_problems *problems) {
+    enum { BEST_COMPRESSION = 100 };
+    const tb_setup *setup = job->setup;
+    double bytes = tb_file_bytes(&setup->layout) / (setup->scene->recording.compress ? BEST_COMPRESSION : 1);
+    tb_output_rules rules = {.inputs = inputs,
+                             .partial = setup->selection.count < setup->scene->sweep.variants,
+                             .force = setup->force,
+                             .bytes = bytes - draft_bytes};
+    if (!tb_output_begin(&job->output, path, &rules, problems))
+        return false;
+    tb_remove_if_aborted(job->output.temporary);
+    return true;
+}
+
 void tb_job_start(tb_results_job *job) {
     const tb_setup *setup = job->setup;
     job->outcome = tb_make_outcome(setup->scene);
@@ -22,6 +37,16 @@ bool tb_job_take(tb_results_job *job, tb_piece *piece) {
     return written;
 }
 
+// The file lacks the statistics that these may use, so it keeps the verdict.
+static void note_false_overall(tb_results_job *job) {
+    tb_text texts = {0};
+    for (int i = 0; i < job->outcome.false_overall.count; i++)
+        tb_appendf(&texts, "%s%s", i ? "\n" : "", job->outcome.false_overall.items[i]);
+    if (texts.count)
+        tb_write_note(job->writer, "overall", TB_FALSE_EXPECTATIONS, texts.items);
+    free(texts.items);
+}
+
 // Overall figures are of the whole sweep, so a shard leaves them to the merge.
 int tb_job_close(tb_results_job *job, bool whole, tb_problems *problems) {
     bool overall = whole && !job->setup->shard.count;
@@ -30,6 +55,7 @@ int tb_job_close(tb_results_job *job, bool whole, tb_problems *problems) {
         tb_report(problems, TB_WARNING, TB_NOWHERE, "%s", job->warning.items);
     if (overall)
         tb_outcome_finish(&job->outcome, problems);
+    note_false_overall(job);
     return tb_writer_close(job->writer, overall ? job->outcome.overall : NULL);
 }
 
@@ -48,9 +74,10 @@ static void print_figures(const tb_outcome *outcome, bool several, bool overall)
     enum { MOST_SHOWN = 30 };
     const tb_measures *measures = &outcome->scene->measures;
     int width = longest_name(measures);
-    if (measures->metrics.count)
-        printf(several ? "\n%-*s %12s %12s %12s\n" : "\n%-*s %12.0s%.0s%.0s\n", width, "metric", "min",
-               "mean", "max");
+    if (measures->metrics.count && several)
+        printf("\n%-*s %12s %12s %12s\n", width, "metric", "min", "mean", "max");
+    else if (measures->metrics.count)
+        puts("\nmetric");
     for (int i = 0; i < measures->metrics.count && i < MOST_SHOWN; i++) {
         const tb_metric *metric = &measures->metrics.items[i];
         const tb_moments *values = &outcome->metrics[i];

@@ -12,7 +12,7 @@
 // A digest of the source that this program was built from.
 extern const char TB_ENGINE_DIGEST[];
 
-// Start with {.setup = ...}, and begin the output.
+// Start with {.setup = ...}.
 typedef struct {
     const tb_setup *setup;
     tb_output output;
@@ -21,6 +21,11 @@ typedef struct {
     tb_progress progress;
     tb_text warning; // the first that a piece carries
 } tb_results_job;
+
+// Checks that the results may be written there, where a draft of them already takes `draft_bytes`. Returns
+// false after an error.
+bool tb_job_begin_output(tb_results_job *job, const char *path, const tb_inputs *inputs, double draft_bytes,
+                         tb_problems *problems);
 
 void tb_job_start(tb_results_job *job);
 

@@ -31,7 +31,6 @@ static void print_usage(FILE *stream) {
 static const tb_command *find_command(const char *name, tb_problems *problems) {
     tb_suggestion suggestion = {.typed = name};
     for (int i = 0; i < TB_COUNT(COMMANDS); i++) {
-
         if (tb_equal(COMMANDS[i]->name, name))
             return COMMANDS[i];
         tb_consider(&suggestion, COMMANDS[i]->name);

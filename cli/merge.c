@@ -176,7 +176,7 @@ static tb_exit copy(tb_results_job *job, const char *path, tb_problems *problems
         return cannot_write(job, error, problems);
     if (!job->setup->quiet)
         printf("Wrote %s, a copy of the only shard\n", job->output.path);
-    return tb_report_finished(job->setup->scene, job->output.path, problems);
+    return tb_report_finished(job->output.path, problems);
 }
 
 static tb_exit merge(tb_arguments *arguments, tb_problems *problems) {
@@ -189,19 +189,13 @@ static tb_exit merge(tb_arguments *arguments, tb_problems *problems) {
     for (int i = 0; i < arguments->operands.count; i++)
         enrol(&r, arguments->operands.items[i], problems);
     report_missing(&r, problems);
-    tb_setup setup = {.quiet = tb_option_value(arguments, "quiet")};
+    tb_setup setup = {.quiet = tb_option_value(arguments, "quiet"),
+                      .force = tb_option_value(arguments, "force")};
     tb_exit status = TB_EXIT_BAD_INPUT;
     if (r.first_path && !problems->errors && set_up(&setup, &r, problems)) {
         tb_results_job job = {.setup = &setup};
-        tb_output_rules rules = {.inputs = &r.files,
-                                 .partial = setup.selection.count < setup.scene->sweep.variants,
-                                 .force = tb_option_value(arguments, "force"),
-                                 .bytes = tb_file_bytes(&setup.layout) /
-                                          (setup.scene->recording.compress ? 100 : 1)};
-        if (tb_output_begin(&job.output, path, &rules, problems)) {
-            tb_remove_if_aborted(job.output.temporary);
+        if (tb_job_begin_output(&job, path, &r.files, 0, problems))
             status = *r.shard.among ? join(&job, &r, problems) : copy(&job, r.first_path, problems);
-        }
         tb_job_free(&job);
     }
     tb_setup_free(&setup);

@@ -44,7 +44,7 @@ static void print_title(const plot *p) {
         fputs(" in ", stdout);
         tb_print_cell(p->about->unit, 0);
     }
-    printf(", over %ld variant%s", p->range.count, p->range.count == 1 ? "" : "s");
+    printf(", over %ld variant%s", p->range.count, tb_plural(p->range.count));
     if (p->range.missing)
         printf(" (leaving out %ld NaN)", p->range.missing);
     putchar('\n');

@@ -1,20 +1,11 @@
 // tumble report
 #include "analysis/report/report.h"
 #include "cli/derived_file.h"
-#include "cli/setup.h"
-
-#include <string.h>
 
 // The page's styles and script, which analysis/report/page.mk embeds. Empty if they could not be built.
 extern const char TB_REPORT_PAGE[];
 
 enum { DEFAULT_REPLAYS = 24, MOST_REPLAYS = 1000 };
-
-static const char *default_output(tb_arena *arena, const char *results_path) {
-    const char *name = tb_base_name(results_path), *dot = strrchr(name, '.');
-    return tb_format(arena, "%.*s.html", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
-                     name);
-}
 
 static bool write_report(tb_report_plan *plan, tb_derived_file *file, tb_problems *problems) {
     for (int i = 0; i < plan->side_count; i++)
@@ -39,11 +30,10 @@ static tb_exit report(tb_arguments *arguments, tb_problems *problems) {
                                  DEFAULT_REPLAYS};
     if (!tb_whole_option(arguments, "replays", 0, MOST_REPLAYS, &request.replays, problems))
         return TB_EXIT_BAD_INPUT;
-    tb_derived_file file = {.path =
-                                path ? path : default_output(&arguments->arena, arguments->operands.items[0]),
-                            .kind = "a report",
-                            .mark = TB_REPORT_MARK,
-                            .arguments = arguments};
+    const char *usual =
+        tb_with_ending(&arguments->arena, tb_base_name(arguments->operands.items[0]), ".html");
+    tb_derived_file file = {
+        .path = path ? path : usual, .kind = "a report", .mark = TB_REPORT_MARK, .arguments = arguments};
     tb_report_plan plan;
     bool written =
         tb_plan_report(&plan, &request, problems) &&

@@ -48,28 +48,14 @@ static void check_statuses(const tb_results *results, tb_problems *problems) {
                  failed, tb_plural(failed), results->path);
 }
 
-static void check_overall(const tb_scene *scene, tb_results *results, tb_problems *problems) {
-    const tb_measures *measures = &scene->measures;
-    if (results->overall.count != measures->overall.count)
-        return;
-    tb_machine machine = {
-        .width = 1, .variables = tb_arena_take(&results->arena, (size_t)scene->variables, sizeof(double))};
-    for (int i = 0; i < measures->overall.count; i++)
-        machine.variables[measures->overall.items[i].variable] = results->overall.items[i].value;
-    for (int i = 0; i < measures->expectations.count; i++) {
-        const tb_expectation *expectation = &measures->expectations.items[i];
-        if (expectation->overall && !tb_is_true(*tb_machine_run(&machine, &expectation->condition)))
-            tb_error(problems, TB_NOWHERE, "overall expectation is false: %s", expectation->text);
-    }
-    tb_machine_free(&machine);
-}
-
-tb_exit tb_report_finished(const tb_scene *scene, const char *path, tb_problems *problems) {
+tb_exit tb_report_finished(const char *path, tb_problems *problems) {
     tb_results *results = tb_open_results(path, problems);
     if (!results)
         return TB_EXIT_BAD_INPUT;
     check_statuses(results, problems);
-    check_overall(scene, results, problems);
+    tb_names untrue = tb_false_overall(&results->arena, results);
+    for (int i = 0; i < untrue.list.count; i++)
+        tb_error(problems, TB_NOWHERE, "overall expectation is false: %s", untrue.list.items[i]);
     tb_close_results(results);
     return problems->errors ? TB_EXIT_CHECK_FAILED : TB_EXIT_OK;
 }
@@ -90,5 +76,5 @@ tb_exit tb_confirm_finished(const tb_setup *setup, const char *path, const tb_pr
         return TB_EXIT_BAD_INPUT;
     if (!setup->quiet)
         printf("%s is already finished\n", path);
-    return tb_report_finished(setup->scene, path, problems);
+    return tb_report_finished(path, problems);
 }

@@ -8,8 +8,8 @@
 // A sentence that ends in this run's command with --resume, quoted for a shell.
 const char *tb_how_to_resume(tb_arguments *arguments);
 
-// Reports the failures in a scene's finished results, and returns the status with which their run ended.
-tb_exit tb_report_finished(const tb_scene *scene, const char *path, tb_problems *problems);
+// Reports the failures in finished results, and returns the status with which their run ended.
+tb_exit tb_report_finished(const char *path, tb_problems *problems);
 
 // Checks that finished results are those of this run. Returns the status with which that run ended.
 tb_exit tb_confirm_finished(const tb_setup *setup, const char *path, const tb_provenance *provenance,

@@ -12,7 +12,6 @@
 typedef struct {
     tb_results_job job;
     tb_journal *journal;
-    bool fail_fast;
     int error; // of the journal
     tb_arena *arena;
 } run_state;
@@ -20,7 +19,7 @@ typedef struct {
 static bool take_piece(void *context, tb_piece *piece) {
     run_state *r = context;
     return tb_job_take(&r->job, piece) && !(r->error = tb_journal_add(r->journal, piece)) &&
-           !(r->fail_fast && r->job.outcome.first_failures.count);
+           !(r->job.setup->fail_fast && r->job.outcome.first_failures.count);
 }
 
 static bool recall_piece(void *context, tb_piece *piece) {
@@ -99,12 +98,9 @@ static tb_exit simulate(run_state *r, const char *how_to_resume, bool *keep, tb_
 static const char *output_path(const tb_setup *setup, tb_arguments *arguments) {
     static const char MARK[] = "{shard}";
     const char *path = tb_option_value(arguments, "output"), *shard = tb_option_value(arguments, "shard");
-    if (!path) {
-        const char *name = tb_base_name(setup->scene->path), *dot = strrchr(name, '.');
-        path = tb_format(&arguments->arena, "%.*s%s.h5",
-                         (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name,
-                         shard && tb_equal(shard, "auto") ? ".shard-{shard}" : "");
-    }
+    if (!path)
+        path = tb_with_ending(&arguments->arena, tb_base_name(setup->scene->path),
+                              shard && tb_equal(shard, "auto") ? ".shard-{shard}.h5" : ".h5");
     const char *mark = shard ? strstr(path, MARK) : NULL;
     int digits = snprintf(NULL, 0, "%ld", setup->shard.count ? setup->shard.count - 1 : 0);
     return mark ? tb_format(&arguments->arena, "%.*s%0*ld%s", (int)(mark - path), path, digits,
@@ -137,20 +133,10 @@ static tb_exit run_to_file(const tb_setup *setup, tb_arguments *arguments, tb_pr
         return tb_confirm_finished(setup, path, &provenance, problems);
     if (!memory_suffices(setup, problems))
         return TB_EXIT_SYSTEM;
-    tb_output_rules rules = {
-        .inputs = &setup->scene->inputs,
-        .partial = setup->selection.count < setup->scene->sweep.variants,
-        .force = tb_option_value(arguments, "force"),
-        .bytes = tb_file_bytes(&setup->layout) / (setup->scene->recording.compress ? 100 : 1) -
-                 draft_bytes, // at best
-    };
-    run_state r = {
-        .job.setup = setup, .fail_fast = tb_option_value(arguments, "fail-fast"), .arena = &arguments->arena};
+    run_state r = {.job.setup = setup, .arena = &arguments->arena};
     tb_exit status = TB_EXIT_BAD_INPUT;
-    if (tb_output_begin(&r.job.output, path, &rules, problems)) {
-        tb_remove_if_aborted(r.job.output.temporary);
+    if (tb_job_begin_output(&r.job, path, &setup->scene->inputs, draft_bytes, problems))
         r.journal = tb_journal_open(&r.job.output, &provenance, resume, problems);
-    }
     if (r.journal) {
         const char *how_to_resume = tb_how_to_resume(arguments);
         tb_say_if_aborted(how_to_resume);
@@ -174,9 +160,6 @@ static tb_exit run(tb_arguments *arguments, tb_problems *problems) {
 
 static const tb_option OPTIONS[] = {
     {"output", 'o', "FILE", "Default: the scene's name with .h5, in this folder"},
-    {"force", 0, NULL, "Replace any regular file that is not an input"},
-    {"resume", 0, NULL, "Go on from an interrupted run, if there is one"},
-    {"fail-fast", 0, NULL, "Stop at the first failed variant, writing nothing"},
     {0},
 };
 
@@ -186,7 +169,8 @@ const tb_command TB_RUN_COMMAND = {
     .summary = "Simulate every variant of a scene, and write the results to HDF5.",
     .details = "Earlier results are replaced only once the new ones are complete. Without\n"
                "--force it will not replace a file that is not results, nor a whole sweep\n"
-               "with part of one.\n\n"
+               "with part of one. --fail-fast stops at the lowest-numbered variant that fails,\n"
+               "and writes nothing.\n\n"
                "A run that is killed keeps its finished variants for --resume. With --shard,\n"
                "{shard} in the output's name becomes the shard's number; 'tumble merge' joins\n"
                "the files. Either way the results are the bytes of one unbroken run.\n\n"

@@ -13,11 +13,14 @@ const tb_option TB_SCENE_OPTIONS[] = {
     {"shard", 0, "I/N", "Only part I of N, from 0; auto asks Slurm or MPI"},
     {"threads", 0, "N", "Default: OMP_NUM_THREADS, else every CPU allowed"},
     {"simd", 0, "SET", "auto (default), scalar, sse2, avx2, avx512 or neon"},
+    {"resume", 0, NULL, "Go on from an interrupted 'run'; other commands start afresh"},
+    {"fail-fast", 0, NULL, "Stop at the first failure"},
+    {"force", 0, NULL, "Replace any regular file that is not an input"},
     {"quiet", 'q', NULL, "Print errors only"},
     {0},
 };
 
-static const tb_engine *choose_engine(const tb_arguments *arguments, tb_problems *problems) {
+const tb_engine *tb_choose_engine(const tb_arguments *arguments, tb_problems *problems) {
     const char *name = tb_option_value(arguments, "simd");
     const tb_engine *engine = tb_find_engine(name ? name : "auto"), *available[TB_MAX_ENGINES];
     if (engine)
@@ -62,15 +65,17 @@ static const char *wanted_variants(const tb_scene *scene, tb_arguments *argument
 bool tb_set_up_shard(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems) {
     long threads = default_threads();
     *setup = (tb_setup){.quiet = tb_option_value(arguments, "quiet"),
-                        .engine = choose_engine(arguments, problems)};
+                        .force = tb_option_value(arguments, "force"),
+                        .fail_fast = tb_option_value(arguments, "fail-fast"),
+                        .engine = tb_choose_engine(arguments, problems)};
     if (!tb_whole_option(arguments, "threads", 1, MOST_THREADS, &threads, problems) || !setup->engine ||
         !tb_choose_shard(&setup->shard, tb_option_value(arguments, "shard"), problems))
         return false;
     setup->threads = (int)threads;
-    setup->scene = tb_load_scene(&(tb_scene_request){.path = path,
-                                                     .sets = tb_option_values(arguments, "set"),
-                                                     .sweeps = tb_option_values(arguments, "sweep")},
-                                 problems);
+    setup->request = (tb_scene_request){.path = path,
+                                        .sets = tb_option_values(arguments, "set"),
+                                        .sweeps = tb_option_values(arguments, "sweep")};
+    setup->scene = tb_load_scene(&setup->request, problems);
     if (!setup->scene ||
         !tb_select_variants(&setup->selection, wanted_variants(setup->scene, arguments, problems),
                             setup->scene->sweep.variants, problems))

@@ -11,14 +11,18 @@
 extern const tb_option TB_SCENE_OPTIONS[];
 
 typedef struct {
+    tb_scene_request request;
     tb_scene *scene;
     tb_selection selection;
     tb_layout layout;
     const tb_engine *engine;
     int threads;
-    bool quiet;
+    bool quiet, force, fail_fast;
     tb_shard shard; // the selection is already narrowed to it
 } tb_setup;
+
+// The engine that --simd names. NULL after an error.
+const tb_engine *tb_choose_engine(const tb_arguments *arguments, tb_problems *problems);
 
 // Returns false after an error. Either way, tb_setup_free must follow.
 bool tb_set_up(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems);
@@ -27,10 +31,5 @@ bool tb_set_up(tb_setup *setup, const char *path, tb_arguments *arguments, tb_pr
 bool tb_set_up_shard(tb_setup *setup, const char *path, tb_arguments *arguments, tb_problems *problems);
 
 void tb_setup_free(tb_setup *setup);
-
-// "s" unless the count is one.
-static inline const char *tb_plural(long count) {
-    return count == 1 ? "" : "s";
-}
 
 #endif

@@ -164,6 +164,7 @@ static const tb_option OPTIONS[] = {
     {"group-by", 0, "KEYS", "A row for each value of these columns or expressions"},
     {"plot", 0, NULL, "Draw a metric, as is done anyway on a terminal"},
     {"format", 0, "FORMAT", "table (default), csv or json"},
+    {"quiet", 'q', NULL, "Print no warnings"},
     {0},
 };
 

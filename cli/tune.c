@@ -1,16 +1,11 @@
 // tumble tune
-#include "analysis/tune/saving.h"
 #include "cli/console.h"
 #include "cli/setup.h"
+#include "cli/tune_files.h"
 #include "cli/tune_report.h"
-#include "io/results/output.h"
-#include "io/results/stored_inputs.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static atomic_int interruption; // the signal's number
 static struct sigaction usual_action;
@@ -101,78 +96,9 @@ static bool split_variants(tuner *s, tb_problems *problems) {
     return valid;
 }
 
-static bool is_fitted_scene(const char *path) {
-    char start[sizeof TB_FITTED_HEADER] = {0};
-    FILE *file = fopen(path, "rb");
-    bool fitted = file && fread(start, 1, sizeof start - 1, file) && tb_equal(start, TB_FITTED_HEADER);
-    if (file)
-        fclose(file);
-    return fitted;
-}
-
-static bool may_write_scene(const tuner *s, const char *path, tb_problems *problems) {
-    struct stat status;
-    if (tb_looks_like_results(s->job.request.path))
-        return tb_error(problems, TB_NOWHERE, "--write needs a scene file to extend, not results");
-    if (tb_is_input(&s->job.original->inputs, path))
-        return tb_error(problems, TB_NOWHERE, "--write: '%s' is an input of this run; choose another name",
-                        path);
-    if (lstat(path, &status) != 0)
-        return true;
-    if (!S_ISREG(status.st_mode))
-        return tb_error(problems, TB_NOWHERE, "--write: '%s' is not a regular file; choose another name",
-                        path);
-    return !status.st_size || tb_option_value(s->arguments, "force") || is_fitted_scene(path) ||
-           tb_error(problems, TB_NOWHERE,
-                    "--write: '%s' exists and tune did not write it; choose another name, or replace it with "
-                    "--force",
-                    path);
-}
-
-// Returns an errno, or 0; or -1 after an error of another kind.
-static int write_scene(const tuner *s, const tb_output *output) {
-    const tb_history *history = &s->search.history;
-    tb_text text = {0};
-    int error =
-        tb_write_fitted_scene(&s->job, tb_values_of(history, history->best), output->folder, &text) ? 0 : -1;
-    for (ssize_t done = 0, more = 0; !error && done < text.count; done += more)
-        if ((more = write(output->descriptor, text.items + done, (size_t)(text.count - done))) < 0)
-            error = errno;
-    free(text.items);
-    return error;
-}
-
-// Writes the file of -o or of --write, if that was given. A rehearsal only checks that it could.
 static bool save(const tuner *s, const char *option, bool rehearsal, tb_problems *problems) {
-    const char *path = tb_option_value(s->arguments, option);
-    bool is_scene = tb_equal(option, "write");
-    if (!path)
-        return true;
-    if (interruption && access(path, F_OK) == 0) {
-        tb_report(problems, TB_NOTE, TB_NOWHERE, "the search is unfinished, so the earlier '%s' is kept",
-                  path);
-        return true;
-    }
-    if (is_scene && !may_write_scene(s, path, problems))
-        return false;
-    tb_output output;
-    tb_output_rules rules = {.inputs = &s->job.original->inputs,
-                             .force = is_scene || tb_option_value(s->arguments, "force")};
-    bool saved = tb_output_begin(&output, path, &rules, problems);
-    if (saved && !rehearsal) {
-        tb_remove_if_aborted(output.temporary);
-        int error = is_scene
-                        ? write_scene(s, &output)
-                        : tb_save_history(&s->scorer, &s->search.history, output.temporary, output.folder);
-        error = error ? error : tb_output_commit(&output);
-        tb_remove_if_aborted(NULL);
-        if (error > 0)
-            tb_system_error(problems, "cannot write '%s': %s", path, strerror(error));
-        if ((saved = !error) && !s->quiet && !s->json)
-            printf("Wrote %s\n", path);
-    }
-    tb_output_discard(&output);
-    return saved;
+    tb_tuning_files files = {s->arguments, &s->scorer, &s->search.history, s->quiet || s->json};
+    return tb_save_tuning_file(&files, option, rehearsal, problems);
 }
 
 static void score_holdout(tuner *s, tb_tuning_report *report) {
@@ -228,7 +154,9 @@ static tb_exit search_and_report(tuner *s, const double *start, tb_problems *pro
     restore_signals();
     tb_end_progress(&s->progress);
     if (problems->errors || !s->search.history.scores.count)
-        return interruption ? (tb_exit)(128 + interruption) : TB_EXIT_BAD_INPUT;
+        return interruption            ? (tb_exit)(128 + interruption)
+               : s->scorer.failed_fast ? TB_EXIT_CHECK_FAILED
+                                       : TB_EXIT_BAD_INPUT;
     report.interrupted = interruption;
     report.seconds = tb_now() - s->progress.started;
     bool answered = report_doubts(s, problems);
@@ -266,8 +194,7 @@ static bool prepare(tuner *s, const tb_setup *setup, double *start, tb_problems 
 }
 
 static tb_exit tune(tb_arguments *arguments, tb_problems *problems) {
-    int format =
-        tb_choice_option(arguments, "format", (const char *const[]){"table", "json", NULL}, problems);
+    int format = tb_json_option(arguments, problems);
     tb_setup setup;
     if (!tb_set_up(&setup, arguments->operands.items[0], arguments, problems) || format < 0) {
         tb_setup_free(&setup);
@@ -275,12 +202,11 @@ static tb_exit tune(tb_arguments *arguments, tb_problems *problems) {
     }
     tuner s = {.arguments = arguments, .json = format == 1, .quiet = setup.quiet};
     s.job = (tb_tuning_job){.original = setup.scene,
-                            .request = {.path = arguments->operands.items[0],
-                                        .sets = tb_option_values(arguments, "set"),
-                                        .sweeps = tb_option_values(arguments, "sweep")},
+                            .request = setup.request,
                             .tuning = &s.tuning,
                             .engine = setup.engine,
                             .threads = setup.threads,
+                            .fail_fast = setup.fail_fast,
                             .interrupted = &interruption,
                             .problems = problems};
     s.scorer.job = &s.job;
@@ -298,10 +224,9 @@ static tb_exit tune(tb_arguments *arguments, tb_problems *problems) {
 static const tb_option OPTIONS[] = {
     {"output", 'o', "FILE", "Save every candidate, as results"},
     {"write", 0, "FILE", "Save the best values, as a scene that extends this one"},
-    {"holdout", 0, "SHARE|LIST", "Fit without these variants, then score on them"},
+    {"holdout", 0, "PART", "Fit without a share or a list of variants, then score on it"},
     {"budget", 0, "N", "The most candidates to try, in place of the scene's"},
     {"format", 0, "FORMAT", "table (default) or json"},
-    {"force", 0, NULL, "Replace any regular file that is not an input"},
     {0},
 };
 

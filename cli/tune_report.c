@@ -2,7 +2,8 @@
 
 #include "analysis/tune/firmness.h"
 #include "cli/formats.h"
-#include "cli/setup.h"
+
+#include <stdio.h>
 
 static const char *const FIXEDNESS[] = {"well fixed", "weakly fixed", "not fixed", "fixed only jointly"};
 

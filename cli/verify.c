@@ -1,6 +1,8 @@
 // tumble verify
 #include "analysis/verify/verify.h"
 #include "cli/console.h"
+#include "cli/derived_file.h"
+#include "cli/junit.h"
 #include "cli/setup.h"
 #include "cli/verdicts.h"
 
@@ -67,8 +69,10 @@ static bool may_update(const tb_setup *setup, const char *path, bool foreign, tb
     if (tb_is_input(&setup->scene->inputs, path))
         return tb_error(problems, TB_NOWHERE, "'%s' is an input of the scene, so it cannot be its baseline",
                         path);
-    return !foreign ||
-           tb_error(problems, TB_NOWHERE, "'%s' exists and is not a baseline; choose another name", path);
+    return !foreign || setup->force ||
+           tb_error(problems, TB_NOWHERE,
+                    "'%s' exists and is not a baseline; choose another name, or replace it with --force",
+                    path);
 }
 
 // --update replaces a damaged baseline, as after a merge, but only under a baseline's name.
@@ -120,7 +124,8 @@ static tb_exit verify(tb_arguments *arguments, tb_problems *problems) {
     if (!tb_whole_option(arguments, "repeat", 0, TB_MOST_VARIANTS, &j.repeats, problems) ||
         !tb_may_write_junit(junit, problems) || problems->errors)
         return TB_EXIT_BAD_INPUT;
-    for (int i = 0; i < scenes; i++)
+    bool fail_fast = tb_option_value(arguments, "fail-fast");
+    for (int i = 0; i < scenes && !(fail_fast && passed < i); i++)
         passed += verify_path(&j, arguments->operands.items[i], problems);
     if (scenes > 1 && !j.quiet)
         printf("\n%d of %d scenes passed\n", passed, scenes);

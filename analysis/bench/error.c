@@ -5,13 +5,7 @@
 // Adds the greatest value of a signal, over the steps and the variants, to the overall figures. Returns its
 // place among them.
 static int add_peak(tb_scene *scene, const char *signal, tb_problems *problems) {
-    const char *text = tb_format(&scene->arena, "max(max(%s))", signal);
-    tb_measure_scope scope = tb_make_measure_scope(scene, TB_WHOLE_SWEEP);
-    tb_metric figure =
-        tb_compile_measure(&scope, tb_new_scalar(&scene->arena, text, TB_NOWHERE), "solver error", problems);
-    figure.variable = scene->variables++;
-    TB_ARENA_PUSH(&scene->arena, scene->measures.overall, figure);
-    return scene->measures.overall.count - 1;
+    return tb_add_hidden_figure(scene, tb_format(&scene->arena, "max(max(%s))", signal), problems);
 }
 
 tb_solver_error tb_find_solver_error(const tb_trial *trial, tb_problems *problems) {

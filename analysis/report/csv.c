@@ -181,11 +181,9 @@ static bool write_series(table *t, tb_window variants) {
 
 static bool write_table(table *t, long variant) {
     const tb_results *results = t->results;
-    tb_window rows = {.count = results->variants};
-    if (variant >= 0 && !tb_find_variant_rows(results, "variant", variant, &rows, t->problems))
+    tb_window rows = {.count = variant < 0 ? results->variants : 1};
+    if (variant >= 0 && (rows.first = tb_find_variant(results, variant, t->problems)) < 0)
         return false;
-    if (variant >= 0 && !rows.count)
-        return tb_error(t->problems, TB_NOWHERE, "'%s' has no variant %ld", results->path, variant);
     tb_list_excerpts(results, t->name, &t->arena, &t->columns);
     if (!t->columns.count)
         return tb_error(t->problems, TB_NOWHERE,

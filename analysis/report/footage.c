@@ -201,11 +201,8 @@ static void build_model(tb_footage *p) {
 
 // The variant's row and hash. Returns -1 after an error.
 static long locate(const tb_results *results, long variant, uint64_t *hash, tb_problems *problems) {
-    tb_window rows;
-    if (!tb_find_variant_rows(results, "variant", variant, &rows, problems) ||
-        !(rows.count || tb_error(problems, TB_NOWHERE, "'%s' has no variant %ld", results->path, variant)))
-        return -1;
-    return tb_read_state_hashes(results, rows.first, 1, hash, problems) ? rows.first : -1;
+    long row = tb_find_variant(results, variant, problems);
+    return row >= 0 && tb_read_state_hashes(results, row, 1, hash, problems) ? row : -1;
 }
 
 bool tb_load_footage(tb_footage *footage, const tb_showing *showing, long variant, long most_rows,

@@ -7,39 +7,10 @@
 
 enum { MOST_FAILURES = 1000, MOST_SCENE_BYTES = 200000 };
 
-// One that reads a statistic directly cannot be checked, since the results keep only the named figures.
-static bool is_checkable(const tb_measures *measures, const tb_program *condition) {
-    for (int i = 0; i < condition->length; i++)
-        for (int k = 0; k < measures->statistics.count; k++)
-            if (condition->code[i].opcode == TB_OP_VARIABLE &&
-                condition->code[i].index == measures->statistics.items[k].variable)
-                return false;
-    return true;
-}
-
-// Results do not say which expectations about the whole sweep were false, so they are checked again.
 static void put_false_overall(tb_payload *payload, const tb_showing *showing) {
-    const tb_scene *scene = showing->scene;
-    const tb_measures *measures = &scene->measures;
-    tb_machine machine = {.width = 1, .variables = tb_allocate((size_t)scene->variables, sizeof(double))};
-    memcpy(machine.variables, scene->extent.first_values,
-           sizeof(double) * (size_t)(TB_FIRST_PARAMETER + scene->parameters.list.count));
-    int known = 0;
-    for (int i = 0; i < showing->results->overall.count; i++) {
-        int figure = tb_find_name(&measures->overall_names, showing->results->overall.items[i].name);
-        if (figure >= 0)
-            machine.variables[measures->overall.items[figure].variable] =
-                showing->results->overall.items[i].value;
-        known += figure >= 0;
-    }
-    for (int i = 0; known == measures->overall.count && i < measures->expectations.count; i++) {
-        const tb_expectation *expectation = &measures->expectations.items[i];
-        if (expectation->overall && is_checkable(measures, &expectation->condition) &&
-            !tb_is_true(*tb_machine_run(&machine, &expectation->condition)))
-            tb_put_text(payload, NULL, expectation->text);
-    }
-    tb_machine_free(&machine);
-    free(machine.variables);
+    tb_names untrue = tb_false_overall(&showing->results->arena, showing->results);
+    for (int i = 0; i < untrue.list.count; i++)
+        tb_put_text(payload, NULL, untrue.list.items[i]);
 }
 
 static void put_scene(tb_payload *payload, const tb_showing *showing, tb_problems *problems) {

@@ -211,6 +211,8 @@ static bool take_piece(void *context, tb_piece *piece) {
     for (int member = 0; member < piece->count; member++) {
         record_invalid_before(b, piece->variants[member] / b->scorer->variants);
         tb_outcome_add_member(&b->outcome, piece, member);
+        if ((b->scorer->failed_fast = b->scorer->job->fail_fast && b->outcome.first_failures.count))
+            return tb_error(b->scorer->job->problems, TB_NOWHERE, "%s", b->outcome.first_failures.items[0]);
         if (++b->taken < b->each)
             continue;
         tb_problems unheard = {0};

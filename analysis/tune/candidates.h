@@ -18,6 +18,7 @@ typedef struct {
     const tb_tuning *tuning;
     const tb_engine *engine;
     int threads;
+    bool fail_fast;                // a simulation that fails is an error
     const atomic_int *interrupted; // anything but 0 ends the work early
     tb_problems *problems;
 } tb_tuning_job;
@@ -33,6 +34,7 @@ typedef struct {
     tb_doubles overall;  // the overall figures of the best candidate
     long dropped_rows;   // of the recording
     const char *failure; // why the first candidate that was lost was lost; NULL if none was
+    bool failed_fast;
     tb_arena arena;
 } tb_scorer;
 

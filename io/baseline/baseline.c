@@ -8,9 +8,7 @@
 enum { FORMAT = 1, MARKS_IN_A_LINE = 20 };
 
 const char *tb_baseline_path(tb_arena *arena, const char *scene_path) {
-    const char *name = tb_base_name(scene_path), *dot = strrchr(name, '.');
-    size_t length = dot && dot > name ? (size_t)(dot - scene_path) : strlen(scene_path);
-    return tb_format(arena, "%.*s.baseline", (int)length, scene_path);
+    return tb_with_ending(arena, scene_path, ".baseline");
 }
 
 // ---- Writing ----

@@ -75,7 +75,7 @@ bool tb_takes_arguments(tb_compiler *compiler, const tb_syntax *call, int least,
                      least == most   ? ""
                      : given < least ? "at least "
                                      : "at most ",
-                     given < least ? least : most, (given < least ? least : most) == 1 ? "" : "s", given);
+                     given < least ? least : most, tb_plural(given < least ? least : most), given);
     return false;
 }
 

@@ -29,6 +29,13 @@ tb_dimension tb_dimension_of(const char *unit);
 
 bool tb_same_dimension(tb_dimension a, tb_dimension b);
 
+// Makes *so_far the dimension of one more value. Returns false if that is of another kind than those before.
+static inline bool tb_widen_dimension(tb_dimension *so_far, tb_dimension found) {
+    bool agrees = !so_far->certainty || !found.certainty || tb_same_dimension(*so_far, found);
+    *so_far = found.certainty ? found : *so_far;
+    return agrees;
+}
+
 // a times b to the given power.
 tb_dimension tb_dimension_product(tb_dimension a, tb_dimension b, int power);
 

@@ -1,9 +1,8 @@
 // The catalogue of a file's arrays. tile.c reads them.
 #include "io/results/arrays.h"
 
+#include "io/results/attribute.h"
 #include "io/results/tile.h"
-
-#include "io/results/text_heap.h"
 
 #include <hdf5_hl.h>
 #include <string.h>
@@ -16,20 +15,6 @@ typedef struct {
     const char *group;
     int depth;
 } walker;
-
-static const char *text_attribute(tb_arena *arena, hid_t object, const char *name) {
-    char *text = NULL;
-    hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), type = H5Aget_type(attribute),
-          space = H5Aget_space(attribute);
-    bool read = H5Tis_variable_str(type) > 0 && H5Sget_simple_extent_npoints(space) == 1 &&
-                tb_texts_are_sound(attribute, 0, 1) && H5Aread(attribute, type, &text) >= 0 && text;
-    const char *kept = read ? tb_format(arena, "%s", text) : "";
-    H5free_memory(text);
-    H5Sclose(space);
-    H5Tclose(type);
-    H5Aclose(attribute);
-    return kept;
-}
 
 static herr_t name_scale(hid_t dataset, unsigned axis, hid_t scale, void *name) {
     (void)dataset, (void)axis;
@@ -95,7 +80,7 @@ static bool add_array(const walker *w, hid_t dataset, const char *name) {
     *array = (tb_array){.group = w->group,
                         .name = tb_format(w->arena, "%s", name),
                         .path = tb_format(w->arena, "%s%s/%s", *w->group ? "/" : "", w->group, name),
-                        .unit = text_attribute(w->arena, dataset, "units"),
+                        .unit = tb_text_attribute(w->arena, dataset, "units"),
                         .is_axis = H5DSis_scale(dataset) > 0};
     if (!set_type(array, dataset) || !set_shape(w, array, dataset))
         return false;
@@ -167,7 +152,7 @@ bool tb_open_arrays(tb_arrays *arrays, const char *path, tb_problems *problems) 
     if (!arrays->results)
         return false;
     tb_arena *arena = &arrays->results->arena;
-    arrays->version = text_attribute(arena, arrays->results->file, "tumble_version");
+    arrays->version = tb_text_attribute(arena, arrays->results->file, "tumble_version");
     bool listed = walk(&(walker){arrays, arena, "", 0}, arrays->results->file);
     const tb_array *hash = tb_find_array(arrays, "/hash");
     if (!listed || !hash || hash->type != TB_HASH_CELLS || hash->width != 1 ||

@@ -1,6 +1,6 @@
 #include "io/results/excerpt.h"
 
-#include "io/results/hdf.h"
+#include "io/results/attribute.h"
 #include "io/results/text_heap.h"
 #include "io/text/inputs.h"
 
@@ -9,27 +9,6 @@
 
 // A damaged file may claim any size, which must not become an allocation.
 #define MOST_VALUES 1e9
-
-static hid_t utf8_type(void) {
-    hid_t type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, H5T_VARIABLE);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    return type;
-}
-
-static const char *unit_of(hid_t dataset, tb_arena *arena) {
-    char *text = NULL;
-    hid_t type = utf8_type(), attribute = H5Aopen(dataset, "units", H5P_DEFAULT),
-          space = H5Aget_space(attribute);
-    bool read = H5Sget_simple_extent_npoints(space) == 1 && tb_texts_are_sound(attribute, 0, 1) &&
-                H5Aread(attribute, type, &text) >= 0 && text;
-    const char *unit = read ? tb_format(arena, "%s", text) : "";
-    H5free_memory(text);
-    H5Sclose(space);
-    H5Aclose(attribute);
-    H5Tclose(type);
-    return unit;
-}
 
 static bool describe(hid_t dataset, const char *path, tb_arena *arena, tb_excerpt *excerpt) {
     hsize_t lengths[TB_MOST_AXES] = {1, 1, 1, 1};
@@ -40,7 +19,7 @@ static bool describe(hid_t dataset, const char *path, tb_arena *arena, tb_excerp
     *excerpt =
         (tb_excerpt){.path = path,
                      .name = tb_base_name(path),
-                     .unit = unit_of(dataset, arena),
+                     .unit = tb_text_attribute(arena, dataset, "units"),
                      .rank = rank,
                      .is_text = H5Tget_class(type) == H5T_STRING,
                      .is_single = H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == sizeof(float)};
@@ -129,7 +108,7 @@ bool tb_read_excerpt(const tb_results *results, tb_excerpt *excerpt, tb_window w
         return true;
     void *buffer =
         tb_arena_take(arena, (size_t)excerpt->count, excerpt->is_text ? sizeof(char *) : sizeof(double));
-    hid_t dataset = H5Dopen2(results->file, excerpt->path, H5P_DEFAULT), text = utf8_type();
+    hid_t dataset = H5Dopen2(results->file, excerpt->path, H5P_DEFAULT), text = tb_hdf_text_type();
     bool read = read_slab(dataset, excerpt->rank, start, stride, counts,
                           excerpt->is_text ? text : H5T_NATIVE_DOUBLE, buffer);
     H5Tclose(text);
@@ -182,4 +161,12 @@ bool tb_find_variant_rows(const tb_results *results, const char *path, long vari
     H5Dclose(dataset);
     *rows = (tb_window){.first = first, .count = end - first};
     return (first >= 0 && end >= first) || damaged(results, path, problems);
+}
+
+long tb_find_variant(const tb_results *results, long variant, tb_problems *problems) {
+    tb_window rows;
+    bool found =
+        tb_find_variant_rows(results, "variant", variant, &rows, problems) &&
+        (rows.count || tb_error(problems, TB_NOWHERE, "'%s' has no variant %ld", results->path, variant));
+    return found ? rows.first : -1;
 }

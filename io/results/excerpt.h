@@ -45,6 +45,9 @@ bool tb_read_state_hashes(const tb_results *results, long first, long count, uin
 bool tb_find_variant_rows(const tb_results *results, const char *path, long variant, tb_window *rows,
                           tb_problems *problems);
 
+// A variant's row among those of the file. -1 after an error, as when the file lacks it.
+long tb_find_variant(const tb_results *results, long variant, tb_problems *problems);
+
 // How many numbers a dataset with axes of variants and time has in one sample.
 static inline long tb_sample_width(const tb_excerpt *series) {
     return series->lengths[2] * series->lengths[3];

@@ -9,6 +9,7 @@
 
 #define TB_RESULTS_FORMAT "tumble-results"
 #define TB_RESULTS_VERSION 1
+#define TB_FALSE_EXPECTATIONS "false_expectations" // an attribute of /overall, with one on each line
 #define TB_VERSION "0.1.0"
 
 // A dataset with a row for each variant.

@@ -1,6 +1,6 @@
 #include "io/results/reader.h"
 
-#include "io/results/hdf.h"
+#include "io/results/attribute.h"
 #include "io/results/layout.h"
 #include "io/results/text_heap.h"
 
@@ -10,31 +10,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// Reads an attribute that holds one value.
-static bool read_attribute(hid_t object, const char *name, hid_t type, void *value) {
-    hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
-    bool read = H5Sget_simple_extent_npoints(space) == 1 && tb_texts_are_sound(attribute, 0, 1) &&
-                H5Aread(attribute, type, value) >= 0;
-    H5Sclose(space);
-    H5Aclose(attribute);
-    return read;
-}
-
-// "" if there is none.
-static const char *text_attribute(tb_arena *arena, hid_t object, const char *name) {
-    char *text = NULL;
-    hid_t type = tb_hdf_text_type();
-    const char *kept = read_attribute(object, name, type, &text) && text ? tb_format(arena, "%s", text) : "";
-    H5free_memory(text);
-    H5Tclose(type);
-    return kept;
-}
-
 const char *tb_results_note(tb_arena *arena, const tb_results *results, const char *group, const char *name) {
     hid_t object = H5Gopen2(results->file, group, H5P_DEFAULT);
-    const char *text = text_attribute(arena, object, name);
+    const char *text = tb_text_attribute(arena, object, name);
     H5Gclose(object);
     return text;
+}
+
+tb_names tb_false_overall(tb_arena *arena, const tb_results *results) {
+    tb_names texts = {0};
+    for (const char *rest = tb_results_note(arena, results, "overall", TB_FALSE_EXPECTATIONS); *rest;) {
+        size_t length = strcspn(rest, "\n");
+        tb_add_name(arena, &texts, tb_arena_text(arena, rest, length));
+        rest += length + strspn(rest + length, "\n");
+    }
+    return texts;
 }
 
 static hid_t open_file(const char *path) {
@@ -74,8 +64,8 @@ static bool add_columns(tb_results *results, hid_t group, const char *name, bool
                             : lengths[1] <= 4 ? tb_format(&results->arena, "%s.%c", name, "xyzw"[i])
                                               : tb_format(&results->arena, "%s.%d", name, i);
         TB_ARENA_PUSH(&results->arena, results->columns,
-                      (tb_results_column){label, text_attribute(&results->arena, dataset, "units"), is_text,
-                                          is_metric, dataset, rank == 1 ? -1 : i});
+                      (tb_results_column){label, tb_text_attribute(&results->arena, dataset, "units"),
+                                          is_text, is_metric, dataset, rank == 1 ? -1 : i});
     }
     return true;
 }
@@ -84,7 +74,7 @@ static bool add_member(tb_results *results, hid_t group, const char *group_name,
     hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
     bool is_axis = H5DSis_scale(dataset) > 0, added = true;
     if (tb_equal(group_name, "overall")) {
-        tb_overall_figure figure = {name, text_attribute(&results->arena, dataset, "units"), 0};
+        tb_overall_figure figure = {name, tb_text_attribute(&results->arena, dataset, "units"), 0};
         added = shape_of(dataset, (hsize_t[2]){0}) == 0 &&
                 H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &figure.value) >= 0;
         TB_ARENA_PUSH(&results->arena, results->overall, figure);
@@ -126,13 +116,13 @@ static bool open_checked(tb_results *results, tb_problems *problems) {
         results->file = open_file(path);
     if (results->file < 0 ? S_ISREG(status.st_mode) && H5Fis_hdf5(path) > 0
                           : H5Aexists(results->file, "tumble_version") > 0 &&
-                                !*text_attribute(&results->arena, results->file, "tumble_version"))
+                                !*tb_text_attribute(&results->arena, results->file, "tumble_version"))
         return tb_error(problems, TB_NOWHERE, "'%s' is damaged or truncated", path);
     if (results->file < 0 ||
-        !tb_equal(text_attribute(&results->arena, results->file, "format"), TB_RESULTS_FORMAT))
+        !tb_equal(tb_text_attribute(&results->arena, results->file, "format"), TB_RESULTS_FORMAT))
         return tb_error(problems, TB_NOWHERE,
                         "'%s' is not a tumble results file; 'tumble run SCENE' writes one", path);
-    if (read_attribute(results->file, "format_version", H5T_NATIVE_INT, &version) &&
+    if (tb_read_attribute(results->file, "format_version", H5T_NATIVE_INT, &version) &&
         version > TB_RESULTS_VERSION)
         return tb_error(problems, TB_NOWHERE,
                         "'%s' has format version %d, which needs a newer tumble than this one", path,
@@ -204,7 +194,7 @@ tb_file_kind tb_identify_file(const char *path) {
     tb_results *results = tb_open_results(path, &unheard);
     long in_sweep = 0;
     tb_file_kind kind = !results ? TB_NOT_RESULTS
-                        : read_attribute(results->file, "sweep_variants", H5T_NATIVE_LONG, &in_sweep) &&
+                        : tb_read_attribute(results->file, "sweep_variants", H5T_NATIVE_LONG, &in_sweep) &&
                                 results->variants < in_sweep
                             ? TB_PART_OF_A_SWEEP
                             : TB_WHOLE_SWEEP_RESULTS;

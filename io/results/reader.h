@@ -2,6 +2,7 @@
 #ifndef TB_IO_RESULTS_READER_H
 #define TB_IO_RESULTS_READER_H
 
+#include "io/text/names.h"
 #include "io/text/problems.h"
 
 #include <stdint.h>
@@ -40,6 +41,9 @@ bool tb_read_texts(const tb_results *results, int column, long first, long count
 
 // A group's text attribute, or "".
 const char *tb_results_note(tb_arena *arena, const tb_results *results, const char *group, const char *name);
+
+// The expectations on overall figures that were false.
+tb_names tb_false_overall(tb_arena *arena, const tb_results *results);
 
 typedef enum { TB_NOT_RESULTS, TB_PART_OF_A_SWEEP, TB_WHOLE_SWEEP_RESULTS } tb_file_kind;
 

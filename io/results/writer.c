@@ -151,6 +151,8 @@ static hid_t add_dataset(tb_writer *w, const tb_dataset *from, bool over_time) {
     for (int i = 1; i < dataset.rank; i++)
         dataset.chunk[i] = over_time && i == 1 ? (hsize_t)layout->slab_samples : dataset.axes[i].length;
     dataset.chunk[0] = over_time ? (hsize_t)layout->piece_size : rows_per_chunk(layout, from->width);
+    if (from->axis && !from->bodies) // a chunk cannot be empty
+        dataset.chunk[0] = 0;
     return tb_hdf_add(&w->hdf, group, &dataset);
 }
 
@@ -198,16 +200,16 @@ tb_writer *tb_writer_open(const char *path, const tb_layout *layout) {
     return w;
 }
 
-static void note_on_shard(tb_writer *w, const char *name, const char *text) {
-    tb_hdf_attribute(&w->hdf, tb_hdf_group(&w->hdf, "shard"), name, w->hdf.text_type, &text);
+void tb_write_note(tb_writer *w, const char *group, const char *name, const char *text) {
+    tb_hdf_attribute(&w->hdf, tb_hdf_group(&w->hdf, group), name, w->hdf.text_type, &text);
 }
 
 void tb_writer_mark_shard(tb_writer *w, const char *part, const char *among, const char *engine) {
     int statistics = w->layout->scene->measures.statistics.count;
     w->is_shard = true;
-    note_on_shard(w, "part", part);
-    note_on_shard(w, "among", among);
-    note_on_shard(w, "engine", engine);
+    tb_write_note(w, "shard", "part", part);
+    tb_write_note(w, "shard", "among", among);
+    tb_write_note(w, "shard", "engine", engine);
     if (!statistics)
         return;
     hid_t group = tb_hdf_group(&w->hdf, "shard");
@@ -316,8 +318,8 @@ bool tb_write_piece(tb_writer *w, tb_piece *piece) {
 int tb_writer_close(tb_writer *w, const double *overall) {
     const tb_measures *measures = &w->layout->scene->measures;
     if (w->is_shard) {
-        note_on_shard(w, "dropped_rows", tb_format(&w->arena, "%ld", w->dropped_rows));
-        note_on_shard(w, "warning", w->warning ? w->warning : "");
+        tb_write_note(w, "shard", "dropped_rows", tb_format(&w->arena, "%ld", w->dropped_rows));
+        tb_write_note(w, "shard", "warning", w->warning ? w->warning : "");
     }
     hid_t group = tb_hdf_group(&w->hdf, "overall");
     for (int i = 0; overall && i < measures->overall.count; i++) {

@@ -8,6 +8,9 @@ typedef struct tb_writer tb_writer;
 
 tb_writer *tb_writer_open(const char *path, const tb_layout *layout);
 
+// Gives a group an attribute of text.
+void tb_write_note(tb_writer *writer, const char *group, const char *name, const char *text);
+
 // Makes the file a shard, before its first piece: `part`, such as "3/8", of the variants listed in `among`.
 void tb_writer_mark_shard(tb_writer *writer, const char *part, const char *among, const char *engine);
 

@@ -25,7 +25,8 @@ static void store(target to, const void *value, size_t size) {
 }
 
 const tb_node *tb_resolve(const tb_form_context *context, const tb_node *node) {
-    return node && context->scope ? context->scope->resolve(context->scope, node) : node;
+    return node && context->scope && context->scope->resolve ? context->scope->resolve(context->scope, node)
+                                                             : node;
 }
 
 const char *tb_value_fault(const tb_key *key, double value) {
@@ -66,7 +67,7 @@ tb_program tb_compile_number(const tb_form_context *context, const tb_node *node
                             .subject = path};
     tb_dimension found = {0};
     double value = 0;
-    if (node->variable && context->scope) {
+    if (node->variable && context->scope && context->scope->swept_dimension) {
         tb_emit_load(&compiler, TB_OP_VARIABLE, node->variable);
         found = context->scope->swept_dimension(context->scope, node->variable);
     } else if (tb_read_number(node->text, &value)) {
@@ -108,7 +109,7 @@ tb_program tb_compile_quantity(const tb_form_context *context, const tb_node *no
         fabs(value) > 2 * TB_PI && 2 * value == floor(2 * value))
         tb_report(context->problems, TB_WARNING, node->where,
                   "%s: a bare angle is in radians; for degrees, write '%g deg'", path, value);
-    if (context->scope)
+    if (context->scope && context->scope->used_as)
         context->scope->used_as(context->scope, node, unit);
     return program;
 }
@@ -246,10 +247,9 @@ static void read_choice(target to, const tb_key *key, const tb_node *node) {
         return;
     tb_suggestion suggestion = {.typed = node->text};
     tb_text all = {0};
-    for (int i = 0; key->choices[i]; i++) {
+    for (int i = 0; key->choices[i]; i++)
         tb_consider(&suggestion, key->choices[i]);
-        tb_appendf(&all, "%s%s", i == 0 ? "" : key->choices[i + 1] ? ", " : " or ", key->choices[i]);
-    }
+    tb_append_choices(&all, key->choices);
     tb_error(to.context->problems, node->where, "%s: expected %s, not '%s'%s", to.path, all.items,
              tb_node_text(to.context->arena, node), tb_advice(&suggestion));
     free(all.items);
@@ -317,6 +317,8 @@ static void report_unknown(target to, const tb_section *section, const tb_node *
         advice = "; put a space after the colon";
     else if (isdigit((unsigned char)*name) && tb_is_null(entry))
         advice = "; decimals take a point, not a comma";
+    else if (!*advice && section == &TB_SWEEP_BLOCK_SECTION)
+        advice = "; in a list of blocks, keys and their values belong under 'grid'";
     else if (!*advice && section != &TB_BODY_SECTION && section != &TB_MATERIAL_SECTION &&
              tb_find_key(&TB_WORLD_SECTION, name))
         advice = "; it belongs under 'world'";

@@ -8,7 +8,7 @@
 
 typedef struct tb_form_scope tb_form_scope;
 
-// What forms are compiled in. A particular scope begins with this struct.
+// What forms are compiled in. A particular scope begins with this struct. One of constants has `names` alone.
 struct tb_form_scope {
     tb_scope names;
     // The value that `node` stands for, if it is the name of a parameter that is not a number; else `node`.

@@ -155,6 +155,8 @@ static void compile_value(tb_measure_scope *scope, tb_compiler *compiler, const 
         }
     if (defined)
         *dimension = scene->templates[0].definitions[variable].dimension;
+    if (scope->met_varying && scene->extent.varies[variable])
+        *scope->met_varying = true;
     if (!scene->extent.varies[variable])
         tb_emit_constant(compiler, scene->extent.first_values[variable]);
     else if (!scope->fixed && scope->level != TB_WHOLE_SWEEP)

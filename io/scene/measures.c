@@ -90,6 +90,15 @@ static void read_overall(tb_scene *scene, const tb_node *entry, tb_problems *pro
     TB_ARENA_PUSH(&scene->arena, scene->measures.overall, figure);
 }
 
+int tb_add_hidden_figure(tb_scene *scene, const char *expression, tb_problems *problems) {
+    tb_measure_scope scope = tb_make_measure_scope(scene, TB_WHOLE_SWEEP);
+    tb_metric figure = tb_compile_measure(&scope, tb_new_scalar(&scene->arena, expression, TB_NOWHERE),
+                                          expression, problems);
+    figure.variable = scene->variables++;
+    TB_ARENA_PUSH(&scene->arena, scene->measures.overall, figure);
+    return scene->measures.overall.count - 1;
+}
+
 static void read_expectation(tb_scene *scene, const tb_node *node, tb_problems *problems) {
     const tb_syntax *syntax = tb_parse_node(&scene->arena, node, "expect", problems);
     if (!syntax)

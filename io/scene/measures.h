@@ -119,6 +119,7 @@ typedef struct {
     int counter_count;
     bool has_status;                    // the variant is over, and its expectations are checked
     bool fixed;                         // parameters must be the same in every variant, and become constants
+    bool *met_varying;                  // if not NULL, it is set by one that is not
     const struct tb_copy_binding *copy; // within sum() and the like: which copy a repeated name stands for
 } tb_measure_scope;
 
@@ -142,6 +143,9 @@ long tb_fixed_index(const tb_measure_scope *scope, tb_compiler *compiler, const 
 
 // Gives a metric its variable and its name, unless that is taken. Returns the variable.
 int tb_add_metric(tb_scene *scene, tb_metric metric, tb_location where, tb_problems *problems);
+
+// Adds an overall figure that has no name, for a command's own use. Returns its place among them.
+int tb_add_hidden_figure(tb_scene *scene, const char *expression, tb_problems *problems);
 
 // Each reads its part of a scene whose bodies are known.
 void tb_read_comparison(tb_scene *scene, const tb_node *node, tb_problems *problems);

@@ -2,8 +2,8 @@
 #include "io/scene/builder.h"
 #include "io/scene/compilation.h"
 
-// A filter is tried on the first variant and the last. Unless it names bodies or types, it chooses among
-// those that can move.
+// A body is recorded if the filter accepts it in any variant. Unless the filter names bodies or types, it
+// chooses among those that can move.
 static void choose_bodies(tb_scene *scene, const tb_node *node, tb_problems *problems) {
     tb_compilation c = {.scope = tb_make_value_scope(scene, &scene->templates[0], problems)};
     c.context = (tb_form_context){&scene->arena, problems, &c.scope.form};
@@ -12,17 +12,11 @@ static void choose_bodies(tb_scene *scene, const tb_node *node, tb_problems *pro
          named = from.names_only || tb_lookup(node, "types");
     tb_builder builder = tb_make_builder(scene, NULL);
     tb_model model = {0};
-    for (int end = 0; node && !problems->errors && end < 2; end++) {
-        tb_build_model(&builder, end * (scene->sweep.variants - 1), &model);
+    for (long variant = 0; node && !problems->errors && variant < scene->sweep.variants; variant++) {
+        tb_build_model(&builder, variant, &model);
         int filter = tb_build_filter(&builder, &model, &from, TB_EVERYTHING);
-        for (int body = 0; body < model.bodies.count; body++) {
-            if (!model.bodies.items[body].shape_count) // a point stands in for what it lacks
-                TB_PUSH(model.shapes, (tb_shape){.body = body});
-            model.bodies.items[body].parent =
-                model.bodies.items[body].made ? model.bodies.items[body].parent : -1;
-        }
-        for (int shape = 0; shape < model.shapes.count; shape++)
-            chosen[model.shapes.items[shape].body] |= tb_accepts(&model, filter, shape);
+        for (int body = 0; body < model.bodies.count; body++)
+            chosen[body] |= model.bodies.items[body].made && tb_accepts_body(&model, filter, body);
     }
     tb_model_free(&model);
     tb_builder_free(&builder);

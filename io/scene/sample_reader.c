@@ -2,39 +2,6 @@
 
 #include "sim/base/random.h"
 
-uint64_t tb_document_seed(const tb_node *document) {
-    const tb_node *seed = tb_lookup(document, "seed");
-    const tb_node *named = seed ? tb_lookup(tb_lookup(document, "parameters"), seed->text) : NULL;
-    const char *text = named ? named->text : seed ? seed->text : "0";
-    double value = 0;
-    return tb_constant_of(text, &value, &(tb_dimension){0}) && fabs(value) <= 0x1p60
-               ? (uint64_t)(int64_t)value
-               : tb_mix_text(0, text);
-}
-
-// Returns false if the unit is of another kind than those before it.
-static bool widen(tb_dimension *so_far, tb_dimension found) {
-    bool agrees = !so_far->certainty || !found.certainty || tb_same_dimension(*so_far, found);
-    *so_far = found.certainty ? found : *so_far;
-    return agrees;
-}
-
-bool tb_read_pair(const tb_node *node, const char *path, const char *form, double pair[2],
-                  tb_dimension *dimension, tb_problems *problems) {
-    if (node->kind != TB_LIST || node->children.count != 2)
-        return tb_error(problems, node->where, "%s: expected %s", path, form);
-    for (int i = 0; i < 2; i++) {
-        const tb_node *item = node->children.items[i];
-        tb_dimension found;
-        if (!tb_constant_of(item->text, &pair[i], &found) || !isfinite(pair[i]))
-            return tb_error(problems, item->where, "%s: expected a number in %s, not '%.40s'", path, form,
-                            item->text);
-        if (!widen(dimension, found))
-            return tb_error(problems, item->where, "%s: the numbers are in different kinds of unit", path);
-    }
-    return true;
-}
-
 // Choices that are all numbers are patched into a variable. Any others need their node in every row.
 static bool read_choices(const tb_form_context *context, const tb_node *list, const char *path, long rows,
                          tb_sampled_key *key, tb_sweep_column *column) {
@@ -48,7 +15,7 @@ static bool read_choices(const tb_form_context *context, const tb_node *list, co
         tb_dimension found;
         if (!tb_constant_of(list->children.items[i]->text, &numbers[i], &found))
             column->kind = TB_CHOICES;
-        else if (!widen(&column->dimension, found))
+        else if (!tb_widen_dimension(&column->dimension, found))
             return tb_error(context->problems, list->children.items[i]->where,
                             "%s: the numbers are in different kinds of unit", path);
     }
@@ -62,26 +29,26 @@ static bool read_choices(const tb_form_context *context, const tb_node *list, co
     return true;
 }
 
-static bool cut_normal(const tb_node *within, const char *path, tb_sampled_key *key, tb_sweep_column *column,
-                       tb_problems *problems) {
+static bool cut_normal(tb_constant_scope *constants, const tb_node *within, const char *path,
+                       tb_sampled_key *key, tb_sweep_column *column) {
     double ends[2] = {0};
-    if (!tb_read_pair(within, path, "'within: [low, high]'", ends, &column->dimension, problems))
+    if (!tb_read_pair(constants, within, path, "'within: [low, high]'", ends, &column->dimension))
         return false;
     key->least = ends[0];
     key->most = ends[1];
     key->from = tb_normal_probability((ends[0] - key->first) / key->second);
     key->to = tb_normal_probability((ends[1] - key->first) / key->second);
     return key->to - key->from > 1e-9 ||
-           tb_error(problems, within->where, "%s: 'within' must rise, and hold some of the distribution",
-                    path);
+           tb_error(constants->context.problems, within->where,
+                    "%s: 'within' must rise, and hold some of the distribution", path);
 }
 
-static bool read_numeric(const tb_distribution_spec *spec, const char *path, tb_sampled_key *key,
-                         tb_sweep_column *column, tb_problems *problems) {
+static bool read_numeric(tb_constant_scope *constants, const tb_distribution_spec *spec, const char *path,
+                         tb_sampled_key *key, tb_sweep_column *column) {
     const tb_node *node = spec->uniform ? spec->uniform : spec->normal ? spec->normal : spec->log_uniform;
     double pair[2] = {0};
-    if (!tb_read_pair(node, path, spec->normal ? "[mean, deviation]" : "[low, high]", pair,
-                      &column->dimension, problems))
+    if (!tb_read_pair(constants, node, path, spec->normal ? "[mean, deviation]" : "[low, high]", pair,
+                      &column->dimension))
         return false;
     key->distribution = spec->uniform ? TB_UNIFORM : spec->normal ? TB_NORMAL : TB_LOG_UNIFORM;
     key->first = pair[0];
@@ -91,12 +58,13 @@ static bool read_numeric(const tb_distribution_spec *spec, const char *path, tb_
                         : spec->log_uniform && pair[0] <= 0 ? "'log_uniform' needs ends above 0"
                                                             : NULL;
     if (fault)
-        return tb_error(problems, node->where, "%s: %s", path, fault);
-    return !spec->within || cut_normal(spec->within, path, key, column, problems);
+        return tb_error(constants->context.problems, node->where, "%s: %s", path, fault);
+    return !spec->within || cut_normal(constants, spec->within, path, key, column);
 }
 
-bool tb_read_sampled_key(const tb_form_context *context, const tb_sample_spec *sample, uint64_t seed,
-                         int place, tb_sweep_column *column) {
+bool tb_read_sampled_key(tb_constant_scope *constants, const tb_sample_spec *sample, uint64_t seed, int place,
+                         tb_sweep_column *column) {
+    const tb_form_context *context = &constants->context;
     const tb_node *entry = sample->of->children.items[place];
     const char *path = tb_format(context->arena, "sweep.sample.of.%s", column->key);
     tb_form form = tb_compile_form(context, &TB_DISTRIBUTION_SECTION, entry, path);
@@ -122,5 +90,5 @@ bool tb_read_sampled_key(const tb_form_context *context, const tb_sample_spec *s
         key->axes[i] = tb_make_sobol_axis(place + i * key->keys, tb_mix(key->seed, (uint64_t)i));
     column->sampled = key;
     return spec->choice ? read_choices(context, spec->choice, path, (long)tb_sample_rows(sample), key, column)
-                        : read_numeric(spec, path, key, column, context->problems);
+                        : read_numeric(constants, spec, path, key, column);
 }

@@ -94,7 +94,6 @@ static void widen_extent(tb_scene *scene, const tb_builder *builder, const tb_mo
             builder->copies[i] > group->range.count ? builder->copies[i] : group->range.count;
     }
     extent->most_shapes = builder->shapes > extent->most_shapes ? builder->shapes : extent->most_shapes;
-
     extent->most_present = builder->present > extent->most_present ? builder->present : extent->most_present;
     extent->highest_rate = tb_max(model->settings.rate, extent->highest_rate);
     extent->latest_end = tb_max((double)model->steps / model->settings.rate, extent->latest_end);
@@ -173,7 +172,7 @@ static void number_bodies(tb_scene *scene, tb_problems *problems) {
                      scene->parameters.list.items[i]);
     scene->body_names = names;
     if (!scene->extent.bodies && !problems->errors)
-        tb_error(problems, scene->document->where, "the scene has no bodies");
+        tb_report(problems, TB_WARNING, scene->document->where, "the scene has no bodies");
 }
 
 // Bodies can be named once they are numbered, so variants that name any are built a second time.
@@ -181,8 +180,8 @@ static void check_references(tb_scene *scene, tb_problems *problems) {
     tb_builder builder = tb_make_builder(scene, problems);
     tb_model model = {0};
     builder.loading = scene;
-    for (long variant = 0; scene->has_references && scene->extent.bodies && variant < scene->sweep.variants &&
-                           !(variant && problems->errors);
+    bool wanted = scene->has_references && (scene->extent.bodies || !problems->errors);
+    for (long variant = 0; wanted && variant < scene->sweep.variants && !(variant && problems->errors);
          variant++)
         tb_build_model(&builder, variant, &model);
     for (int i = 0; i < scene->groups.count; i++)

@@ -3,7 +3,6 @@
 #include "sim/observe/ledger.h"
 
 #include <stdio.h>
-#include <string.h>
 
 struct tb_copy_binding {
     const tb_body_group *group;
@@ -91,8 +90,11 @@ static void compile_of_varying_copy(tb_compiler *compiler, const tb_syntax *synt
 static bool has_varying_index(tb_measure_scope *scope, const tb_syntax *syntax) {
     tb_problems unheard = {0};
     tb_compiler trial = {.arena = &unheard.arena, .problems = &unheard, .subject = ""};
-    bool varies = syntax->index && tb_fixed_index(scope, &trial, syntax->index) < 0 &&
-                  strstr(unheard.list.count ? unheard.list.items[0].message : "", "differs between");
+    bool varies = false;
+    tb_measure_scope watched = *scope;
+    watched.met_varying = &varies;
+    if (syntax->index)
+        tb_fixed_index(&watched, &trial, syntax->index);
     tb_finish(&trial);
     tb_problems_free(&unheard);
     return varies;
@@ -276,7 +278,8 @@ bool tb_compile_signal(tb_measure_scope *scope, tb_compiler *compiler, const tb_
                      : tb_find_signal_kind(syntax->member ? TB_OF_TOTALS : TB_OF_SCENE, syntax->name)};
     if (!signal.kind && !syntax->member && aggregate_of(syntax) == AGGREGATES)
         return false;
-    if (scope->level != TB_EACH_STEP) {
+    if (scope->level != TB_EACH_STEP &&
+        (signal.kind || call || tb_find_group(scope->scene, syntax->name, &(tb_body_range){0}))) {
         tb_compile_error(
             compiler, syntax,
             "'%s%s%s' changes during a run; put it inside a reducer, such as final(...) or max(...)",
@@ -284,6 +287,11 @@ bool tb_compile_signal(tb_measure_scope *scope, tb_compiler *compiler, const tb_
             syntax->member ? syntax->member
             : call         ? "()"
                            : "");
+    } else if (scope->level != TB_EACH_STEP) {
+        tb_suggestion suggestion = {.typed = syntax->name};
+        tb_consider_all(&suggestion, &scope->scene->group_names);
+        tb_compile_error(compiler, syntax, "'%s.%s' is neither a signal nor a swept path%s", syntax->name,
+                         syntax->member, tb_advice(&suggestion));
     } else if (!signal.kind) {
         (call ? compile_aggregate : compile_of_body)(scope, compiler, syntax, dimension);
     } else if (call) {

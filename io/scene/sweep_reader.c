@@ -1,5 +1,4 @@
 // Reads each kind of sweep block into rows and columns.
-#include "io/scene/form.h"
 #include "io/scene/path.h"
 #include "io/scene/sample_reader.h"
 #include "io/scene/sweep.h"
@@ -10,7 +9,8 @@
 enum { MOST_TEMPLATES = 100000 };
 
 typedef struct {
-    tb_form_context context; // constants only
+    tb_constant_scope *constants;
+    tb_form_context context; // theirs
     tb_inputs *inputs;
     tb_node *document;
     tb_sweep sweep;
@@ -61,13 +61,11 @@ static tb_sweep_column column_for(reader *r, const char *path, tb_location where
 }
 
 static void note_dimension(reader *r, tb_sweep_column *column, tb_dimension dimension, tb_location where) {
-    if (dimension.certainty == TB_BARE)
-        return;
-    if (column->dimension.certainty != TB_BARE && !tb_same_dimension(dimension, column->dimension))
+    tb_dimension before = column->dimension;
+    if (!tb_widen_dimension(&column->dimension, dimension))
         tb_error(r->context.problems, where,
                  "sweep: '%s' has values in both %s and %s, which are different kinds of unit", column->key,
-                 tb_unit_text(column->dimension).text, tb_unit_text(dimension).text);
-    column->dimension = dimension;
+                 tb_unit_text(before).text, tb_unit_text(dimension).text);
 }
 
 // A column is of numbers if every value is a constant.
@@ -95,7 +93,8 @@ static double read_range(reader *r, tb_sweep_column *column, const tb_node *node
         return 0;
     TB_EACH_CHILD (entry, node) {
         tb_dimension dimension;
-        if (tb_constant_of(entry->text, &(double){0}, &dimension))
+        if (!tb_equal(entry->key->text, "scale") &&
+            tb_evaluate_constant(r->constants, entry, &(double){0}, &dimension))
             note_dimension(r, column, dimension, entry->where);
     }
     double steps = (range->to - range->from) / range->step;
@@ -306,7 +305,7 @@ static void read_sample(reader *r, const tb_node *node) {
     for (int i = 0; i < spec->of->children.count; i++) {
         const tb_node *name = spec->of->children.items[i]->key;
         tb_sweep_column column = column_for(r, name->text, name->where, NULL);
-        if (column.path && tb_read_sampled_key(&r->context, spec, seed, i, &column))
+        if (column.path && tb_read_sampled_key(r->constants, spec, seed, i, &column))
             add_column(r, column);
     }
 }
@@ -366,13 +365,15 @@ static void classify(reader *r, int index) {
 
 tb_sweep tb_read_sweep(tb_arena *arena, tb_inputs *inputs, tb_node *document, int *variables,
                        tb_problems *problems) {
-    reader r = {{arena, problems, NULL}, inputs, document, {.variants = 1, .templates = 1}, *variables};
+    tb_constant_scope *constants = tb_make_constant_scope(arena, document, problems);
+    reader r = {constants, constants->context, inputs, document, {.variants = 1, .templates = 1}, *variables};
     const tb_node *blocks = tb_lookup(document, "sweep");
     if (blocks && blocks->kind != TB_LIST)
         tb_error(problems, blocks->where,
                  "sweep: expected a map of keys and their values, or a list of blocks");
     TB_EACH_CHILD (block, blocks)
         read_block(&r, block);
+    tb_refuse_swept_constants(constants, &r.sweep);
     long stride = 1;
     for (int i = r.sweep.blocks.count - 1; i >= 0; i--) {
         r.sweep.blocks.items[i].stride = stride;

@@ -1,5 +1,6 @@
 #include "io/scene/verification.h"
 
+#include "io/scene/constants.h"
 #include "io/scene/path.h"
 
 #include <string.h>
@@ -30,13 +31,14 @@ static void check_name(const tb_scene *scene, const tb_node *key, tb_problems *p
 }
 
 void tb_check_verification(tb_scene *scene, const tb_node *node, tb_problems *problems) {
-    tb_form_context context = {&scene->arena, problems, NULL};
-    tb_compile_form(&context, &TB_VERIFY_SECTION, node, "verify");
+    tb_constant_scope *constants = tb_make_constant_scope(&scene->arena, scene->document, problems);
+    tb_compile_form(&constants->context, &TB_VERIFY_SECTION, node, "verify");
     TB_EACH_CHILD (entry, tolerances_of(scene)) {
         check_name(scene, entry->key, problems);
-        tb_compile_form(&context, &TB_TOLERANCE_SECTION, entry,
+        tb_compile_form(&constants->context, &TB_TOLERANCE_SECTION, entry,
                         tb_join_path(&scene->arena, "verify.tolerance", entry->key->text));
     }
+    tb_refuse_swept_constants(constants, &scene->sweep);
 }
 
 bool tb_has_tolerances(const tb_scene *scene) {
@@ -49,12 +51,10 @@ bool tb_find_tolerance(const tb_scene *scene, const char *name, tb_tolerance_spe
         found = !found && is_copy_of(scene, name, entry->key->text) ? entry : found;
     if (!found)
         return false;
-    tb_arena arena = {0};
     tb_problems none = {0}; // the scene has been checked
-    tb_form form =
-        tb_compile_form(&(tb_form_context){&arena, &none, NULL}, &TB_TOLERANCE_SECTION, found, name);
+    tb_form form = tb_compile_form(&tb_make_constant_scope(&none.arena, scene->document, &none)->context,
+                                   &TB_TOLERANCE_SECTION, found, name);
     *tolerance = *(const tb_tolerance_spec *)form.prototype;
     tb_problems_free(&none);
-    tb_arena_free(&arena);
     return true;
 }

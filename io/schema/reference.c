@@ -60,19 +60,33 @@ static void write_type(tb_text *text, const tb_key *key) {
     }
 }
 
+static void write_default(tb_text *text, const tb_section *section, const tb_key *key, tb_arena *arena) {
+    const tb_node *fallback = tb_default_node(arena, key, TB_NOWHERE);
+    double number = 0;
+    if (fallback && tb_read_number(fallback->text, &number)) {
+        tb_appendf(text, "`%g`", number);
+    } else if (fallback) {
+        tb_appendf(text, "`%s`", tb_node_text(arena, fallback));
+    } else if (key->needed_by == ~0U || (key->needed_by && key->needed_by == key->only_for)) {
+        tb_appendf(text, "required");
+    } else if (key->needed_by) {
+        tb_appendf(text, "required for ");
+        write_choices(text, tb_selector_of(section)->choices, key->needed_by);
+    }
+}
+
 static void write_key(tb_text *text, const tb_section *section, const tb_key *key) {
     tb_arena arena = {0};
-    const tb_node *fallback = tb_default_node(&arena, key, TB_NOWHERE);
     tb_appendf(text, "| `%s`%s | ", key->name, tb_is_live(section, key) ? " *" : "");
     write_type(text, key);
-    tb_appendf(text, " | %s | %s | ",
-               !key->unit || tb_equal(key->unit, "1") ? "" : tb_format(&arena, "`%s`", key->unit),
-               fallback         ? tb_format(&arena, "`%s`", tb_node_text(&arena, fallback))
-               : key->needed_by ? "required"
-                                : "");
+    tb_appendf(text, " | %s | ",
+               !key->unit || tb_equal(key->unit, "1") ? "" : tb_format(&arena, "`%s`", key->unit));
+    write_default(text, section, key, &arena);
+    tb_appendf(text, " | ");
     if (key->only_for) {
-        tb_appendf(text, "For ");
-        write_choices(text, tb_selector_of(section)->choices, key->only_for);
+        bool all_but = key->only_for >> 31;
+        tb_appendf(text, all_but ? "For all but " : "For ");
+        write_choices(text, tb_selector_of(section)->choices, all_but ? ~key->only_for : key->only_for);
         tb_appendf(text, ". ");
     }
     tb_appendf(text, "%s%s |\n", key->help, key->cued ? " It may use signals." : "");
@@ -90,10 +104,14 @@ static void write_section(tb_text *text, const tb_section *section) {
 
 void tb_write_reference(tb_text *text) {
     tb_sections sections = tb_all_sections();
-    tb_appendf(text, "# Key reference\n\nEvery key of a scene file. [Scenes](scenes.md) explains how they "
-                     "work together. This page is the\n"
-                     "output of `tumble help keys`; `make docs` writes it. A `set` action can change the "
-                     "keys marked *.\n");
+    tb_appendf(
+        text,
+        "# Key reference\n\n"
+        "Every key of a scene file. [Scenes](scenes.md) explains how they work together. This page is the\n"
+        "output of `tumble help keys`; `make docs` writes it. A `set` action can change the keys marked "
+        "*.\n\n"
+        "Any number, and `true` or `false`, may be an [expression](scenes.md#expressions). Three numbers\n"
+        "without a unit may be an axis, such as `y` or `-z`.\n");
     for (int i = 0; i < sections.count; i++)
         write_section(text, sections.items[i]);
     free(sections.items);

@@ -111,3 +111,9 @@ const tb_input *tb_read_input(tb_arena *arena, tb_inputs *inputs, const char *na
         input->stored_name = unique_name(arena, &inputs->stored_names, path);
     return input;
 }
+
+const char *tb_with_ending(tb_arena *arena, const char *path, const char *ending) {
+    const char *name = tb_base_name(path), *dot = strrchr(name, '.');
+    return tb_format(arena, "%.*s%s", (int)(dot && dot > name ? (size_t)(dot - path) : strlen(path)), path,
+                     ending);
+}

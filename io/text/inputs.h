@@ -36,4 +36,7 @@ bool tb_is_input(const tb_inputs *inputs, const char *path);
 // The part of a path after its last slash.
 const char *tb_base_name(const char *path);
 
+// The path with another ending, such as ".h5", in place of any that it has.
+const char *tb_with_ending(tb_arena *arena, const char *path, const char *ending);
+
 #endif

@@ -86,3 +86,8 @@ bool tb_is_name(const char *text) {
         text++;
     return !*text;
 }
+
+void tb_append_choices(tb_text *text, const char *const *words) {
+    for (int i = 0; words[i]; i++)
+        tb_appendf(text, "%s%s", i == 0 ? "" : words[i + 1] ? ", " : " or ", words[i]);
+}

@@ -28,6 +28,14 @@ tb_number_text tb_exact_number(double value);
 // A size such as "1.5 MB".
 tb_number_text tb_size_text(double bytes);
 
+// "s" unless the count is one.
+static inline const char *tb_plural(long count) {
+    return count == 1 ? "" : "s";
+}
+
+// Appends "a, b or c". The words end in NULL.
+void tb_append_choices(tb_text *text, const char *const *words);
+
 // Reads the whole text as a finite decimal number.
 bool tb_read_number(const char *text, double *value);
 

@@ -110,3 +110,43 @@ def test_a_damaged_heap_of_text_is_refused(offset, value):
     data[data.index(b"GCOL") + offset] = value
     Path("out.h5").write_bytes(data)
     assert "damaged" in tumble("summary", "out.h5", status=2, timeout=60).stderr
+
+
+TUNED = DROP + """metrics: {top: max(ball.y)}
+tune: {vary: {height: [1, 2]}, minimize: top, budget: 8}
+"""
+SCENE_COMMANDS = [["run"], ["verify", "--update"], ["tune"], ["bench", "--repeats=1"],
+                  ["analyze", "convergence", "--rates=30,60"]]
+
+
+@pytest.mark.parametrize("command", [["check"], *SCENE_COMMANDS], ids=lambda words: words[0])
+def test_every_command_that_reads_a_scene_takes_the_same_options(command):
+    said = tumble(*command, write(TUNED), "--set=e=0.2", "--sweep=duration=0.1,0.2", "--variants=0-1",
+                  "--threads=1", "--simd=scalar", "--resume", "--fail-fast", "--force", "--quiet")
+    assert said.stdout + said.stderr == ""
+
+
+@pytest.mark.parametrize("command", SCENE_COMMANDS, ids=lambda words: words[0])
+def test_fail_fast_stops_at_the_first_failure(command):
+    scene = write(TUNED + "sweep: {bodies.ball.gravity_scale: [1, 1e38, 1e38]}")
+    later = [write(TUNED, "later.yaml")] if command[0] in ("verify", "bench") else []
+    said = tumble(*command, scene, *later, "--fail-fast", status=1)
+    assert "later.yaml" not in said.stdout
+    assert later or (said.stdout == "" and "variant 1 " in said.stderr and "variant 2" not in said.stderr)
+
+
+def test_verify_needs_force_to_replace_what_is_no_baseline():
+    scene, notes = write(DROP), write("precious", "notes.txt")
+    tumble("verify", scene, "--update", "--baseline", notes, status=2)
+    tumble("verify", scene, "--update", "--baseline", scene, "--force", status=2)
+    tumble("verify", scene, "--update", "--baseline", notes, "--force")
+    tumble("verify", scene, "--baseline", notes)
+
+
+@pytest.mark.parametrize("where, kept", [('label == "run 3"', [1]), ("label != 'plain' and e > 0.2", [2]),
+                                         ('label == "absent"', [])])
+def test_where_compares_with_quoted_text(where, kept):
+    write("e,label\n0.1,plain\n0.2,run 3\n0.3,a-b\n", "runs.csv")
+    run(DROP + "sweep: [{table: runs.csv}]")
+    rows = json.loads(tumble("summary", "out.h5", "--where", where, "--format", "json").stdout)
+    assert [row["variant"] for row in rows] == kept

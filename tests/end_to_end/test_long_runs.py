@@ -245,3 +245,12 @@ def test_variants_that_wait_behind_a_slow_one_reach_the_journal():
     process.kill()
     process.wait()
     assert journal.stat().st_size > final_states
+
+
+@pytest.mark.parametrize("expectation, status", [("share(e > 0) > 0.5", 0), ("share(e > 0) < 0.5", 1)])
+def test_resuming_a_finished_run_repeats_its_verdict_on_the_whole_sweep(expectation, status):
+    scene = write(DROP + f"expect: [{expectation}]")
+    for _ in range(2):
+        said = tumble("run", scene, "--resume", status=status)
+        assert (expectation in said.stderr) == bool(status)
+    assert "already finished" in said.stdout

@@ -113,8 +113,9 @@ def test_two_files_are_matched_by_value_and_part_at_the_bounce():
 
 
 def test_a_false_overall_expectation_is_reported():
-    run(BOUNCE + "overall: {usual: mean(top)}\nexpect: [usual > 100, usual > 0]", status=1)
-    assert report("out.h5")["files"][0]["falseOverall"] == ["usual > 100"]
+    run(BOUNCE + "overall: {usual: mean(top)}\nexpect: [usual > 100, usual > 0, share(top < 0) > 0]",
+        status=1)
+    assert report("out.h5")["files"][0]["falseOverall"] == ["usual > 100", "share(top < 0) > 0"]
 
 
 def test_it_replaces_only_an_earlier_report():

@@ -1,5 +1,7 @@
 """Sweeps, overrides, metrics and recordings."""
 
+import json
+
 import h5py
 import numpy as np
 import pytest
@@ -156,3 +158,59 @@ def test_overall_figures_see_the_status_and_set_wins_over_sweep():
     scene = DROP + "metrics: {n: variant}\nexpect: [n < 3]\noverall: {ok: share(status == 0)}"
     results = run(scene, "--sweep", "e=0:1:4", "--sweep", "height=1,2", "--set", "height=3", status=1)
     assert results["overall/ok"][()] == 0.75 and set(results["parameters/height"]) == {3}
+
+
+FIXED = DROP.replace("height: 1.25", "height: 1.25, n: 3, top: n * 1 m, luck: 'uniform(0, 1)'")
+
+
+def test_ranges_counts_and_distributions_may_use_fixed_parameters():
+    scene = FIXED + "sweep: [{grid: {height: {from: top / 3, to: top, count: n}}}, {trials: n - 1}]"
+    assert parameters(run(scene), "height", "seed") == [(h, seed) for h in (1, 2, 3) for seed in (0, 1)]
+    scene = FIXED + "sweep: [{sample: {method: latin, count: n, of: {height: {uniform: [1, top + 1]}}}}]"
+    drawn = run(scene, "--set", "n=5", output="five.h5")["parameters/height"][:]
+    assert sorted(np.floor(drawn)) == [1, 2, 3, 4, 5]
+
+
+def test_a_sample_follows_a_seed_that_is_an_expression():
+    scene = FIXED + "sweep: [{sample: {count: 4, of: {e: {uniform: [0, 1]}}}}]"
+    drawn = [list(run(scene, "--set", f"seed={seed}", output=f"{i}.h5")["parameters/e"])
+             for i, seed in enumerate(["n + 1", 4, 5])]
+    assert drawn[0] == drawn[1] != drawn[2]
+
+
+def test_bounds_budgets_and_tolerances_may_use_fixed_parameters():
+    scene = write(FIXED + "metrics: {h: height}\nverify: {tolerance: {h: {atol: n / 10}}}\n"
+                  "tune: {vary: {height: [1, top]}, maximize: h, budget: 10 * n}")
+    found = json.loads(tumble("tune", scene, "--format", "json").stdout)
+    assert found["best"]["height"] == pytest.approx(3) and found["evaluations"] <= 30
+    tumble("verify", scene, "--update")
+    tumble("verify", scene, "--set", "height=1.5")
+    tumble("verify", scene, "--set", "height=1.6", status=1)
+
+
+@pytest.mark.parametrize("rest, message", [
+    ("sweep: {height: {from: 1, to: top, count: 2}, n: [2, 3]}", "'n' differs between variants"),
+    ("sweep: {e: [0, 1]}\ntune: {vary: {height: [e, 2]}, minimize: height}", "'e' differs between variants"),
+    ("sweep: {e: {from: 0, to: luck, count: 2}}", "'luck' must be one fixed number"),
+    ("sweep: [{trials: topp}]", "did you mean 'top'"),
+    ("sweep: [{e: [0, 1]}]", "belong under 'grid'"),
+    ("metrics: {m: world.rate}", "neither a signal nor a swept path"),
+])
+def test_a_number_that_is_not_there_to_be_used_is_refused_by_name(rest, message):
+    assert message in tumble("check", write(FIXED + rest), status=2).stderr
+
+
+def test_a_scene_needs_no_bodies():
+    scene = write("parameters: {a: 1}\nsweep: {a: [1, 2, 3]}\nmetrics: {square: a^2}")
+    assert "warning: the scene has no bodies" in tumble("check", scene).stderr
+    results = run(scene)
+    assert list(results["metrics/square"]) == [1, 4, 9] and results["final/position"].shape == (3, 0, 3)
+    tumble("verify", scene, "--update")
+
+
+@pytest.mark.parametrize("rule, recorded", [("{layers: junk}", ["bit_0", "bit_1", "bit_2"]),
+                                            ("{skip_layers: junk}", ["ball"]), ("[bit_2]", ["bit_2"])])
+def test_a_body_is_recorded_if_the_filter_accepts_it_in_any_variant(rule, recorded):
+    bits = "  bit: {repeat: {i: n}, layer: junk, shape: {type: box, size: 0.2}, position: [i + 1, 1, 0]}\n"
+    results = run(FIXED + bits + f"sweep: {{n: [1, 3, 2]}}\nrecord: {{bodies: {rule}}}")
+    assert texts(results["trajectory/recorded"]) == recorded
