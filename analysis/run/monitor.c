@@ -11,8 +11,7 @@ static void read_signal(void *context, int index, double *column) {
                sizeof *column * (size_t)width);
         return;
     }
-    for (int w = 0; w < width; w++)
-        column[w] = monitor->watched[w] ? signal->kind->read(monitor->batch, w, signal) : NAN;
+    tb_read_signal(monitor->batch, signal, monitor->watched, width, column);
 }
 
 tb_monitor *tb_monitor_create(const tb_scene *scene, tb_batch *batch) {

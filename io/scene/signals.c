@@ -12,8 +12,8 @@ struct tb_copy_binding {
 
 static void emit_signal(tb_scene *scene, tb_compiler *compiler, tb_signal signal, tb_dimension *dimension) {
     tb_measures *measures = &scene->measures;
-    measures->needs.ledger |= signal.kind->needs.ledger;
-    measures->needs.impacts |= signal.kind->needs.impacts;
+    measures->needs.ledger |= tb_needs_of(&signal).ledger;
+    measures->needs.impacts |= tb_needs_of(&signal).impacts;
     tb_emit_load(compiler, TB_OP_INPUT, measures->signals.count);
     TB_ARENA_PUSH(&scene->arena, measures->signals, signal);
     *dimension = tb_equal(signal.kind->unit, "1") ? (tb_dimension){0} : tb_dimension_of(signal.kind->unit);

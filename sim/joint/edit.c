@@ -56,6 +56,7 @@ void tb_refresh_joints(tb_batch *batch, int world, tb_model *model) {
             continue;
         wake_ends(batch, world, joint);
         *state = (tb_joint_state){.position = state->position,
+                                  .present = joint->present,
                                   .cosine = state->cosine,
                                   .sine = state->sine,
                                   .goal = state->goal,
@@ -66,7 +67,7 @@ void tb_refresh_joints(tb_batch *batch, int world, tb_model *model) {
     set_turning(batch, world, model);
     tb_mark_spared_contacts(batch, world);
     batch->worlds[world].ledger.elastic = tb_elastic_energy(batch, world);
-    batch->joints_edited = true;
+    batch->joints_edited = batch->movers_outdated = true;
     tb_outdate_rigging(batch, world);
 }
 

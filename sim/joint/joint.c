@@ -55,13 +55,14 @@ tb_transform tb_frame_of_end(const tb_batch *batch, int world, int body) {
 
 tb_joint_state tb_fresh_joint_state(const tb_joint *joint) {
     return (tb_joint_state){.position = tb_length(tb_subtract(joint->anchor, joint->anchor_b)),
+                            .present = joint->present,
                             .cosine = 1,
                             .goal = (float)joint->goal};
 }
 
 const tb_joint_state *tb_read_joint(const tb_batch *batch, int world, int joint) {
-    return batch->worlds[world].model->joints.items[joint].present ? tb_state_of_joint(batch, world, joint)
-                                                                   : NULL;
+    const tb_joint_state *state = tb_state_of_joint(batch, world, joint);
+    return state->present ? state : NULL;
 }
 
 void tb_steer_joint(tb_batch *batch, int world, int joint, double goal) {
@@ -131,7 +132,7 @@ double tb_elastic_energy(const tb_batch *batch, int world) {
     for (int i = 0; i < batch->worlds[world].model->joints.count; i++) {
         const tb_joint *joint = &batch->worlds[world].model->joints.items[i];
         const tb_joint_state *state = tb_state_of_joint(batch, world, i);
-        if (joint->present && !state->broken)
+        if (state->present && !state->broken)
             energy +=
                 joint->stiffness * (state->position - joint->rest) * (state->position - joint->rest) / 2;
     }

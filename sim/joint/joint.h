@@ -40,6 +40,7 @@ enum { TB_SPRING, TB_MOTOR, TB_JOINT_FRICTION, TB_LOW_LIMIT, TB_HIGH_LIMIT, TB_A
 typedef struct {
     double position; // rad or m
     int broken;
+    bool present;                       // as in the model, which is slow to reach
     float goal;                         // see tb_joint
     float speed, error;                 // the anchors' distance from where they belong, in m
     float force, torque;                // magnitudes of the means over the latest step

@@ -1,4 +1,5 @@
-// The energy ledger, momentum, and contact forces. They are kept only while batch->watch.ledger is set.
+// The energy ledger, momentum, and contact forces. The energy that a world holds, up to its total, and
+// its momentum are found from its state. The rest is kept only while batch->watch.ledger is set.
 //
 // Every term is summed from its own impulses and velocities, so the residual shows whatever none counted.
 #ifndef TB_SIM_OBSERVE_LEDGER_H

@@ -138,17 +138,26 @@ static double held(const tb_batch *batch, int world, const tb_signal *signal) {
 
 enum { POSITION, SPEED, FORCE, TORQUE, ERROR, BROKEN, PRESENT };
 
-static double of_joint(const tb_batch *batch, int world, const tb_signal *signal) {
-    const tb_joint_state *joint = tb_read_joint(batch, world, signal->a.first);
-    if (!joint)
-        return signal->kind->detail == PRESENT ? 0 : NAN;
-    return (double[]){joint->position,
-                      joint->speed,
-                      joint->force,
-                      joint->torque,
-                      joint->error,
-                      joint->broken,
-                      1}[signal->kind->detail];
+static inline double of_joint(const tb_batch *batch, int world, const tb_signal *signal) {
+    const tb_joint_state *joint =
+        &batch->joints.items[(ptrdiff_t)world * batch->joint_stride + signal->a.first];
+    int figure = signal->kind->detail;
+    if (!joint->present)
+        return figure == PRESENT ? 0 : NAN;
+    switch (figure) {
+    case POSITION:
+        return joint->position;
+    case SPEED:
+        return joint->speed;
+    case FORCE:
+        return joint->force;
+    case TORQUE:
+        return joint->torque;
+    case ERROR:
+        return joint->error;
+    default:
+        return figure == BROKEN ? joint->broken : 1;
+    }
 }
 
 static double of_probe(const tb_batch *batch, int world, const tb_signal *signal) {
@@ -358,4 +367,20 @@ const tb_signal_kind *tb_find_signal_kind(tb_signal_form form, const char *name)
         if (TB_SIGNAL_KINDS[i].form == form && strcmp(TB_SIGNAL_KINDS[i].name, name) == 0)
             return &TB_SIGNAL_KINDS[i];
     return NULL;
+}
+
+tb_watch tb_needs_of(const tb_signal *signal) {
+    bool held_now = signal->kind->read == energy && signal->which <= TB_ENERGY_total;
+    return held_now ? (tb_watch){0} : signal->kind->needs;
+}
+
+void tb_read_signal(const tb_batch *batch, const tb_signal *signal, const bool *wanted, int count,
+                    double *values) {
+    if (signal->kind->form == TB_OF_JOINT) { // too cheap to be worth a call for each world
+        for (int w = 0; w < count; w++)
+            values[w] = wanted[w] ? of_joint(batch, w, signal) : NAN;
+        return;
+    }
+    for (int w = 0; w < count; w++)
+        values[w] = wanted[w] ? signal->kind->read(batch, w, signal) : NAN;
 }

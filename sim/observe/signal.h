@@ -40,6 +40,13 @@ extern const int TB_SIGNAL_KIND_COUNT;
 // NULL if there is none.
 const tb_signal_kind *tb_find_signal_kind(tb_signal_form form, const char *name);
 
+// What must be kept track of for it to be read.
+tb_watch tb_needs_of(const tb_signal *signal);
+
+// Reads it in the first `count` worlds, and gives NaN for those that are not `wanted`.
+void tb_read_signal(const tb_batch *batch, const tb_signal *signal, const bool *wanted, int count,
+                    double *values);
+
 static inline bool tb_is_count(const tb_signal *signal) {
     return signal->kind->form >= TB_OF_IMPACTS;
 }
