@@ -112,12 +112,17 @@ void tb_list_movers(tb_batch *batch) {
     if (!batch->movers_outdated)
         return;
     batch->movers_outdated = batch->scratch.packed = false;
-    batch->movers.count = 0;
+    batch->movers.count = batch->loose_movers.count = 0;
     for (int w = 0; w < batch->world_count; w++) {
         if (!batch->worlds[w].running || !batch->worlds[w].awake)
             continue;
         for (int body = w * batch->body_stride; body < (w + 1) * batch->body_stride; body++)
             if (batch->links[body].activity == TB_AWAKE || batch->links[body].activity == TB_DRIVEN)
                 TB_PUSH(batch->movers, body);
+    }
+    for (int i = 0; i < batch->movers.count; i++) {
+        int body = batch->movers.items[i];
+        if (!batch->joint_stride || !tb_is_pushed(batch, body) || !tb_model_of(batch, body)->jointed)
+            TB_PUSH(batch->loose_movers, body);
     }
 }

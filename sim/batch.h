@@ -23,7 +23,7 @@
     X(tb_rotor, rotor)                                                                                       \
     X(tb_locks, locks)                                                                                       \
     X(tb_body_links, links)                                                                                  \
-    X(tb_stance, stance) \
+    X(tb_stance, stance)                                                                                     \
     X(tb_load, load)                                                                                         \
     X(tb_motion, unkicked)      /* scratch: the motion before this substep's first kick */                   \
     X(tb_motion, first_mean)    /* scratch for the ledger: the mean motion over the first half */            \
@@ -31,7 +31,7 @@
     X(tb_transform, earlier)    /* the frame at the step's start; kept only where there are sensors */       \
     X(tb_vec3, contact_impulse) /* N s in this step; kept only along with the ledger */
 // The growable arrays that are state: of a batch, and of each world.
-#define TB_BATCH_LISTS(X) X(contacts) X(free_contacts) X(overlaps) X(movers) X(joints)
+#define TB_BATCH_LISTS(X) X(contacts) X(free_contacts) X(overlaps) X(movers) X(loose_movers) X(joints)
 #define TB_WORLD_LISTS(X)                                                                                    \
     X(pairs) X(sweep_order) X(overlapping) X(touching) X(log.impacts) X(log.events) X(fault)
 
@@ -126,6 +126,7 @@ typedef struct tb_batch {
     tb_ints free_contacts;
     TB_ARRAY(uint16_t) overlaps; // small worlds: for each group of worlds and each pair, a bit a world
     tb_ints movers;              // the awake and kinematic bodies of running worlds, in order
+    tb_ints loose_movers;        // those of them that no mechanism moves
     TB_ARRAY(tb_joint_state) joints;
     int joint_stride;
     struct tb_rigging *rigging; // NULL without joints
@@ -159,7 +160,7 @@ void tb_fail_world(tb_batch *batch, int index, const char *reason);
 // Drops from a failed world's log what its last step put there, which may not be finite.
 void tb_forget_last_step(tb_world *world);
 
-// Brings batch->movers up to date.
+// Brings batch->movers and loose_movers up to date.
 void tb_list_movers(tb_batch *batch);
 
 // Folds a body's state into its world's hash.

@@ -89,6 +89,8 @@ static void substep(tb_batch *batch) {
     renew_contacts(batch);
     bool struck = solve_impacts(batch);
 
+    tb_run_lone_joints(batch);
+    TB_LAP(batch, joints);
     tb_kick(batch);
     tb_kick_spins(batch);
     tb_warm_start(batch);

@@ -24,6 +24,13 @@ void tw_load_poses(tb_batch *batch, tw_pack *pack) {
     pack->posed &= !tw_any(changed & pack->active);
 }
 
+void tw_load_unkicked(const tb_batch *batch, tw_pack *pack) {
+    EACH_BODY (body, pack->kind->body_count) {
+        body->motion = tw_load_motion(batch->motion, body->reads.at);
+        body->gravity = TW_GATHER(batch->constants, body->reads.at, half_kick).v;
+    }
+}
+
 void tw_load_kicked(const tb_batch *batch, tw_pack *pack) {
     EACH_BODY (body, pack->kind->body_count)
         body->motion = tw_load_motion(batch->motion, body->reads.at);

@@ -126,7 +126,6 @@ static void add_mechanism(finder *f) {
         int body =
             f->bodies.items[i] < 0 ? f->batch->ground : f->world * f->batch->body_stride + f->bodies.items[i];
         TB_PUSH(*members, f->batch->links[body].activity == TB_FIXED ? f->batch->ground : body);
-        f->batch->rigging->rigged[body] = i < wanted.dynamic_count;
     }
     for (int i = f->joints.count - 1; i >= 0; i--)
         TB_PUSH(*members, f->joints.items[i]);
@@ -144,8 +143,6 @@ static void find_mechanisms(tb_batch *batch, int world) {
                 .parents = lists + 2 * bodies,
                 .next_end = lists + 3 * bodies,
                 .taken = tb_allocate(joints, sizeof(bool))};
-    memset(batch->rigging->rigged + (ptrdiff_t)world * batch->body_stride, 0,
-           (size_t)batch->body_stride * sizeof(bool));
     memset(lists, -1, 2 * bodies * sizeof(int));
     for (int end = 2 * model->joints.count - 1; end >= 0; end--)
         if (model->joints.items[end / 2].present && is_dynamic(&f, body_at(&f, end))) {
@@ -166,7 +163,6 @@ void tb_outdate_rigging(tb_batch *batch, int world) {
     if (!batch->rigging) {
         batch->rigging = tb_allocate(1, sizeof *batch->rigging);
         batch->rigging->outdated = tb_allocate((size_t)batch->world_capacity, sizeof(bool));
-        batch->rigging->rigged = tb_allocate((size_t)batch->sink + 1, sizeof(bool));
     }
     batch->rigging->outdated[world] = batch->rigging->some_outdated = true;
 }
@@ -221,8 +217,6 @@ void tb_free_joints(tb_batch *batch) {
     free(rigging->kinds.items);
     free(rigging->packs.items);
     free(rigging->outdated);
-    free(rigging->rigged);
-    free(rigging->loose.items);
     free(rigging->spare.items);
     free(rigging);
     batch->rigging = NULL;

@@ -45,8 +45,7 @@ typedef struct tb_rigging {
     int lanes;
     bool *outdated; // for each world
     bool some_outdated;
-    bool *rigged;         // for each body, whether it is a dynamic one of a mechanism
-    tb_ints loose;        // the movers that are not
+    bool apart;           // every pack has taken this step by itself
     bool strained;        // a joint that can break has taken this step
     TB_ARRAY(char) spare; // scratch for parts.wide.c
 } tb_rigging;

@@ -66,6 +66,7 @@ typedef struct {
     bool locked, sways, breakable; // whether any lane may have locks, added inertia, and a breaking load
     bool towed;                    // or hang from a kinematic body
     bool posed;                    // the system is that of the bodies' poses and the joints' pulls
+    bool lone;                     // it has taken this step by itself
     tw_index worlds;
     tw_mask active;
     tw_mask touching; // has contacts, and so needs a pass on either side of those
@@ -105,6 +106,9 @@ void tw_close_pack(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_close_pack);
 // ---- bodies.wide.c ----
 
 void tw_load_poses(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_poses);
+
+// For a pack that will kick its own bodies.
+void tw_load_unkicked(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_unkicked);
 
 // Both start a substep: from the batch after its kick, or from the pack if nothing else has changed them.
 void tw_load_kicked(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_kicked);

@@ -11,13 +11,14 @@
 
 void tb_open_joints(tb_batch *batch) TB_PER_ISA(tb_open_joints);
 
+// Before the kick. In a step's first substep, packs that nothing else can reach take the whole step, with the
+// same bits as by the passes below, which then leave them out.
+void tb_run_lone_joints(tb_batch *batch) TB_PER_ISA(tb_run_lone_joints);
+
 // After the kick and the contacts' warm start. `disturbed` says whether impacts may have moved any body.
 void tb_start_joints(tb_batch *batch, bool disturbed) TB_PER_ISA(tb_start_joints);
 
 void tb_solve_joints(tb_batch *batch) TB_PER_ISA(tb_solve_joints);
-
-// The movers that are left to tb_move, since no mechanism moves them.
-const tb_ints *tb_loose_movers(tb_batch *batch) TB_PER_ISA(tb_loose_movers);
 
 // After tb_move: moves the mechanisms, and starts their second half.
 void tb_follow_joints(tb_batch *batch) TB_PER_ISA(tb_follow_joints);

@@ -7,6 +7,11 @@
     for (void **next = batch->rigging ? batch->rigging->packs.items : NULL; next && *next; next++)           \
         for (tw_pack * (pack) = *next; (pack); (pack) = NULL)
 
+// Those with something to do in a substep's passes.
+#define EACH_BUSY_PACK(pack)                                                                                 \
+    EACH_PACK (pack)                                                                                         \
+        if (!(pack)->lone && tw_any((pack)->active))
+
 static tw_mask touching(const tb_batch *batch, const tw_pack *pack) {
     tw_mask mask = {0};
     for (int lane = 0; batch->scratch.blocks.count && lane < pack->count; lane++)
@@ -21,37 +26,76 @@ void tb_open_joints(tb_batch *batch) {
     tb_wake_towed(batch);
     tw_prepare_packs(batch);
     batch->rigging->strained = false;
-    EACH_PACK (pack)
-        pack->active = (tw_mask){0};
+    EACH_PACK (pack) {
+        pack->active = pack->touching = (tw_mask){0};
+        pack->lone = false;
+    }
 }
 
-const tb_ints *tb_loose_movers(tb_batch *batch) {
-    tb_rigging *rigging = batch->rigging;
-    if (!rigging)
-        return &batch->movers;
-    TB_RESERVE(rigging->loose, batch->movers.count + 1L);
-    int count = 0, *loose = rigging->loose.items;
-    for (const int *body = batch->movers.items, *end = body + batch->movers.count; body < end; body++) {
-        loose[count] = *body;
-        count += !rigging->rigged[*body];
+static bool is_pushed_about(const tb_batch *batch) {
+    return batch->damped || tb_has_hook(batch, TB_HOOK_push);
+}
+
+// With no contact there is no impact, and so unless something whirls no contact is made before the next step.
+static bool is_lone(const tb_batch *batch, const tw_pack *pack) {
+    for (int lane = 0; lane < pack->count; lane++) {
+        const tb_world *world = &batch->worlds[pack->worlds.at[lane]];
+        if (world->running && (world->whirling || world->stale))
+            return false;
+        for (int i = 0; world->running && i < world->pairs.count; i++)
+            if (batch->contacts.items[world->pairs.items[i].contact].point_count)
+                return false;
     }
-    rigging->loose.count = count;
-    return &rigging->loose;
+    return !pack->towed;
+}
+
+static void solve_first_half(tb_batch *batch, tw_pack *pack) {
+    tw_try_half(pack);
+    tw_count_parts(batch, pack);
+    tw_mask whole = pack->active & (pack->parts == 1);
+    tw_finish_half(pack, &whole);
+    tw_divide_substep(batch, pack);
+}
+
+static void take_whole_step(tb_batch *batch, tw_pack *pack) {
+    tw_load_poses(batch, pack);
+    tw_load_unkicked(batch, pack);
+    for (int substep = 0; substep < batch->substeps; substep++) {
+        if (!pack->posed)
+            tw_pose_pack(pack);
+        tw_kick_bodies(pack);
+        tw_start_half(pack);
+        solve_first_half(batch, pack);
+        tw_second_half(pack, batch->watch.ledger);
+        tw_tally_half(pack, false, batch->watch.ledger);
+        tw_rejoin_substep(pack);
+    }
+}
+
+void tb_run_lone_joints(tb_batch *batch) {
+    if (!batch->rigging || batch->substep > 0)
+        return;
+    batch->rigging->apart = true;
+    EACH_PACK (pack) {
+        pack->lone = !is_pushed_about(batch) && is_lone(batch, pack);
+        batch->rigging->apart &= pack->lone;
+        if (pack->lone && tw_take_in_woken(batch, pack))
+            take_whole_step(batch, pack);
+    }
 }
 
 // What a pack already holds is not loaded again. It would be the same, bit for bit.
 void tb_start_joints(tb_batch *batch, bool disturbed) {
-    bool pushed = disturbed || batch->damped || tb_has_hook(batch, TB_HOOK_push);
     EACH_PACK (pack) {
-        bool woken = tw_take_in_woken(batch, pack);
-        if (!tw_any(pack->active))
+        bool woken = !pack->lone && tw_take_in_woken(batch, pack);
+        if (pack->lone || !tw_any(pack->active))
             continue;
         if (woken || disturbed || pack->towed)
             tw_load_poses(batch, pack);
         if (!pack->posed)
             tw_pose_pack(pack);
         pack->touching = touching(batch, pack);
-        if (woken || pushed || tw_any(pack->touching))
+        if (woken || disturbed || is_pushed_about(batch) || tw_any(pack->touching))
             tw_load_kicked(batch, pack);
         else
             tw_kick_bodies(pack);
@@ -62,55 +106,50 @@ void tb_start_joints(tb_batch *batch, bool disturbed) {
 }
 
 void tb_solve_joints(tb_batch *batch) {
-    EACH_PACK (pack) {
-        if (!tw_any(pack->active))
-            continue;
+    EACH_BUSY_PACK (pack) {
         if (tw_any(pack->touching))
             tw_load_motions(batch, pack, true);
-        tw_try_half(pack);
-        tw_count_parts(batch, pack);
-        tw_mask whole = pack->active & (pack->parts == 1);
-        tw_finish_half(pack, &whole);
-        tw_divide_substep(batch, pack);
+        solve_first_half(batch, pack);
     }
 }
 
 void tb_follow_joints(tb_batch *batch) {
-    EACH_PACK (pack)
-        if (tw_any(pack->active)) {
-            tw_second_half(pack, batch->watch.ledger);
-            tw_store_moves(batch, pack);
-        }
+    EACH_BUSY_PACK (pack) {
+        tw_second_half(pack, batch->watch.ledger);
+        tw_store_moves(batch, pack);
+    }
 }
 
 void tb_relax_joints(tb_batch *batch) {
-    EACH_PACK (pack)
-        if (tw_any(pack->active) && tw_any(pack->touching)) {
-            tw_load_motions(batch, pack, false);
-            tw_relax_half(pack);
-            tw_store_motions(batch, pack);
-        }
+    EACH_BUSY_PACK (pack) {
+        if (!tw_any(pack->touching))
+            continue;
+        tw_load_motions(batch, pack, false);
+        tw_relax_half(pack);
+        tw_store_motions(batch, pack);
+    }
 }
 
 void tb_tally_joints(tb_batch *batch) {
-    EACH_PACK (pack)
-        if (tw_any(pack->active)) {
-            tw_tally_half(pack, false, batch->watch.ledger);
-            tw_add_earlier_turns(batch, pack);
-        }
+    EACH_BUSY_PACK (pack) {
+        tw_tally_half(pack, false, batch->watch.ledger);
+        tw_add_earlier_turns(batch, pack);
+    }
 }
 
 void tb_end_joints(tb_batch *batch) {
-    EACH_PACK (pack)
-        if (tw_any(pack->active))
-            tw_rejoin_substep(pack);
+    EACH_BUSY_PACK (pack)
+        tw_rejoin_substep(pack);
 }
 
 void tb_close_joints(tb_batch *batch) {
-    EACH_PACK (pack)
-        if (tw_any(pack->active)) {
-            if (batch->damped)
-                tw_load_motions(batch, pack, false);
-            tw_close_pack(batch, pack);
-        }
+    EACH_PACK (pack) {
+        if (!tw_any(pack->active))
+            continue;
+        if (pack->lone)
+            tw_store_moves(batch, pack);
+        else if (batch->damped)
+            tw_load_motions(batch, pack, false);
+        tw_close_pack(batch, pack);
+    }
 }

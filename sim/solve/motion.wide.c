@@ -1,6 +1,6 @@
 // The motion of bodies between their impulses.
 #include "sim/base/random.h"
-#include "sim/joint/solve.h"
+#include "sim/joint/mechanism.h"
 #include "sim/solve/solve.h"
 
 #include <float.h>
@@ -30,10 +30,11 @@ tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec
 
 void tb_kick(tb_batch *batch) {
     typedef float quad __attribute__((vector_size(16)));
-    const int *movers = batch->movers.items;
+    const tb_ints *list = batch->rigging && batch->rigging->apart ? &batch->loose_movers : &batch->movers;
+    const int *movers = list->items;
     const tb_constants *constants = batch->constants;
     tb_motion *motion = batch->motion, *unkicked = batch->unkicked;
-    for (int i = 0, count = batch->movers.count; i < count; i++) {
+    for (int i = 0, count = list->count; i < count; i++) {
         int body = movers[i];
         quad velocity, kick;
         memcpy(&velocity, &motion[body], sizeof velocity);
@@ -91,7 +92,7 @@ TW_INLINE void move(tb_batch *batch, const int *bodies) {
 }
 
 void tb_move(tb_batch *batch) {
-    const tb_ints *movers = tb_loose_movers(batch);
+    const tb_ints *movers = &batch->loose_movers;
     for (int i = 0; i < movers->count; i += TB_LANES) {
         tw_index bodies = tw_take(movers->items + i, movers->count - i);
         move(batch, bodies.at);
