@@ -99,7 +99,7 @@ static void prepare(const tb_actor *self) {
 
 static void on_event(const tb_actor *self, const tb_event *event) {
     const tb_field *field = self->record;
-    if (event->kind == TB_EVENT_RELEASE && field->forced.where_dropped != 0 &&
+    if (event->kind == TB_EVENT_RELEASE && event->body >= 0 && field->forced.where_dropped != 0 &&
         (field->region == TB_EVERYTHING || tb_region_holding(self, field->region, event->body) >= 0))
         tb_members_of(self)[event->body].figure = tb_given_or(tb_length(offset_of(self, event->body)), 0);
 }
