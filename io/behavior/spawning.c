@@ -57,18 +57,15 @@ static bool spread_pools(tb_compilation *c, const tb_node *entries, const char *
 static void plan_for_script(tb_compilation *c, const tb_node *bodies, const tb_node *script) {
     const char *text = tb_script_text(c, script);
     tb_tokens tokens = tb_scan_script(c->context.arena, text ? text : "");
-    for (int i = 0; i < tokens.count; i++) {
-        const tb_token *body = tokens.items[i].is_string && tb_equal(tokens.items[i].text, "spawn")
-                                   ? tb_scanned_field(&tokens, i, "body")
-                                   : NULL,
-                       *max = body ? tb_scanned_field(&tokens, i, "max") : NULL;
-        double most = 1;
-        if (max && !tb_read_number(max->text, &most))
-            most = 1;
-        if (body && body->is_string && most >= 1)
-            add_spawner(c, bodies, body->text,
-                        (tb_spawner){.node = script, .most = (int)tb_min(most, TB_MOST_BODIES + 1)},
-                        most > 1);
+    const tb_node *own = value_of(c, script, "body");
+    tb_scanned_spawns spawns = tb_scan_spawns(c->context.arena, &tokens, own ? own->text : NULL);
+    for (int i = 0; i < spawns.count; i++) {
+        const tb_scanned_spawn *spawn = &spawns.items[i];
+        if (spawn->most >= 1 &&
+            (!spawn->guessed || says(c, tb_lookup(bodies, spawn->body), "enabled", "false")))
+            add_spawner(c, bodies, spawn->body,
+                        (tb_spawner){.node = script, .most = (int)tb_min(spawn->most, TB_MOST_BODIES + 1)},
+                        spawn->most > 1);
     }
 }
 

@@ -71,6 +71,29 @@ static void push_argument(lua_State *state, const call *c) {
     tb_set_vector(state, "local_point", c->impact.local_point);
 }
 
+// Of the table on top of the stack.
+static void note_callbacks(lua_State *state) {
+    for (callback which = START; which < CALLBACKS; which++, lua_pop(state, 1)) {
+        int type = lua_getfield(state, -1, NAMES[which]);
+        if (type != LUA_TNIL && type != LUA_TFUNCTION)
+            luaL_error(state, "'%s' must be a function", NAMES[which]);
+        script_of(state)->callbacks |= (unsigned)(type != LUA_TNIL) << which;
+    }
+}
+
+static bool has_functions(lua_State *state) {
+    bool any = false;
+    for (lua_pushnil(state); lua_next(state, -2); lua_pop(state, 1))
+        any |= lua_isfunction(state, -1);
+    return any;
+}
+
+// Whether the function on top of the stack was written with a colon, as in `function script:start()`.
+static bool is_method(lua_State *state) {
+    const char *first = lua_getlocal(state, NULL, 1);
+    return first && tb_equal(first, "self");
+}
+
 // The script's table is kept in the registry.
 static void load(lua_State *state) {
     tb_script *script = script_of(state);
@@ -82,8 +105,9 @@ static void load(lua_State *state) {
     lua_call(state, 0, 1);
     if (!lua_istable(state, -1))
         luaL_error(state, "the script must return a table of its callbacks, such as {start = ...}");
-    for (callback which = START; which < CALLBACKS; which++, lua_pop(state, 1))
-        script->callbacks |= (unsigned)(lua_getfield(state, -1, NAMES[which]) != LUA_TNIL) << which;
+    note_callbacks(state);
+    if (!script->callbacks && has_functions(state))
+        luaL_error(state, "none of its functions is a callback, such as start, fixed_update or on_impact");
     lua_setfield(state, LUA_REGISTRYINDEX, "callbacks");
 }
 
@@ -94,36 +118,47 @@ static int call_protected(lua_State *state) {
         return 0;
     }
     lua_getfield(state, LUA_REGISTRYINDEX, "callbacks");
-    if (lua_getfield(state, -1, NAMES[c->which]) == LUA_TNIL)
+    bool disabled = lua_getfield(state, 2, "enabled") == LUA_TBOOLEAN && !lua_toboolean(state, -1);
+    if (disabled || lua_getfield(state, 2, NAMES[c->which]) == LUA_TNIL)
         return 0;
+    bool method = is_method(state);
+    if (method)
+        lua_pushvalue(state, 2);
     push_argument(state, c);
-    lua_call(state, 1, 0);
+    lua_call(state, 1 + method, 0);
+    lua_settop(state, 2);
+    if (c->which == START) // which may have added some
+        note_callbacks(state);
     return 0;
 }
 
-// Notes the script's line at an error, for a message that lacks it.
-static int note_line(lua_State *state) {
+// Where the script was at an error; or if it had returned, its last line.
+static int line_of_error(lua_State *state, const tb_script_source *source) {
     lua_Debug place;
-    for (int level = 1; lua_getstack(state, level, &place) && lua_getinfo(state, "Sl", &place); level++)
-        if (tb_equal(place.source, script_of(state)->source->name)) {
-            tb_interpreter_of(state)->line = place.currentline;
-            break;
-        }
-    return 1;
+    for (int level = 0; lua_getstack(state, level, &place) && lua_getinfo(state, "Sl", &place); level++)
+        if (tb_equal(place.source, source->name))
+            return place.currentline;
+    int line = 1;
+    for (size_t i = 0; i + 1 < source->length; i++)
+        line += source->text[i] == '\n';
+    return line;
 }
 
-// Lua has no handler for a lack of memory, so the line is then the latest that the script was seen at.
 static void fail(const tb_actor *self, int status) {
     tb_script *script = self->record;
     lua_State *state = script->interpreter->state;
-    const char *file = script->source->name + 1, *message = lua_type(state, -1) == LUA_TSTRING
-                                                                ? lua_tostring(state, -1)
-                                                                : "an error that is not a text";
+    const char *file = script->source->name + 1,
+               *message = lua_type(state, -1) == LUA_TSTRING ? lua_tostring(state, -1)
+                                                             : "an error that is not a text",
+               *barred = tb_barred_in(message);
     tb_text text = {0};
-    if (!tb_starts_with(message, file))
-        tb_appendf(&text, "%s:%d: ", file, script->interpreter->line);
+    if (barred || !tb_starts_with(message, file))
+        tb_appendf(&text, "%s:%d: ", file, line_of_error(state, script->source));
     if (status == LUA_ERRMEM)
         tb_appendf(&text, "it needs more memory than the limit of %d MB", TB_MOST_SCRIPT_BYTES >> 20);
+    else if (barred)
+        tb_appendf(&text, "'%s' is not available: a script cannot reach files, processes or the clock",
+                   barred);
     else
         tb_appendf(&text, "%.400s", message);
     tb_appendf(&text, " (at t = %.6g s)", tb_time_of(self));
@@ -134,7 +169,8 @@ static void fail(const tb_actor *self, int status) {
     script->callbacks = 0;
 }
 
-// While the journal is replaying, `c` comes from it.
+// While the journal is replaying, `c` comes from it. Unlike pcall, resume leaves the calls in place after an
+// error, even for a lack of memory, so that its line can be found.
 static void run(const tb_actor *self, call c) {
     tb_interpreter *in = ((tb_script *)self->record)->interpreter;
     tb_pass_through_journal(&in->journal, &c.which, sizeof c.which);
@@ -147,10 +183,9 @@ static void run(const tb_actor *self, call c) {
     in->self = self;
     in->budget = TB_MOST_INSTRUCTIONS;
     lua_settop(in->state, 0);
-    lua_pushcfunction(in->state, note_line);
     lua_pushcfunction(in->state, call_protected);
     lua_pushlightuserdata(in->state, &c);
-    int status = lua_pcall(in->state, 1, 0, 1);
+    int results = 0, status = lua_resume(in->state, NULL, 1, &results);
     if (status != LUA_OK)
         fail(self, status);
 }
@@ -178,8 +213,8 @@ static void start_if_new(const tb_actor *self) {
     script->interpreter = tb_interpreter_create(self->key);
     script->interpreter->journal.kept = self->batch->watch.history;
     run(self, (call){.which = LOAD});
-    ask_for_contacts(self);
     run_if_wanted(self, (call){.which = START}, script->body, -1);
+    ask_for_contacts(self);
 }
 
 static void act(const tb_actor *self) {

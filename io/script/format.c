@@ -47,7 +47,7 @@ static void add_event_kinds(tb_compilation *c, const tb_tokens *tokens) {
         if (!tb_token_is(tokens, i, "emit"))
             continue;
         int at = i + 1 + tb_token_is(tokens, i + 1, "(");
-        if (at < tokens->count && tokens->items[at].is_string && tb_is_name(tokens->items[at].text))
+        if (at < tokens->count && tokens->items[at].is_string && *tokens->items[at].text)
             tb_add_name(c->context.arena, kinds, tokens->items[at].text);
         else
             unknown = true;

@@ -6,6 +6,21 @@
 
 enum { HEADER = 16, INSTRUCTIONS_BETWEEN_CHECKS = 1000 }; // a block's header holds its serial number
 
+// Making a long text counts as instructions. Short ones are free, since whether they are made afresh depends
+// on when garbage was collected.
+enum { LONG_TEXT = 1024, BYTES_AN_INSTRUCTION = 64 };
+
+static void check_budget(lua_State *state, lua_Debug *place);
+
+// Once the budget is spent every instruction fails, so that pcall cannot carry on.
+static bool overspends(lua_State *state, long instructions) {
+    tb_interpreter *interpreter = tb_interpreter_of(state);
+    interpreter->budget = interpreter->budget < instructions ? -1 : interpreter->budget - instructions;
+    if (interpreter->budget < 0)
+        lua_sethook(state, check_budget, LUA_MASKCOUNT, 1);
+    return interpreter->budget < 0;
+}
+
 tb_interpreter *tb_interpreter_of(lua_State *state) {
     void *interpreter = NULL;
     lua_getallocf(state, &interpreter);
@@ -28,6 +43,8 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
     if (!moved)
         tb_out_of_memory(size);
     interpreter->bytes = others + size;
+    if (!block && old_size == LUA_TSTRING && size >= LONG_TEXT)
+        overspends(interpreter->state, (long)(size / BYTES_AN_INSTRUCTION));
     interpreter->objects += !block && (old_size == LUA_TTABLE || old_size == LUA_TFUNCTION);
     if (!block)
         memcpy(moved, &interpreter->objects, sizeof interpreter->objects);
@@ -41,23 +58,17 @@ uint64_t tb_serial_of(lua_State *state, int index) {
     return serial;
 }
 
-// Once the budget is spent every instruction fails, so that pcall cannot carry on.
-static void check_budget(lua_State *state, lua_Debug *place) {
-    tb_interpreter *interpreter = tb_interpreter_of(state);
-    lua_getinfo(state, "Sl", place);
-    interpreter->line = place->currentline;
-    if ((interpreter->budget -= INSTRUCTIONS_BETWEEN_CHECKS) >= 0)
+void tb_charge(lua_State *state, long instructions) {
+    if (!overspends(state, instructions))
         return;
-    lua_sethook(state, check_budget, LUA_MASKCOUNT, 1);
-    lua_pushfstring(state,
-                    "%s:%d: it ran past the limit of %d instructions in one call; is there an endless loop?",
-                    place->short_src, place->currentline, TB_MOST_INSTRUCTIONS);
+    lua_pushfstring(state, "it ran past the limit of %d instructions in one call; is there an endless loop?",
+                    TB_MOST_INSTRUCTIONS);
     lua_error(state);
 }
 
-void tb_charge(lua_State *state, long instructions) {
-    if ((tb_interpreter_of(state)->budget -= instructions) < 0)
-        lua_sethook(state, check_budget, LUA_MASKCOUNT, 1);
+static void check_budget(lua_State *state, lua_Debug *place) {
+    (void)place;
+    tb_charge(state, INSTRUCTIONS_BETWEEN_CHECKS);
 }
 
 tb_interpreter *tb_interpreter_create(uint64_t key) {
@@ -71,6 +82,7 @@ tb_interpreter *tb_interpreter_create(uint64_t key) {
 void tb_interpreter_free(tb_interpreter *interpreter) {
     if (!interpreter)
         return;
+    interpreter->budget = -1; // what an error has left to be closed must not act on the world
     lua_close(interpreter->state);
     tb_workshop_free(interpreter->workshop);
     free(interpreter->journal.bytes.items);

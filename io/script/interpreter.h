@@ -22,7 +22,6 @@ typedef struct tb_interpreter {
     size_t bytes;
     uint64_t objects; // made so far
     long budget;      // of instructions, for the rest of the call
-    int line;         // that it was last seen at
     uint64_t key, draws;
     tb_journal journal;
     struct tb_workshop *workshop;
@@ -33,7 +32,7 @@ void tb_interpreter_free(tb_interpreter *interpreter);
 
 tb_interpreter *tb_interpreter_of(lua_State *state);
 
-// Counts work that is done for a script in C, as so many instructions.
+// Counts work that is done for a script in C, as so many instructions. Past the limit, it raises an error.
 void tb_charge(lua_State *state, long instructions);
 
 // A table's or a Lua function's place in the order of making, which stands in for its address. 0 for any
@@ -42,6 +41,10 @@ uint64_t tb_serial_of(lua_State *state, int index);
 
 // Opens the safe parts of Lua's library, with our own functions in place of those that differ between runs.
 void tb_open_sandbox(lua_State *state);
+
+// The name of the part of Lua's library that the sandbox leaves out, if an error's message is about one; else
+// NULL.
+const char *tb_barred_in(const char *message);
 
 // Gives the journal an answer; or while that is replaying, takes the answer from it.
 void tb_pass_through_journal(tb_journal *journal, void *answer, size_t size);

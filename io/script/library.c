@@ -4,7 +4,7 @@
 #include "io/script/workshop.h"
 
 // What each call costs of a script's budget, in instructions.
-enum { COST_OF_READING = 50, COST_OF_A_JOB = 500, MOST_DEPTH = 16 };
+enum { COST_OF_A_VALUE = 10, COST_OF_READING = 50, COST_OF_A_JOB = 500, MOST_DEPTH = 16 };
 
 static const tb_script_source *source_of(lua_State *state) {
     return ((const tb_script *)tb_interpreter_of(state)->self->record)->source;
@@ -52,7 +52,8 @@ static int compare_entries(const void *first, const void *second) {
     return *a - *b;
 }
 
-// A table with items, or with nothing, is a list; and so is one of x, y and z. A map is put in a fixed order.
+// A table with items, or with nothing, is a list; and so is one of x, y and z, with or without w. A map is
+// put in a fixed order.
 static tb_node *node_of_table(lua_State *state, tb_arena *arena, int index, int depth) {
     tb_node *node = tb_new_node(arena, TB_LIST, TB_NOWHERE);
     for (lua_Integer i = 1; i <= (lua_Integer)lua_rawlen(state, index); i++, lua_pop(state, 1)) {
@@ -72,17 +73,22 @@ static tb_node *node_of_table(lua_State *state, tb_arena *arena, int index, int 
     if (!map->children.count)
         return node;
     qsort(map->children.items, (size_t)map->children.count, sizeof(tb_node *), compare_entries);
-    if (map->children.count != 3 || !tb_lookup(map, "x") || !tb_lookup(map, "y") || !tb_lookup(map, "z"))
+    if (map->children.count != (tb_lookup(map, "w") ? 4 : 3) || !tb_lookup(map, "x") ||
+        !tb_lookup(map, "y") || !tb_lookup(map, "z"))
         return map;
-    node->children = map->children;
+    for (int i = 0; i < map->children.count; i++) {
+        tb_node *component = tb_lookup(map, (const char *[]){"x", "y", "z", "w"}[i]);
+        TB_ARENA_PUSH(arena, node->children, component);
+    }
     return node;
 }
 
 static tb_node *node_of(lua_State *state, tb_arena *arena, int index, int depth) {
     int type = lua_type(state, index);
     luaL_checkstack(state, 4, NULL);
-    if (depth > MOST_DEPTH || (tb_interpreter_of(state)->budget -= 10) < 0)
-        luaL_error(state, "this table is too deep, or the call has run past its limit of instructions");
+    tb_charge(state, COST_OF_A_VALUE);
+    if (depth > MOST_DEPTH)
+        luaL_error(state, "this table is too deep");
     if (type == LUA_TTABLE)
         return node_of_table(state, arena, index, depth + 1);
     if (type == LUA_TNUMBER && !isfinite(lua_tonumber(state, index)))
@@ -163,6 +169,21 @@ static int carry_out(lua_State *state, tb_node *action) {
     return 1;
 }
 
+// The copies of each body are counted in Lua's registry, so that going back to a checkpoint counts them
+// again.
+static int spawn(lua_State *state, tb_node *action, const char *body, double most) {
+    luaL_getsubtable(state, LUA_REGISTRYINDEX, "copies");
+    lua_getfield(state, -1, body);
+    double made = lua_tonumber(state, -1);
+    if (most >= 0 && made >= most)
+        lua_pushnil(state);
+    else
+        carry_out(state, action);
+    lua_pushnumber(state, made + !lua_isnil(state, -1));
+    lua_setfield(state, -4, body);
+    return 1;
+}
+
 static int act(lua_State *state) {
     tb_arena *arena = begin(state, COST_OF_A_JOB);
     luaL_checktype(state, 1, LUA_TTABLE);
@@ -170,6 +191,10 @@ static int act(lua_State *state) {
     luaL_argcheck(state, deed, 1, "'action' is missing, as in {action = \"impulse\", ...}");
     tb_remove(action, "action");
     tb_put(arena, action, "do", deed);
+    const tb_node *body = tb_lookup(action, "body");
+    if (tb_equal(deed->text, "spawn") && body && body->kind == TB_SCALAR &&
+        lua_getfield(state, 1, "max") == LUA_TNUMBER)
+        return spawn(state, action, body->text, lua_tonumber(state, -1));
     return carry_out(state, action);
 }
 
@@ -206,34 +231,39 @@ static int probe(lua_State *state) {
     return 1;
 }
 
-static int log_event(lua_State *state, const char *name, double value) {
+static int log_event(lua_State *state, const char *name, double value, int other) {
     const tb_interpreter *in = tb_interpreter_of(state);
     const tb_actor *self = in->self;
     int kind = tb_find_name(&source_of(state)->scene->event_kinds, name),
         body = ((const tb_script *)self->record)->body;
     tb_charge(state, COST_OF_A_JOB);
-    if (kind < TB_EVENT_KINDS)
-        return luaL_error(state,
-                          kind < 0 ? "the kind '%s' must be a name that is written out whole in the script"
-                                   : "the kind '%s' is the engine's own",
-                          name);
+    if (kind < 0)
+        return luaL_error(state, "the kind '%s' must be written out whole in the script", name);
     if (!in->journal.replaying)
         TB_PUSH(self->batch->worlds[self->world].log.events,
-                (tb_event){tb_time_of(self), kind, body, -1, -1, isnan(value) ? NAN : value,
+                (tb_event){tb_time_of(self), kind, body, other, -1, isnan(value) ? NAN : value,
                            body < 0 ? TB_ZERO : tb_vector_or(tb_state_of(self, body).center, TB_ZERO)});
     return 0;
 }
 
 static int emit(lua_State *state) {
-    return log_event(state, luaL_checkstring(state, 1),
-                     lua_isboolean(state, 2) ? lua_toboolean(state, 2) : luaL_optnumber(state, 2, 0));
+    const char *kind = luaL_checkstring(state, 1);
+    tb_body_range named = {0};
+    if (lua_type(state, 2) == LUA_TSTRING && !lua_isnumber(state, 2))
+        return log_event(state, kind, 0,
+                         tb_find_bodies(source_of(state)->scene, lua_tostring(state, 2), &named) &&
+                                 named.count == 1
+                             ? named.first
+                             : -1);
+    return log_event(state, kind,
+                     lua_isboolean(state, 2) ? lua_toboolean(state, 2) : luaL_optnumber(state, 2, 0), -1);
 }
 
 static int print(lua_State *state) {
     for (int i = 1; i <= lua_gettop(state); i++)
-        if (lua_type(state, i) == LUA_TNUMBER)
-            return log_event(state, "print", lua_tonumber(state, i));
-    return log_event(state, "print", 0);
+        if (lua_isnumber(state, i))
+            return log_event(state, "print", lua_tonumber(state, i), -1);
+    return log_event(state, "print", 0, -1);
 }
 
 void tb_open_library(lua_State *state) {

@@ -1,113 +1,15 @@
 // Lua's library, less what reaches outside, and with our own functions wherever Lua's depend on addresses,
 // the clock or the C library.
-#include "io/script/interpreter.h"
+#include "io/script/order.h"
 #include "sim/base/random.h"
 
 #include <lualib.h>
 #include <string.h>
 
-// ---- The order of a table's keys: numbers, texts, booleans, and then objects as they were made ----
-
-typedef struct {
-    int rank, place;
-    double number;
-    lua_Integer whole;
-    const char *text;
-    size_t length;
-} sort_key;
-
-static sort_key key_at(lua_State *state, int index, int place) {
-    sort_key key = {.place = place, .text = ""};
-    int type = lua_type(state, index);
-    key.rank = type == LUA_TNUMBER ? 0 : type == LUA_TSTRING ? 1 : type == LUA_TBOOLEAN ? 2 : 3;
-    if (type == LUA_TSTRING)
-        key.text = lua_tolstring(state, index, &key.length);
-    if (type == LUA_TNUMBER)
-        key.number = lua_tonumber(state, index);
-    key.whole = type == LUA_TNUMBER    ? lua_tointeger(state, index)
-                : type == LUA_TBOOLEAN ? lua_toboolean(state, index)
-                                       : (lua_Integer)tb_serial_of(state, index);
-    if (key.rank == 3 && !key.whole)
-        luaL_error(state, "a key that is a coroutine or a built-in function has no fixed order");
-    return key;
-}
-
-static int compare_keys(const void *first, const void *second) {
-    const sort_key *a = first, *b = second;
-    int text = memcmp(a->text, b->text, a->length < b->length ? a->length : b->length);
-    return a->rank != b->rank       ? a->rank - b->rank
-           : a->number != b->number ? (a->number > b->number) - (a->number < b->number)
-           : a->whole != b->whole   ? (a->whole > b->whole) - (a->whole < b->whole)
-           : text                   ? text
-                                    : (a->length > b->length) - (a->length < b->length);
-}
-
-static int ordered_next(lua_State *state) {
-    luaL_checktype(state, 1, LUA_TTABLE);
-    lua_settop(state, 2);
-    sort_key after = lua_isnil(state, 2) ? (sort_key){.rank = -1, .text = ""} : key_at(state, 2, 0),
-             best = {.rank = 4, .text = ""};
-    lua_pushnil(state); // the best key so far
-    for (lua_pushnil(state); lua_next(state, 1); lua_pop(state, 1)) {
-        sort_key key = key_at(state, -2, 0);
-        tb_charge(state, 1);
-        if (compare_keys(&key, &after) > 0 && compare_keys(&key, &best) < 0) {
-            best = key;
-            lua_copy(state, -2, 3);
-        }
-    }
-    lua_pushvalue(state, 3);
-    lua_rawget(state, 1);
-    return lua_isnil(state, 3) ? 1 : 2;
-}
-
-// Its upvalues are the table, a list of its keys, their order, and how many have been given.
-static int next_pair(lua_State *state) {
-    const sort_key *keys = lua_touserdata(state, lua_upvalueindex(3));
-    for (lua_Integer given = lua_tointeger(state, lua_upvalueindex(4));
-         given < (lua_Integer)lua_rawlen(state, lua_upvalueindex(2));) {
-        lua_rawgeti(state, lua_upvalueindex(2), keys[given++].place);
-        lua_pushinteger(state, given);
-        lua_replace(state, lua_upvalueindex(4));
-        lua_pushvalue(state, -1);
-        if (lua_rawget(state, lua_upvalueindex(1)) != LUA_TNIL)
-            return 2;
-        lua_pop(state, 2);
-    }
-    return 0;
-}
-
-static int ordered_pairs(lua_State *state) {
-    if (luaL_getmetafield(state, 1, "__pairs") != LUA_TNIL) {
-        lua_pushvalue(state, 1);
-        lua_call(state, 1, 3);
-        return 3;
-    }
-    luaL_checktype(state, 1, LUA_TTABLE);
-    lua_settop(state, 1);
-    lua_newtable(state);
-    int count = 0;
-    for (lua_pushnil(state); lua_next(state, 1); lua_rawseti(state, 2, ++count))
-        lua_copy(state, -2, -1);
-    tb_charge(state, 10L * count);
-    sort_key *keys = lua_newuserdatauv(state, sizeof *keys * (size_t)count, 0);
-    for (int i = 0; i < count; i++, lua_pop(state, 1)) {
-        lua_rawgeti(state, 2, i + 1);
-        keys[i] = key_at(state, -1, i + 1);
-    }
-    qsort(keys, (size_t)count, sizeof *keys, compare_keys);
-    lua_pushinteger(state, 0);
-    lua_pushcclosure(state, next_pair, 4);
-    return 1;
-}
-
-// ---- Other functions ----
+// ---- Functions that would differ between runs ----
 
 static int call_original(lua_State *state) {
-    lua_pushvalue(state, lua_upvalueindex(1));
-    lua_insert(state, 1);
-    lua_call(state, lua_gettop(state) - 1, 1);
-    return 1;
+    return lua_tocfunction(state, lua_upvalueindex(1))(state);
 }
 
 static void hide_address(lua_State *state, int index) {
@@ -200,10 +102,34 @@ static int reseed(lua_State *state) {
     return 0;
 }
 
-static int refuse(lua_State *state) {
-    return luaL_error(state, "'%s' is not available: a script cannot reach files, processes or the clock",
-                      lua_tostring(state, lua_upvalueindex(1)));
+// ---- Functions that loop in C, where no instructions are counted ----
+
+static int call_at_a_cost(lua_State *state, double rounds) {
+    tb_charge(state, (long)tb_clamp(tb_given_or(rounds, 0) / 4, 0, 2 * TB_MOST_INSTRUCTIONS));
+    return call_original(state);
 }
+
+static int costly_repeat(lua_State *state) {
+    return call_at_a_cost(state, lua_rawlen(state, 1) ? 0 : lua_tonumber(state, 2)); // else memory bounds it
+}
+
+static int costly_move(lua_State *state) {
+    return call_at_a_cost(state, lua_tonumber(state, 3) - lua_tonumber(state, 2));
+}
+
+static double items_after_place(lua_State *state) {
+    return lua_istable(state, 1) ? (double)luaL_len(state, 1) - lua_tonumber(state, 2) : 0;
+}
+
+static int costly_insert(lua_State *state) {
+    return call_at_a_cost(state, lua_gettop(state) > 2 ? items_after_place(state) : 0);
+}
+
+static int costly_remove(lua_State *state) {
+    return call_at_a_cost(state, lua_isnoneornil(state, 2) ? 0 : items_after_place(state));
+}
+
+// ---- Opening ----
 
 // Lua's own sort picks its pivots by the clock. Its xpcall would run a handler beyond the limit on
 // instructions.
@@ -239,21 +165,17 @@ static void replace(lua_State *state, const char *library, const char *name, lua
     lua_pop(state, 1);
 }
 
-// Each is a table that refuses to be looked into or called.
-static void bar_the_outside(lua_State *state) {
-    static const char *const BARRED[] = {"io",     "os",       "debug", "package",       "require",
-                                         "dofile", "loadfile", "load",  "collectgarbage"};
-    for (int i = 0; i < TB_COUNT(BARRED); i++) {
-        lua_newtable(state);
-        lua_newtable(state);
-        lua_pushstring(state, BARRED[i]);
-        lua_pushcclosure(state, refuse, 1);
-        lua_pushvalue(state, -1);
-        lua_setfield(state, -3, "__index");
-        lua_setfield(state, -2, "__call");
-        lua_setmetatable(state, -2);
-        lua_setglobal(state, BARRED[i]);
-    }
+static const char *const BARRED[] = {"io",     "os",       "debug", "package",       "require",
+                                     "dofile", "loadfile", "load",  "collectgarbage"};
+
+const char *tb_barred_in(const char *message) {
+    static const char BEFORE[] = "a nil value (global '";
+    const char *name = strstr(message, BEFORE);
+    for (int i = 0; name && i < TB_COUNT(BARRED); i++)
+        if (tb_starts_with(name + strlen(BEFORE), BARRED[i]) &&
+            name[strlen(BEFORE) + strlen(BARRED[i])] == '\'')
+            return BARRED[i];
+    return NULL;
 }
 
 void tb_open_sandbox(lua_State *state) {
@@ -262,11 +184,15 @@ void tb_open_sandbox(lua_State *state) {
                                          {"table", luaopen_table},  {"utf8", luaopen_utf8}};
     for (int i = 0; i < TB_COUNT(LIBRARIES); i++, lua_pop(state, 1))
         luaL_requiref(state, LIBRARIES[i].name, LIBRARIES[i].func, 1);
-    replace(state, LUA_GNAME, "next", ordered_next);
-    replace(state, LUA_GNAME, "pairs", ordered_pairs);
+    replace(state, LUA_GNAME, "next", tb_ordered_next);
+    replace(state, LUA_GNAME, "pairs", tb_ordered_pairs);
     replace(state, LUA_GNAME, "tostring", plain_text);
     replace(state, LUA_GNAME, "setmetatable", plain_metatable);
     replace(state, "string", "format", plain_format);
+    replace(state, "string", "rep", costly_repeat);
+    replace(state, "table", "move", costly_move);
+    replace(state, "table", "insert", costly_insert);
+    replace(state, "table", "remove", costly_remove);
     replace(state, "math", "atan", arc_tangent);
     replace(state, "math", "log", logarithm);
     replace(state, "math", "random", draw);
@@ -284,7 +210,10 @@ void tb_open_sandbox(lua_State *state) {
         lua_setfield(state, -2, OLD_NAMES[i]);
     }
     lua_pop(state, 1);
-    bar_the_outside(state);
+    for (int i = 0; i < TB_COUNT(BARRED); i++) {
+        lua_pushnil(state);
+        lua_setglobal(state, BARRED[i]);
+    }
     if (luaL_loadbufferx(state, PRELUDE, sizeof PRELUDE - 1, "=library", "t") != LUA_OK)
         lua_error(state);
     lua_call(state, 0, 0);

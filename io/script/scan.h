@@ -20,8 +20,16 @@ tb_tokens tb_scan_script(tb_arena *arena, const char *text);
 // Whether the token at an index, which may be out of range, is this word or sign.
 bool tb_token_is(const tb_tokens *tokens, int index, const char *word);
 
-// In the table whose braces hold the token at `index`: the value of `KEY = VALUE`, if that is one token; or
-// NULL.
-const tb_token *tb_scanned_field(const tb_tokens *tokens, int index, const char *key);
+// A body that a script may spawn.
+typedef struct {
+    const char *body;
+    double most;  // copies
+    bool guessed; // the call does not name its body, and this is one of the script's strings
+} tb_scanned_spawn;
+
+typedef TB_ARRAY(tb_scanned_spawn) tb_scanned_spawns;
+
+// `own` is the script's body, or NULL.
+tb_scanned_spawns tb_scan_spawns(tb_arena *arena, const tb_tokens *tokens, const char *own);
 
 #endif

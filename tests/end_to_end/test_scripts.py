@@ -90,6 +90,7 @@ def test_the_library_is_the_same_in_every_run():
         for i = 1, 500 do list[i] = {math.random(9), i} end
         table.sort(list, function(a, b) return a[1] < b[1] end)
         for i = 2, 500 do assert(list[i - 1][1] * 1000 + list[i - 1][2] < list[i][1] * 1000 + list[i][2]) end
+        assert(io == nil and os == nil and load == nil)
         assert(math.log(8, 2) == 3 and 2 ^ 10 == 1024 and tumble.get("label") == "abc")
         tumble.emit("draw", math.random())
         return {}"""
@@ -102,6 +103,12 @@ def test_the_library_is_the_same_in_every_run():
     ("while true do pcall(function() while true do end end) end", "limit of 10000000 instructions"),
     ("while true do tumble.emit('again') end", "limit of 10000000 instructions"),
     ("local t = {} for i = 1, 1e9 do t[i] = ('x'):rep(1000) .. i end", "more memory than the limit"),
+    ("local s = 'x' while true do s = s .. s end", "more memory than the limit"),
+    ("local s = '' while true do s = s .. 'more' end", "limit of 10000000 instructions"),
+    ("local t = {} while true do table.insert(t, 1, 0) end", "limit of 10000000 instructions"),
+    ("table.move({}, 1, 1e12, 2)", "limit of 10000000 instructions"),
+    ("local s = (''):rep(1e12)", "limit of 10000000 instructions"),
+    ("coroutine.yield()", "attempt to yield"),
     ("io.open('scene.yaml')", "'io' is not available"),
     ("os.time()", "'os' is not available"),
     ("require 'os'", "'require' is not available"),
@@ -136,3 +143,45 @@ def test_a_script_starts_when_it_is_enabled_and_its_events_fire_actions():
         metrics: {end: final(t)}""")
     results = scripted("return {start = function() tumble.emit('done') end}", scene=scene)
     assert results["metrics/end"][0] == pytest.approx(0.5 + 1 / 60)
+
+
+@pytest.mark.parametrize("before, keys, copies, room", [
+    ("local MOST, KIND = 4, 'ball'", "body = KIND, max = MOST", 4, 256),
+    ("local MOST = 4 local KIND = 'ball'", "body = KIND, max = MOST", 4, 4),
+    ("", "body = 'ball', max = 2 + tumble.get('gain')", 3, 256),
+    ("local kinds = {'ball', 'floor'}", "body = kinds[1], max = 5", 5, 5),
+])
+def test_a_spawn_may_compute_its_body_and_its_max(before, keys, copies, room):
+    results = scripted(f"""{before}
+        return {{fixed_update = function()
+          if tumble.act{{action = "spawn", {keys}, position = {{5 + 60 * tumble.get("t"), 1, 0}}}} then
+            tumble.emit("made")
+          end
+        end}}""")
+    assert len(events(results, "made")) == copies and len(results["body"]) == 3 + room
+
+
+def test_a_script_may_have_methods_and_disable_itself():
+    results = scripted("""
+        local script = {steps = 0}
+        function script:fixed_update(dt)
+          tumble.emit("step", dt)
+          self.steps = self.steps + 1
+          self.enabled = self.steps < 3
+        end
+        return script""")
+    assert events(results, "step") == pytest.approx([1 / 60] * 3)
+
+
+def test_an_event_may_have_any_kind_and_name_a_body():
+    results = scripted("tumble.emit('bounce', 2) tumble.emit('hit the gate', 'gate') return {}")
+    assert events(results, "bounce") == [2] and list(results["events/other"][:2]) in ([-1, 1], [1, -1])
+
+
+@pytest.mark.parametrize("source, message", [
+    ("local x = 1\nreturn {Start = function() end}", "none of its functions is a callback"),
+    ("local x = 1\nreturn {start = x}", "'start' must be a function"),
+    ("local x = 1\nx = 2", "the script must return a table"),
+])
+def test_a_script_that_would_do_nothing_is_an_error(source, message):
+    assert texts(scripted(source, status=1)["failures/message"])[0].startswith("logic.lua:2: " + message)
