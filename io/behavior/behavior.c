@@ -60,6 +60,7 @@ void tb_compile_scene_behaviors(tb_compilation *c, const tb_scene_spec *spec) {
         tb_add_action(c, item, tb_format(arena, "actions.%d", item_index));
     for (int i = 0; i < scripts.count; i++)
         TB_ARENA_PUSH(arena, *behaviors, scripts.items[i]);
+    c->scope.scene->networked |= spec->network != NULL;
     if (spec->network)
         TB_ARENA_PUSH(arena, *behaviors,
                       tb_compile_behavior(c, &TB_NETWORK_FORMAT, NULL, spec->network, "network", "network"));

@@ -22,7 +22,6 @@ static void compile(tb_compilation *c, tb_behavior_template *own) {
                           tb_compile_form(&c->context, &TB_CLIENT_SECTION, item,
                                           tb_format(c->context.arena, "network.clients.%d", item_index)));
     own->detail = given;
-    c->scope.scene->networked = true;
 }
 
 static void fill(tb_making *m) {

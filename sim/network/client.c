@@ -5,7 +5,7 @@
 #include "sim/engine.h"
 #include "sim/joint/edit.h"
 #include "sim/network/session.h"
-#include "sim/trait/drive.h"
+#include "sim/trait/traits.h"
 
 #include <string.h>
 
@@ -39,13 +39,36 @@ static void put_body(const tb_actor *self, int body, const tb_body_state *state)
     tb_set_motion(self->batch, body, state->velocity, state->spin, TB_BY_ACTIONS);
 }
 
+// For a body that has been moved, if it is a character.
+static void give_bearing(const tb_actor *self, int body, tb_bearing bearing) {
+    tb_character *character = tb_trait_of(self->model, body, &TB_CHARACTER_KIND);
+    if (!character)
+        return;
+    character->move = bearing.move;
+    tb_place_character(self, body, bearing.carried, bearing.standing);
+}
+
 // ---- Reliable messages ----
+
+// Seconds of a drive's clock since a step.
+static double played_since(const tb_actor *self, int body, long step) {
+    return (double)(self->batch->worlds[0].step - step) * tb_step_of(self, body) /
+           self->model->settings.slow_step;
+}
+
+static void take_drive(const tb_actor *self, const tb_message *message) {
+    const tb_behavior *drive = tb_find_trait(self->model, message->body, &TB_DRIVE_KIND);
+    if (!drive)
+        return;
+    memcpy(self->model->records.items + drive->record, &message->drive, sizeof message->drive);
+    if (message->drive.enabled != 0 && tb_activity_of(self, message->body) == TB_DRIVEN)
+        tb_skip_drive(self, message->body, played_since(self, message->body, message->step));
+}
 
 static void take_standing(const tb_actor *self, const tb_message *message) {
     int body = message->body;
     tb_standing now = tb_standing_of(self, body), wanted = message->standing;
-    if (now.present == wanted.present && now.type == wanted.type && now.resets == wanted.resets &&
-        now.base == wanted.base)
+    if (tb_is_same_standing(&now, &wanted))
         return;
     if (!wanted.present) {
         tb_remove_body(self->batch, body);
@@ -63,8 +86,9 @@ static void take_standing(const tb_actor *self, const tb_message *message) {
         tb_unstick(self->batch, body);
     tb_body_of(self, body)->resets = wanted.resets;
     tb_set_type(self->batch, body, wanted.type);
-    if (!tb_trait_of(self->model, body, &TB_DRIVE_KIND) && !isnan(state.frame.position.x))
+    if (!isnan(state.frame.position.x))
         put_body(self, body, &state);
+    take_drive(self, message);
     if (!stuck)
         return;
     tb_open_joint_edit(self->batch, 0);
@@ -84,8 +108,9 @@ static void take_messages(const tb_actor *server, tb_client *client) {
         client->delivered += message->body < 0 && message->joint < 0;
         if (message->body >= 0) {
             take_standing(&self, message);
-            client->followers.items[message->body].shift = client->followers.items[message->body].turn =
-                TB_ZERO;
+            tb_follower *follower = &client->followers.items[message->body];
+            follower->shift = follower->turn = TB_ZERO;
+            follower->lag = 0;
         } else if (joint && (joint->broken != 0) != message->broken) {
             tb_open_joint_edit(self.batch, 0);
             (message->broken ? tb_remove_joint : tb_reanchor_joint)(self.batch, 0, self.model,
@@ -136,6 +161,9 @@ static void bring_forward(const tb_actor *server, tb_session *session, const tb_
         if (is_replicated(&self, i) && differs(&state, &replicas[i].state))
             put_body(&self, i, &replicas[i].state);
     }
+    for (int i = 0; i < self.model->bodies.count; i++) // once their ground is in place
+        if (is_replicated(&self, i) && !isnan(replicas[i].state.center.x))
+            give_bearing(&self, i, replicas[i].bearing);
     for (long i = 0; i < steps; i++)
         take_step(server, self.batch);
 }
@@ -150,6 +178,8 @@ static void correct(const tb_actor *server, tb_client *client, int body, double 
                   (tb_transform){tb_add_scaled(state.frame.position, follower->shift, share),
                                  tb_turned(state.frame.rotation, tb_scale(follower->turn, share))},
                   TB_BY_ACTIONS);
+    give_bearing(&self, body, follower->bearing_due ? follower->bearing : tb_bearing_of(&self, body));
+    follower->bearing_due = false;
     follower->shift = tb_scale(follower->shift, 1 - share);
     follower->turn = tb_scale(follower->turn, 1 - share);
     follower->corrected = share < 1 && tb_length(follower->shift) + tb_length(follower->turn) > 1e-6;
@@ -161,7 +191,7 @@ static void correct(const tb_actor *server, tb_client *client, int body, double 
 
 static void take_snapshot(const tb_actor *server, tb_session *session, tb_client *client, long step,
                           const tb_replica *replicas) {
-    tb_actor self = tb_actor_in(client->batch);
+    tb_actor self = tb_actor_in(client->batch), scratch = tb_actor_in(session->scratch);
     long age = self.batch->worlds[0].step - step;
     if (age > 0)
         bring_forward(server, session, client, step, replicas);
@@ -169,16 +199,15 @@ static void take_snapshot(const tb_actor *server, tb_session *session, tb_client
         tb_follower *follower = &client->followers.items[i];
         if (!isnan(replicas[i].clock) && !tb_body_of(&self, i)->local &&
             tb_trait_of(self.model, i, &TB_DRIVE_KIND))
-            follower->lag = tb_drive_lag(&self, i,
-                                         replicas[i].clock + (double)age * tb_step_of(&self, i) /
-                                                                 self.model->settings.slow_step);
+            follower->lag = tb_drive_lag(&self, i, replicas[i].clock + played_since(&self, i, step));
         tb_body_state now = tb_state_of(&self, i),
                       wanted = age > 0 ? tb_read_body(session->scratch, 0, i) : replicas[i].state;
         if (!is_replicated(&self, i) || isnan(replicas[i].state.center.x) || !differs(&now, &wanted))
             continue;
         follower->shift = tb_subtract(wanted.frame.position, now.frame.position);
         follower->turn = tb_turn_between(now.frame.rotation, wanted.frame.rotation);
-        follower->corrected = true;
+        follower->corrected = follower->bearing_due = true;
+        follower->bearing = age > 0 ? tb_bearing_of(&scratch, i) : replicas[i].bearing;
         tb_set_motion(self.batch, i, wanted.velocity, wanted.spin, TB_BY_ACTIONS);
     }
 }

@@ -1,7 +1,9 @@
 // What the server sends, and what becomes of it on the way.
 #include "sim/base/random.h"
 #include "sim/network/session.h"
-#include "sim/trait/drive.h"
+#include "sim/trait/traits.h"
+
+#include <string.h>
 
 // In bytes. A packet has the headers of IP and UDP, a sequence number and a step.
 enum {
@@ -25,10 +27,15 @@ static double transit(const tb_actor *server, tb_client *client) {
     return lost ? INFINITY : time;
 }
 
+tb_bearing tb_bearing_of(const tb_actor *self, int body) {
+    const tb_character *character = tb_trait_of(self->model, body, &TB_CHARACTER_KIND);
+    return character ? (tb_bearing){character->move, character->carried, character->ground >= 0}
+                     : (tb_bearing){0};
+}
+
 static tb_replica replica_of(const tb_actor *server, int body, double grain) {
     const tb_drive *drive = tb_trait_of(server->model, body, &TB_DRIVE_KIND);
-    tb_replica replica = {tb_state_of(server, body), tb_activity_of(server, body) == TB_ASLEEP,
-                          drive ? drive->clock : NAN};
+    tb_replica replica = {tb_state_of(server, body), drive ? drive->clock : NAN, tb_bearing_of(server, body)};
     tb_vec3 *p = &replica.state.frame.position;
     if (grain > 0)
         *p = tb_scale((tb_vec3){round(p->x / grain), round(p->y / grain), round(p->z / grain)}, grain);
@@ -41,19 +48,22 @@ static bool has_changed(const tb_body_state *a, const tb_body_state *b) {
              0);
 }
 
-// It costs only the bodies that have changed since the last that got through.
+// It costs only the bodies that have changed since the last that got through, and nothing if there are none
+// to tell of.
 void tb_send_snapshot(const tb_actor *server, tb_client *client) {
     long step = server->batch->worlds[server->world].step;
     double share = client->link.send_rate / server->model->settings.rate;
     if (floor((double)step * share + 1e-9) == floor((double)(step - 1) * share + 1e-9))
         return;
     double arrival = tb_time_of(server) + transit(server, client);
-    client->bytes += PACKET;
+    bool any = false;
     for (int i = 0; i < server->model->bodies.count; i++) {
         const tb_body *body = tb_body_of(server, i);
         tb_replica replica = replica_of(server, i, client->link.quantize),
                    *sent = &client->followers.items[i].sent;
-        if (body->present && !body->local && body->type != TB_STATIC && !body->follows)
+        bool told = body->present && !body->local && body->type != TB_STATIC && !body->follows;
+        any |= told;
+        if (told)
             client->bytes += !isnan(replica.clock) ? CLOCK
                              : has_changed(&replica.state, &sent->state)
                                  ? BODY + (client->link.quantize > 0 ? ROUNDED_POSITION : EXACT_POSITION)
@@ -63,6 +73,7 @@ void tb_send_snapshot(const tb_actor *server, tb_client *client) {
         *sent = replica;
         TB_PUSH(client->replicas, replica);
     }
+    client->bytes += any ? PACKET : 0;
     if (!isinf(arrival))
         TB_PUSH(client->snapshots, (tb_snapshot){step, arrival});
 }
@@ -99,7 +110,16 @@ void tb_send_unreliably(const tb_actor *server) {
 
 tb_standing tb_standing_of(const tb_actor *self, int number) {
     const tb_body *body = tb_body_of(self, number);
-    tb_standing standing = {body->present, body->type, body->resets, -1};
+    const tb_behavior *trait = tb_find_trait(self->model, number, &TB_DRIVE_KIND);
+    tb_standing standing = {.present = body->present, .type = body->type, .resets = body->resets, .base = -1};
+    if (body->present && body->type == TB_STATIC) {
+        standing.home = tb_state_of(self, number).frame;
+    } else if (body->present && trait) {
+        const tb_drive *drive = (const tb_drive *)(self->model->records.items + trait->record);
+        standing.home = drive->home;
+        memcpy(standing.pace, (double[]){drive->enabled, drive->amplitude, drive->speed, drive->spin_speed},
+               sizeof standing.pace);
+    }
     for (int i = 0; body->jointed && i < self->model->joints.count; i++) {
         const tb_joint *joint = &self->model->joints.items[i];
         if (joint->added && joint->present && joint->a == number)
@@ -108,18 +128,38 @@ tb_standing tb_standing_of(const tb_actor *self, int number) {
     return standing;
 }
 
+// A pose that has only been rounded afresh is the same.
+bool tb_is_same_standing(const tb_standing *a, const tb_standing *b) {
+    const double rounding = 1e-6;
+    tb_quat p = a->home.rotation, q = b->home.rotation;
+    double change = tb_length(tb_subtract(a->home.position, b->home.position)) + fabs(p.x - q.x) +
+                    fabs(p.y - q.y) + fabs(p.z - q.z) + fabs(p.w - q.w);
+    for (int i = 0; i < TB_COUNT(a->pace); i++)
+        change += tb_given_or(fabs(a->pace[i] - b->pace[i]), 0);
+    return a->present == b->present && a->type == b->type && a->resets == b->resets && a->base == b->base &&
+           change < rounding;
+}
+
+static void send_standing(const tb_actor *server, int body, tb_standing standing) {
+    const tb_behavior *drive = tb_find_trait(server->model, body, &TB_DRIVE_KIND);
+    tb_message message = {.body = body,
+                          .joint = -1,
+                          .standing = standing,
+                          .state = tb_state_of(server, body),
+                          .step = server->batch->worlds[server->world].step};
+    if (standing.base >= 0)
+        message.state.frame = tb_relative(tb_state_of(server, standing.base).frame, message.state.frame);
+    if (drive)
+        memcpy(&message.drive, server->model->records.items + drive->record, sizeof message.drive);
+    tb_send_reliably(server, message);
+}
+
 void tb_send_changes(const tb_actor *server) {
     tb_session *session = ((const tb_network *)server->record)->session;
     for (int i = 0; i < session->standings.count; i++) {
         tb_standing now = tb_standing_of(server, i), *sent = &session->standings.items[i];
-        if (tb_body_of(server, i)->local || (now.present == sent->present && now.type == sent->type &&
-                                             now.resets == sent->resets && now.base == sent->base))
-            continue;
-        tb_body_state state = tb_state_of(server, i);
-        if (now.base >= 0)
-            state.frame = tb_relative(tb_state_of(server, now.base).frame, state.frame);
-        tb_send_reliably(server,
-                         (tb_message){.body = i, .joint = -1, .standing = *sent = now, .state = state});
+        if (!tb_body_of(server, i)->local && !tb_is_same_standing(&now, sent))
+            send_standing(server, i, *sent = now);
     }
     for (int i = 0; i < session->broken.count; i++) {
         const tb_joint_state *joint = tb_read_joint(server->batch, server->world, i);

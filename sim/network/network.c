@@ -2,7 +2,6 @@
 #include "sim/checkpoint.h"
 #include "sim/engine.h"
 #include "sim/network/session.h"
-#include "sim/trait/drive.h"
 #include "sim/trait/traits.h"
 
 #define NAME(name, unit) #name,
@@ -39,7 +38,6 @@ static bool is_the_servers(const tb_model *model, const tb_behavior *trait) {
     const tb_behavior_kind *kind = trait->kind;
     return !model->bodies.items[trait->body].local &&
            (kind == &TB_STICKY_KIND || kind == &TB_SPEAR_KIND || kind == &TB_DESTRUCTIBLE_KIND ||
-            kind == &TB_CHARACTER_KIND ||
             (kind == &TB_SMOOTHING_KIND && !tb_find_trait(model, trait->body, &TB_DRIVE_KIND)));
 }
 
@@ -115,7 +113,6 @@ static void on_event(const tb_actor *self, const tb_event *event) {
         tb_send_reliably(self, (tb_message){.body = -1, .joint = -1});
 }
 
-// A driven body's error is one of phase.
 static void sum_up(const tb_actor *server, const tb_client *client, double *figures) {
     tb_actor self = tb_actor_in(client->batch);
     double tunnelled = 0;
@@ -128,7 +125,7 @@ static void sum_up(const tb_actor *server, const tb_client *client, double *figu
         if (drive && tb_trait_of(self.model, i, &TB_DRIVE_KIND))
             figures[TB_NETWORK_phase_error] =
                 tb_max(figures[TB_NETWORK_phase_error], fabs(tb_drive_lag(&self, i, drive->clock)));
-        else if (client->informed)
+        if (client->informed)
             figures[TB_NETWORK_error] = tb_max(tb_length(tb_subtract(tb_state_of(&self, i).frame.position,
                                                                      tb_state_of(server, i).frame.position)),
                                                figures[TB_NETWORK_error]);

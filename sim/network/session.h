@@ -4,12 +4,19 @@
 #define TB_SIM_NETWORK_SESSION_H
 
 #include "sim/network/network.h"
+#include "sim/trait/drive.h"
+
+// What a character needs besides its pose, to go on as it would have.
+typedef struct {
+    tb_vec3 move, carried;
+    bool standing;
+} tb_bearing;
 
 // One body in a snapshot.
 typedef struct {
     tb_body_state state;
-    bool asleep;
     double clock; // of its drive
+    tb_bearing bearing;
 } tb_replica;
 
 typedef struct {
@@ -22,7 +29,9 @@ typedef struct {
     bool present;
     tb_body_type type;
     int resets;
-    int base; // that it is stuck to, or -1
+    int base;          // that it is stuck to, or -1
+    tb_transform home; // of a static body, or of its drive's path
+    double pace[4];    // whether that drive is enabled, its amplitude, and its speeds
 } tb_standing;
 
 typedef struct {
@@ -32,6 +41,8 @@ typedef struct {
     bool broken;
     tb_standing standing;
     tb_body_state state; // its frame is in its base's, if it has one
+    tb_drive drive;
+    long step; // at which it was sent
 } tb_message;
 
 // What a client keeps about one body.
@@ -39,8 +50,9 @@ typedef struct {
     tb_vec3 shift, turn; // that a smooth correction has yet to make
     double lag;          // s by which its drive is behind the server's
     tb_replica sent;     // in the latest snapshot that got through
-    bool corrected, tunnelled;
-    int wall; // 1 + a shape that a correction has put it in or beyond, or 0
+    tb_bearing bearing;  // to go with the correction, if it is due
+    bool corrected, bearing_due, tunnelled;
+    int wall; // 1 + a shape that a correction has put it in, or 0
     tb_vec3 before_wall;
 } tb_follower;
 
@@ -50,7 +62,6 @@ typedef struct {
     tb_link link;
     tb_batch *batch;
     bool joined, informed; // it runs; it has had a snapshot
-    long latest_snapshot;  // the step of the newest that it has had
     uint64_t draws;
     double bytes, delivered, penetration;
     TB_ARRAY(tb_snapshot) snapshots; // in flight
@@ -76,6 +87,10 @@ static inline tb_actor tb_actor_in(tb_batch *batch) {
 }
 
 tb_standing tb_standing_of(const tb_actor *self, int number);
+bool tb_is_same_standing(const tb_standing *a, const tb_standing *b);
+
+// Zero for a body that is not a character.
+tb_bearing tb_bearing_of(const tb_actor *self, int body);
 
 // ---- The server's side ----
 

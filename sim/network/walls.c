@@ -30,22 +30,35 @@ static bool is_in_the_way(const tb_actor *self, int shape, tb_vec3 from, tb_vec3
                           tb_state_of(self, wall.body).frame) <= 1;
 }
 
-// A body whose centre is in a wall may yet come out on the side that it went in by.
+// Whether the body has come through a wall since it was at `from`, and the server's is on the other side.
+static bool is_through(const tb_actor *server, const tb_actor *self, int number, int wall, tb_vec3 from) {
+    tb_vec3 now = tb_state_of(self, number).center, truth = tb_state_of(server, number).center;
+    return !isnan(truth.x) && is_in_the_way(self, wall, from, now) && is_in_the_way(self, wall, truth, now);
+}
+
+// A body whose centre is in a wall may yet come out on the side that it went in by. A plane has no other
+// side.
 void tb_watch_walls(const tb_actor *server, tb_client *client, int number, tb_vec3 from) {
     tb_actor self = tb_actor_in(client->batch);
     const tb_body *body = tb_body_of(&self, number);
     tb_follower *follower = &client->followers.items[number];
-    tb_vec3 now = tb_state_of(&self, number).center, truth = tb_state_of(server, number).center;
-    for (int i = 0; body->shape_count && !follower->wall && i < self.model->shapes.count; i++)
-        if (tb_body_of(&self, self.model->shapes.items[i].body)->type != TB_DYNAMIC &&
-            tb_can_collide(self.model, body->first_shape, i) && is_in_the_way(&self, i, from, now)) {
+    tb_vec3 now = tb_state_of(&self, number).center;
+    int left =
+        follower->wall && !is_in_the_way(&self, follower->wall - 1, now, now) ? follower->wall - 1 : -1;
+    if (left >= 0) {
+        follower->tunnelled |= is_through(server, &self, number, left, follower->before_wall);
+        follower->wall = 0;
+    }
+    for (int i = 0; body->shape_count && i < self.model->shapes.count; i++) {
+        const tb_shape *shape = &self.model->shapes.items[i];
+        if (i == left || shape->type == TB_PLANE || tb_body_of(&self, shape->body)->type == TB_DYNAMIC ||
+            !tb_can_collide(self.model, body->first_shape, i) || !is_in_the_way(&self, i, from, now))
+            continue;
+        if (!is_in_the_way(&self, i, now, now)) {
+            follower->tunnelled |= is_through(server, &self, number, i, from);
+        } else if (!follower->wall) {
             follower->wall = 1 + i;
             follower->before_wall = from;
         }
-    int wall = follower->wall - 1;
-    if (wall < 0 || is_in_the_way(&self, wall, now, now))
-        return;
-    follower->tunnelled |= !isnan(truth.x) && is_in_the_way(&self, wall, follower->before_wall, now) &&
-                           is_in_the_way(&self, wall, truth, now);
-    follower->wall = 0;
+    }
 }

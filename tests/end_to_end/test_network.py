@@ -66,7 +66,7 @@ def test_reliable_events_arrive_once_each_under_loss():
 def test_a_local_body_is_never_sent():
     results = run(KICKED, "--sweep", "bodies.a.local=false,true")
     assert not results["network/position"][1].any() and results["metrics/worst"][1] == 0
-    assert results["metrics/bytes"][1] == 36 * 601 < results["metrics/bytes"][0]
+    assert results["metrics/bytes"][1] == 0 < results["metrics/bytes"][0]
 
 
 def test_a_late_clients_animation_converges_without_a_jump():
@@ -84,3 +84,47 @@ def test_a_networked_scene_verifies():
     scene = write(KICKED.replace("send_rate: 60", link))
     tumble("verify", scene, "--update")
     tumble("verify", scene)
+
+
+@pytest.mark.parametrize("deed", [
+    "do: teleport, body: wall, position: [7, 0, 0]", "do: teleport, body: lift, position: [7, 5, 0]",
+    "do: set, path: bodies.lift.drive.speed, value: 3", "do: reset",
+    "do: set, path: bodies.lift.drive.enabled, value: false",
+])
+def test_a_client_hears_of_a_static_body_that_is_moved_and_of_a_drive_that_is_changed(deed):
+    results = run(f"""
+        bodies:
+          wall: {{type: static, shape: {{type: box, size: 1}}}}
+          lift: {{shape: {{type: box, size: 1}}, position: [0, 5, 0],
+                 drive: {{type: oscillate, amplitude: 1}}}}
+        actions: [{{at: 1, {deed}}}]
+        network: {{latency: 0.1, loss: 0.3}}""")
+    assert results["network/error"][0, 63] > 0.01 and results["network/error"][0, 180:].max() < 1e-5
+    assert np.allclose(results["network/position"][0, -1], results["trajectory/position"][0, -1], atol=1e-5)
+
+
+@pytest.mark.parametrize("correction, settled", [("snap", 45), ("smooth", 150)])
+def test_a_client_simulates_a_characters_walk_and_jump_between_snapshots(correction, settled):
+    error = run(f"""
+        duration: 3
+        bodies:
+          floor: {{type: static, shape: {{type: plane}}}}
+          me: {{shape: {{type: capsule, radius: 0.3, length: 1.2}}, position: [0, 0.9, 0], character: true}}
+        actions:
+          - {{at: 0.4, do: jump, body: me}}
+          - {{at: 0.4, do: set, path: bodies.me.character.move, value: [2, 0, 0]}}
+        network: {{latency: 0.1, send_rate: 2, correction: {correction}}}""")["network/error"][0]
+    assert error[35] > 0.5 and error[settled:].max() < 1e-3
+
+
+@pytest.mark.parametrize("floor", ["type: plane", "type: box, size: [9, 1, 9], position: [0, -0.5, 0]"])
+def test_a_correction_into_the_floor_does_not_hide_one_through_a_wall(floor):
+    metrics = run(f"""
+        duration: 1
+        bodies:
+          floor: {{type: static, shape: {{{floor}}}}}
+          wall: {{type: static, shape: {{type: box, size: [0.01, 4, 4]}}, position: [1.135, 0, 0]}}
+          a: {{shape: {{type: sphere, radius: 0.03}}, position: [0, 0.03, 0], velocity: [3, 0, 0]}}
+        network: {{quantize: 0.3, send_rate: 5}}
+        metrics: {{through: final(network.tunnelled)}}""")["metrics"]
+    assert metrics["through"][0] == 1
