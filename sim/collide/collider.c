@@ -2,8 +2,11 @@
 
 void tb_place_collider(tb_collider *collider, tb_transform place) {
     collider->center = place.position;
-    for (int i = 0; i < 3; i++)
-        collider->axes[i] = tb_rotate(place.rotation, tb_axis(i));
+    tb_quat q = place.rotation;
+    double xx = q.x * q.x, yy = q.y * q.y, zz = q.z * q.z, xy = q.x * q.y, xz = q.x * q.z, yz = q.y * q.z;
+    collider->axes[0] = (tb_vec3){1 - 2 * (yy + zz), 2 * (xy + q.w * q.z), 2 * (xz - q.w * q.y)};
+    collider->axes[1] = (tb_vec3){2 * (xy - q.w * q.z), 1 - 2 * (xx + zz), 2 * (yz + q.w * q.x)};
+    collider->axes[2] = (tb_vec3){2 * (xz + q.w * q.y), 2 * (yz - q.w * q.x), 1 - 2 * (xx + yy)};
 }
 
 tb_collider tb_collider_of(const tb_shape *shape, tb_transform place) {
@@ -119,11 +122,7 @@ tb_vec3 tb_face_normal(const tb_collider *collider, int face) {
     case TB_BOX:
         return tb_scale(collider->axes[face / 2], face % 2 ? 1 : -1);
     case TB_HULL:
-        normal = shape->mesh->faces[face].normal;
-        if (tb_is_scaled_evenly(shape))
-            return tb_out_of_collider(collider, normal);
-        normal = (tb_vec3){normal.x / shape->scale.x, normal.y / shape->scale.y, normal.z / shape->scale.z};
-        break;
+        return tb_out_of_collider(collider, tb_hull_normal(shape, face));
     case TB_MESH:
         normal = tb_cross(tb_subtract(collider->corners[1 + face], collider->corners[0]),
                           tb_subtract(collider->corners[2 - face], collider->corners[0]));

@@ -66,6 +66,14 @@ static inline bool tb_is_scaled_evenly(const tb_shape *shape) {
     return shape->scale.x > 0 && shape->scale.x == shape->scale.y && shape->scale.y == shape->scale.z;
 }
 
+// In the hull's own frame.
+static inline tb_vec3 tb_hull_normal(const tb_shape *shape, int face) {
+    tb_vec3 normal = shape->mesh->faces[face].normal, scale = shape->scale;
+    return tb_is_scaled_evenly(shape)
+               ? normal
+               : tb_normalize((tb_vec3){normal.x / scale.x, normal.y / scale.y, normal.z / scale.z});
+}
+
 // Flat faces. A triangle has two.
 int tb_face_count(const tb_collider *collider);
 tb_vec3 tb_face_normal(const tb_collider *collider, int face);

@@ -7,7 +7,8 @@ TW_INLINE unsigned find_restless(tb_batch *batch, const int *bodies, tw_mask dis
     tw_motion motion = tw_load_motion(batch->motion, bodies);
     tw_quad rotation = TW_GATHER(batch->pose, bodies, rotation),
             kept = TW_GATHER(batch->stance, bodies, rotation);
-    tw_quad drift = TW_GATHER(batch->stance, bodies, drift), kick = TW_GATHER(batch->constants, bodies, half_kick);
+    tw_quad drift = TW_GATHER(batch->stance, bodies, drift),
+            kick = TW_GATHER(batch->constants, bodies, half_kick);
     tw_quad limits = TW_GATHER(batch->stance, bodies, leeway);
     tw_float steps = tw_splat((float)batch->substeps), horizon = kick.w * steps, pull = tw_length(kick.v);
     tw_vec3 turned = tw_subtract(rotation.v, kept.v);

@@ -131,7 +131,7 @@ static void store_touch(const tb_batch *batch, tb_contact *contact, int touch) {
                         ? (tb_contact_point){.absence = TB_NO_POINT}
                         : (tb_contact_point){anchor_of(kept[i]->a, (float)radius_a), 0,
                                              anchor_of(kept[i]->b, (float)radius_b), kept[i]->follows_a};
-    tb_float3 normal = count ? tb_to_float3(scratch->touches.items[touch].normal) : contact->normal;
+    tb_float3 normal = tb_to_float3(count ? scratch->touches.items[touch].normal : scratch->parting);
     carry_impulses(contact, points, count, normal);
     memcpy(contact->points, points, sizeof points);
     contact->point_count = count;
@@ -143,8 +143,9 @@ static void store_touch(const tb_batch *batch, tb_contact *contact, int touch) {
     tb_vec3 span = contact->body_a == batch->ground
                        ? TB_ZERO
                        : tb_subtract(batch->position[contact->body_b], batch->position[contact->body_a]);
-    contact->span = tb_to_float3(tb_subtract(span, tb_subtract(tb_to_vec3(batch->stance[contact->body_b].drift),
-                                                               tb_to_vec3(batch->stance[contact->body_a].drift))));
+    contact->span =
+        tb_to_float3(tb_subtract(span, tb_subtract(tb_to_vec3(batch->stance[contact->body_b].drift),
+                                                   tb_to_vec3(batch->stance[contact->body_a].drift))));
 }
 
 // The nearest touches, nearest first. Returns how many.

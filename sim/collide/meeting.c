@@ -1,5 +1,6 @@
 #include "sim/collide/meeting.h"
 
+#include "sim/collide/relief.h"
 #include "sim/collide/seams.h"
 
 enum { MAX_LOOKS_AHEAD = 6 };
@@ -23,6 +24,8 @@ typedef struct {
     side a, b;
     tb_nearness near;
     double start, horizon, time; // s from now
+    bool by_relief;              // whether that way suits the pair
+    tb_relief_memory relief;
 } meeting;
 
 static tb_transform body_frame(const tb_batch *batch, int body, tb_vec3 origin) {
@@ -32,6 +35,8 @@ static tb_transform body_frame(const tb_batch *batch, int body, tb_vec3 origin) 
 }
 
 static tb_transform place_in_body(const tb_batch *batch, int shape) {
+    if (!batch->geometry[shape].displaced)
+        return (tb_transform){.rotation = TB_NO_ROTATION};
     const tb_shape *own = tb_model_shape(batch, shape);
     return tb_relative(batch->worlds[shape / batch->shape_stride].model->bodies.items[own->body].principal,
                        own->place);
@@ -73,6 +78,7 @@ static void look_at(meeting *m, double time) {
     if (time == m->time)
         return;
     m->time = time;
+    m->relief.peak = 0;
     if (m->contact->body_a != m->batch->ground)
         advance(&m->a, time);
     advance(&m->b, time);
@@ -83,21 +89,29 @@ static tb_vec3 velocity_at(const side *s, tb_vec3 point, double time) {
                   tb_cross(s->spin, tb_subtract(point, s->then.position)));
 }
 
-// How long until the patch touches. Drops the points that, followed back to the start, would show an overlap
+// How long until a point touches. `real` is cleared if, followed back to the start, it would show an overlap
 // that was never there.
+static double time_for_spot(const meeting *m, tb_vec3 normal, const tb_patch_point *spot, bool *real) {
+    double pull = tb_dot(normal, tb_subtract(m->a.acceleration, m->b.acceleration)),
+           elapsed = m->time - m->start;
+    double approach = tb_dot(normal, tb_subtract(velocity_at(&m->a, spot->on_b, m->time),
+                                                 velocity_at(&m->b, spot->on_b, m->time)));
+    double square = approach * approach + 2 * pull * spot->gap;
+    *real = spot->gap + (approach - 0.5 * pull * elapsed) * elapsed >= 0;
+    return square >= 0 && approach + sqrt(square) > 0 ? 2 * spot->gap / (approach + sqrt(square)) : INFINITY;
+}
+
+// How long until the patch touches; infinite if it does already. Drops the points that are not real.
 static double time_to_touch(const meeting *m, tb_patch *patch) {
-    double pull = tb_dot(patch->normal, tb_subtract(m->a.acceleration, m->b.acceleration));
-    double soonest = INFINITY, elapsed = m->time - m->start;
+    if (patch->gap <= 0.1 * m->near.tolerance)
+        return INFINITY;
+    double soonest = INFINITY;
     int kept = 0;
     for (int i = 0; i < patch->count; i++) {
-        tb_patch_point spot = patch->spots[i];
-        double approach = tb_dot(patch->normal, tb_subtract(velocity_at(&m->a, spot.on_b, m->time),
-                                                            velocity_at(&m->b, spot.on_b, m->time)));
-        double square = approach * approach + 2 * pull * spot.gap;
-        if (square >= 0 && approach + sqrt(square) > 0)
-            soonest = tb_min(soonest, 2 * spot.gap / (approach + sqrt(square)));
-        if (spot.gap + (approach - 0.5 * pull * elapsed) * elapsed >= 0)
-            patch->spots[kept++] = spot;
+        bool real = false;
+        soonest = tb_min(soonest, time_for_spot(m, patch->normal, &patch->spots[i], &real));
+        if (real)
+            patch->spots[kept++] = patch->spots[i];
     }
     patch->count = kept;
     return soonest;
@@ -195,7 +209,7 @@ static void record(const meeting *m, const tb_patch *patch) {
 
 // Returns how long after `time` the patch touches; infinite if it does already.
 static double look(meeting *m, double time, tb_arc arc, tb_patch *patch) {
-    tb_vec3 hint = m->contact->point_count ? tb_to_vec3(m->contact->normal) : (tb_vec3){0, 0, 0};
+    tb_vec3 hint = m->contact->point_count ? tb_normalize(tb_to_vec3(m->contact->normal)) : TB_ZERO;
     look_at(m, time);
     if (m->a.collider.triangle >= 0) {
         const tb_collider *a = &m->a.collider;
@@ -204,7 +218,7 @@ static double look(meeting *m, double time, tb_arc arc, tb_patch *patch) {
             hint = tb_negate(hint);
     }
     tb_find_patch(&m->a.collider, &m->b.collider, arc, hint, m->near, patch);
-    return patch->gap > 0.1 * m->near.tolerance ? time_to_touch(m, patch) : INFINITY;
+    return time_to_touch(m, patch);
 }
 
 static void meet_colliders(meeting *m) {
@@ -219,7 +233,37 @@ static void meet_colliders(meeting *m) {
         smooth(m, &patch);
         if (patch.count)
             record(m, &patch);
+        else
+            m->batch->scratch.collide.parting = patch.normal;
     }
+}
+
+// Two shapes that were apart are mostly still so along the same normal.
+static bool is_still_apart(meeting *m) {
+    look_at(m, m->start);
+    return !m->contact->point_count && m->a.collider.shape->type != TB_PLANE &&
+           tb_gap_along(&m->a.collider, &m->b.collider, tb_to_vec3(m->contact->normal)) > m->near.margin;
+}
+
+// Returns false if the triangle needs the general way.
+static bool meet_relief(meeting *m) {
+    tb_patch patch;
+    tb_patch_point lead;
+    double time = m->start;
+    for (int i = 0; i == 0 || (i <= MAX_LOOKS_AHEAD && time <= m->horizon); i++) {
+        look_at(m, time);
+        if (!tb_find_relief_patch(&m->a.collider, &m->b.collider, m->near, &m->relief, &patch, &lead))
+            return false;
+        bool real = false, waits = lead.gap > 0.1 * m->near.tolerance && lead.gap <= m->near.margin;
+        time += patch.count ? time_to_touch(m, &patch)
+                : waits     ? time_for_spot(m, patch.normal, &lead, &real)
+                            : INFINITY;
+    }
+    if (m->neighbours->count > 1)
+        smooth(m, &patch);
+    if (patch.count)
+        record(m, &patch);
+    return true;
 }
 
 // Most of the triangles that the search finds are out of reach.
@@ -227,7 +271,7 @@ static void meet_triangle(tb_search *search, int triangle) {
     meeting *m = (meeting *)search;
     const tb_collider *a = &m->a.collider, *b = &m->b.collider;
     tb_choose_triangle(&m->a.collider, triangle);
-    if (!tb_triangle_in_range(a, search))
+    if (!tb_triangle_in_range(a, search) || (m->by_relief && meet_relief(m)))
         return;
     look_at(m, m->start);
     if (b->shape->type == TB_SPHERE ||
@@ -242,6 +286,9 @@ static void meet_mesh(meeting *m, double thickness) {
     double lasting = m->contact->substep * (double)(m->batch->substeps - m->batch->substep);
     double speed = tb_length(m->b.velocity), straying = m->near.margin - speed * lasting + 2 * thickness;
     look_at(m, m->start);
+    m->by_relief =
+        shape->mesh->borders && m->b.collider.shape->type != TB_TORUS && m->near.margin < thickness;
+    m->relief.peak = 0;
     m->search = (tb_search){.range = m->near.margin, .visit = meet_triangle};
     tb_aim_search(&m->search, &m->a.collider, &m->b.collider);
     if (straying < m->near.margin && speed <= bounds->speed * 1.001) {
@@ -256,6 +303,7 @@ void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, double horizon, 
     tb_collide_scratch *scratch = &batch->scratch.collide;
     const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
     scratch->touches.count = scratch->touch_points.count = scratch->neighbour_colliders.count = 0;
+    scratch->parting = tb_to_vec3(contact->normal);
     meeting m;
     m.batch = batch;
     m.contact = contact;
@@ -270,6 +318,6 @@ void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, double horizon, 
     load_side(batch, contact, contact->shape_b, &m.b);
     if (a->type == TB_MESH)
         meet_mesh(&m, b->thickness);
-    else
+    else if (!is_still_apart(&m))
         meet_colliders(&m);
 }

@@ -19,7 +19,7 @@ int tb_nearest_face(const tb_collider *collider, tb_vec3 direction) {
     return best;
 }
 
-static void add(tb_outline *outline, const tb_collider *collider, tb_vec3 local) {
+static inline void add(tb_outline *outline, const tb_collider *collider, tb_vec3 local) {
     outline->corners[outline->count++] = tb_collider_point(collider, local);
 }
 
@@ -55,43 +55,50 @@ static void round_outline(const tb_collider *collider, tb_vec3 direction, tb_out
     add(outline, collider, cone ? (tb_vec3){0, half.y, 0} : (tb_vec3){rim.x, half.y, rim.z});
 }
 
-// How steeply the edge from the farthest corner falls away from the direction.
-static double fall(tb_vec3 from, tb_vec3 to, tb_vec3 direction) {
+// The square of how steeply the edge from the farthest corner falls away from the direction.
+static inline double fall(tb_vec3 from, tb_vec3 to, tb_vec3 direction) {
     tb_vec3 run = tb_subtract(from, to);
-    return tb_dot(run, run) > 0 ? tb_dot(run, direction) / tb_length(run) : INFINITY;
+    double drop = tb_dot(run, direction);
+    return tb_dot(run, run) > 0 ? drop * drop / tb_dot(run, run) : INFINITY;
 }
 
-// Of the faces on the most level edge from the farthest vertex, the one that faces the direction best.
-static void hull_outline(const tb_collider *collider, tb_vec3 direction, tb_outline *outline) {
+// Of the two faces on the most level edge from the farthest vertex, the one that faces the direction best.
+// Sets `start` to that vertex's place in it.
+static int leading_face(const tb_collider *collider, tb_vec3 direction, int *start) {
     const tb_shape *shape = collider->shape;
     const tb_mesh *hull = shape->mesh;
     tb_vec3 d = tb_into_collider(collider, direction);
-    int top = tb_farthest(hull->vertices, hull->vertex_count, tb_multiply(d, shape->scale)), best = 0,
-        start = 0;
-    tb_vec3 peak = tb_shape_vertex(shape, top);
-    double least = INFINITY, most = -INFINITY;
-    for (int f = 0; f < hull->face_count; f++) {
-        const int *at = hull->corners + hull->faces[f].first;
-        for (int k = 0, count = hull->faces[f].count; k < count; k++) {
-            if (at[k] != top)
-                continue;
-            double slope = tb_min(fall(peak, tb_shape_vertex(shape, at[(k + 1) % count]), d),
-                                  fall(peak, tb_shape_vertex(shape, at[(k + count - 1) % count]), d));
-            double facing = tb_dot(tb_face_normal(collider, f), direction);
-            if (slope < least || (slope == least && facing > most)) {
-                least = slope;
-                most = facing;
-                best = f;
-                start = k;
-            }
-        }
+    int top = tb_farthest(hull->vertices, hull->vertex_count, tb_multiply(d, shape->scale));
+    const tb_spoke *first = hull->spokes + hull->fan_starts[top],
+                   *end = hull->spokes + hull->fan_starts[top + 1], *level = first, *other = first;
+    tb_vec3 peak = tb_multiply(hull->vertices[top], shape->scale);
+    double least = INFINITY;
+    for (const tb_spoke *spoke = first; spoke < end; spoke++) {
+        double slope = fall(peak, tb_multiply(hull->vertices[spoke->next], shape->scale), d);
+        level = slope < least ? spoke : level;
+        least = tb_min(slope, least);
     }
-    int count = hull->faces[best].count, kept = count < TB_MOST_OUTLINE ? count : TB_MOST_OUTLINE;
-    for (long i = 0; i < kept; i++)
+    while (other + 1 < end && other->previous != level->next)
+        other++;
+    const int *faces = hull->fans;
+    if (tb_dot(tb_hull_normal(shape, faces[other - hull->spokes]), d) >
+        tb_dot(tb_hull_normal(shape, faces[level - hull->spokes]), d))
+        level = other;
+    *start = level->place;
+    return faces[level - hull->spokes];
+}
+
+static void hull_outline(const tb_collider *collider, tb_vec3 direction, tb_outline *outline) {
+    const tb_shape *shape = collider->shape;
+    int start = 0, face = leading_face(collider, direction, &start);
+    const int *corners = shape->mesh->corners + shape->mesh->faces[face].first;
+    int count = shape->mesh->faces[face].count;
+    for (int i = 0; i < count && i < TB_MOST_OUTLINE; i++) {
+        long place = start + (count > TB_MOST_OUTLINE ? (long)i * count / TB_MOST_OUTLINE : i);
         add(outline, collider,
-            tb_shape_vertex(shape,
-                            hull->corners[hull->faces[best].first + (start + i * count / kept) % count]));
-    outline->normal = tb_face_normal(collider, best);
+            tb_multiply(shape->mesh->vertices[corners[place < count ? place : place - count]], shape->scale));
+    }
+    outline->normal = tb_out_of_collider(collider, tb_hull_normal(shape, face));
 }
 
 // A polygon that is seen edge on leaves its most level leading edge.

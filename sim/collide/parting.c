@@ -13,6 +13,7 @@ typedef struct {
     const tb_collider *a, *b;
     tb_vec3 lift; // by which b is moved
     double size;
+    double precision; // of a distance, as a share of the size
     corner corners[MOST_CORNERS];
     int count;
     corner nearest;
@@ -23,8 +24,8 @@ static corner farthest(const difference *d, tb_vec3 direction) {
     return (corner){tb_add(tb_subtract(on_b, tb_support(d->a, tb_negate(direction))), d->lift), on_b};
 }
 
-// Projects the origin onto the simplex's span. Returns false unless it falls inside.
-static inline __attribute__((always_inline)) bool project(const corner *c, int count, corner *result) {
+// Projects the origin onto the simplex's span. Returns a bit for each corner on whose far side it falls.
+static inline __attribute__((always_inline)) int project(const corner *c, int count, corner *result) {
     double weights[4] = {1, 0, 0, 0}, total = 1;
     tb_vec3 p = c[0].at, at = p;
     if (count == 2) {
@@ -46,11 +47,14 @@ static inline __attribute__((always_inline)) bool project(const corner *c, int c
         total = weights[0] + weights[1] + weights[2] + weights[3];
         at = (tb_vec3){0, 0, 0};
     }
+    int outside = 0;
+    for (int i = 0; i < count; i++)
+        outside |= !(weights[i] * total > 0) << i;
+    if (outside)
+        return outside;
     double sum = 0;
     tb_vec3 on_b = {0}, mean = {0};
     for (int i = 0; i < count; i++) {
-        if (!(weights[i] * total > 0))
-            return false;
         sum += weights[i];
         on_b = tb_add_scaled(on_b, c[i].on_b, weights[i]);
         mean = tb_add_scaled(mean, c[i].at, weights[i]);
@@ -58,7 +62,7 @@ static inline __attribute__((always_inline)) bool project(const corner *c, int c
     *result = (corner){tb_scale(at, 1 / total), tb_scale(on_b, 1 / sum)};
     // The weights of a flat simplex are only rounding, and do not give the point back.
     tb_vec3 miss = tb_subtract(tb_scale(mean, 1 / sum), result->at);
-    return count < 3 || tb_dot(miss, miss) <= 1e-14 * tb_dot(p, p);
+    return count < 3 || tb_dot(miss, miss) <= 1e-14 * tb_dot(p, p) ? 0 : 1;
 }
 
 // Whether no corner left out of the subset is nearer along the point's direction, which makes it the nearest
@@ -71,34 +75,48 @@ static bool is_nearest(const difference *d, int subset, tb_vec3 point) {
 }
 
 // Adds a corner, and keeps the part of the simplex that is nearest. Returns false if that is no nearer.
+//
+// Every subset of the old corners is tried with the new one until one proves nearest. That is usually the
+// last one tried less a corner that the origin was beyond.
 static bool descend(difference *d, corner added) {
-    corner best[4], tried[4], point;
-    int best_count = 0;
+    corner tried[4], point;
+    int best = -1;
     double least = d->count ? tb_dot(d->nearest.at, d->nearest.at) : INFINITY;
+    unsigned untried = (1U << (1 << d->count)) - 1;
     tried[0] = added;
-    for (int subset = (1 << d->count) - 1; subset >= 0; subset--) {
-        int count = 1;
+    for (int subset = (1 << d->count) - 1; untried;) {
+        subset = untried >> subset & 1 ? subset : 31 - __builtin_clz(untried);
+        untried &= ~(1U << subset);
+        int count = 1, bits[4] = {0};
         for (int i = 0; i < d->count; i++)
-            if (subset >> i & 1)
+            if (subset >> i & 1) {
+                bits[count] = 1 << i;
                 tried[count++] = d->corners[i];
+            }
         // A constant count lets the compiler specialise each call.
-        bool inside = count == 1   ? project(tried, 1, &point)
+        int outside = count == 1   ? project(tried, 1, &point)
                       : count == 2 ? project(tried, 2, &point)
                       : count == 3 ? project(tried, 3, &point)
                                    : project(tried, 4, &point);
-        if (!inside || !(tb_dot(point.at, point.at) < least))
+        if (outside > 1)
+            subset &= ~bits[__builtin_ctz((unsigned)outside & ~1U)];
+        if (outside || !(tb_dot(point.at, point.at) < least))
             continue;
         least = tb_dot(point.at, point.at);
         d->nearest = point;
-        for (best_count = 0; best_count < count; best_count++)
-            best[best_count] = tried[best_count];
+        best = subset;
         if (is_nearest(d, subset, point.at))
             break;
     }
-    for (int i = 0; i < best_count; i++)
-        d->corners[i] = best[i];
-    d->count = best_count ? best_count : d->count;
-    return best_count > 0;
+    if (best < 0)
+        return false;
+    int count = 0;
+    for (int i = 0; i < d->count; i++)
+        if (best >> i & 1)
+            d->corners[count++] = d->corners[i];
+    d->corners[count] = added;
+    d->count = count + 1;
+    return true;
 }
 
 // Between the cores. Returns false if they touch or overlap.
@@ -116,7 +134,7 @@ static bool find_nearest(difference *d, tb_vec3 guess, double enough, tb_parting
         if (gap > parting->gap)
             *parting = (tb_parting){.normal = normal, .gap = gap};
         parting->on_b = d->nearest.on_b;
-        if (gap > enough || distance - gap <= 1e-12 * d->size || !descend(d, next))
+        if (gap > enough || distance - gap <= d->precision * d->size || !descend(d, next))
             break;
     }
     return parting->gap > 0;
@@ -234,7 +252,7 @@ static tb_parting refine(difference *d, tb_vec3 normal) {
         best.on_b = lifted.on_b;
         if (gain > 0)
             best = lifted;
-        if (gain <= 1e-11 * d->size)
+        if (gain <= 10 * d->precision * d->size)
             break;
     }
     return best;
@@ -272,18 +290,36 @@ bool tb_surely_beyond(const tb_collider *a, const tb_collider *b, tb_vec3 guess,
     return false;
 }
 
-tb_parting tb_part_convex(const tb_collider *a, const tb_collider *b, double enough) {
-    double radii = a->shape->radius + b->shape->radius;
+static tb_parting part_from_plane(const tb_collider *a, const tb_collider *b) {
+    tb_vec3 lowest = tb_support(b, tb_negate(a->axes[1]));
+    return (tb_parting){a->axes[1], tb_dot(a->axes[1], tb_subtract(lowest, a->center)), lowest};
+}
+
+static tb_parting part_cores(difference *d, tb_vec3 guess, double enough) {
     tb_parting parting;
-    if (a->shape->type == TB_PLANE) {
-        tb_vec3 lowest = tb_support(b, tb_negate(a->axes[1]));
-        return (tb_parting){a->axes[1], tb_dot(a->axes[1], tb_subtract(lowest, a->center)) - radii, lowest};
-    }
+    return find_nearest(d, guess, tb_max(enough, 0), &parting) ? parting : refine(d, find_way_out(d));
+}
+
+tb_parting tb_part_convex(const tb_collider *a, const tb_collider *b, double enough) {
+    return tb_part_again(a, b, TB_ZERO, 0, enough);
+}
+
+tb_parting tb_part_again(const tb_collider *a, const tb_collider *b, tb_vec3 hint, double shallow,
+                         double enough) {
+    double radii = a->shape->radius + b->shape->radius;
     difference d;
     start_difference(&d, a, b);
     d.size = tb_collider_size(a) + tb_collider_size(b);
-    if (!find_nearest(&d, tb_subtract(middle_of(b), middle_of(a)), tb_max(enough + radii, 0), &parting))
-        parting = refine(&d, find_way_out(&d));
+    d.precision = tb_dot(hint, hint) > 0 ? 1e-8 : 1e-12;
+    tb_parting parting;
+    if (a->shape->type == TB_PLANE) {
+        parting = part_from_plane(a, b);
+    } else if (tb_dot(hint, hint) == 0) {
+        parting = part_cores(&d, tb_subtract(middle_of(b), middle_of(a)), enough + radii);
+    } else {
+        double gap = tb_gap_along(a, b, hint) + radii;
+        parting = gap < 0 && gap > -shallow ? refine(&d, hint) : part_cores(&d, hint, enough + radii);
+    }
     parting.gap -= radii;
     return parting;
 }

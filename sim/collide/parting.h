@@ -14,6 +14,11 @@ typedef struct {
 // result may be any lower bound above that.
 tb_parting tb_part_convex(const tb_collider *a, const tb_collider *b, double enough);
 
+// The same from `hint`, a normal that has served before, and then less precisely; or from zero. An overlap
+// along it of under `shallow` is taken to be left the same way.
+tb_parting tb_part_again(const tb_collider *a, const tb_collider *b, tb_vec3 hint, double shallow,
+                         double enough);
+
 // A quick test, which is true only if the gap is more than `range`. `guess` points roughly from a to b.
 bool tb_surely_beyond(const tb_collider *a, const tb_collider *b, tb_vec3 guess, double range);
 

@@ -155,7 +155,8 @@ static bool is_round_cylinder(const tb_collider *collider) {
 }
 
 // A cylinder that is touched on its side is the capsule around it, whose core is quick to measure from.
-static bool try_sides(const tb_collider *a, const tb_collider *b, tb_nearness near, tb_parting *parting) {
+static bool try_sides(const tb_collider *a, const tb_collider *b, tb_vec3 hint, tb_nearness near,
+                      tb_parting *parting) {
     if (!is_round_cylinder(a) && !is_round_cylinder(b))
         return false;
     tb_collider colliders[2] = {*a, *b};
@@ -166,7 +167,7 @@ static bool try_sides(const tb_collider *a, const tb_collider *b, tb_nearness ne
             capsules[i] = (tb_shape){.type = TB_CAPSULE, .half.y = half.y, .radius = half.x};
             colliders[i].shape = &capsules[i];
         }
-    *parting = tb_part_convex(&colliders[0], &colliders[1], near.margin);
+    *parting = tb_part_again(&colliders[0], &colliders[1], hint, SHALLOW * near.tolerance, near.margin);
     if (is_round_cylinder(b))
         parting->on_b = tb_add_scaled(parting->on_b, parting->normal, -b->shape->half.x);
     return parting->gap > near.margin ||
@@ -201,8 +202,9 @@ void tb_find_patch(const tb_collider *a, const tb_collider *b, tb_arc arc, tb_ve
     } else if (!by_ball) {
         if (try_face(a, b, a, hint, near, patch) || try_face(a, b, b, hint, near, patch))
             return;
-        if (!try_sides(a, b, near, &parting))
-            parting = tb_part_convex(a, b, near.margin);
+        hint = a->triangle < 0 ? hint : TB_ZERO; // a seam is told by a slight lean of the normal
+        if (!try_sides(a, b, hint, near, &parting))
+            parting = tb_part_again(a, b, hint, SHALLOW * near.tolerance, near.margin);
         follows_a = a->shape->type == TB_ELLIPSOID;
     }
     clipping c = start_patch(a, b, parting.normal, near, patch);

@@ -35,12 +35,12 @@ static bool revolves(const tb_shape *shape) {
 }
 
 // A box's manifold holds the right corners for a long way, and a hull's, whose faces may be nearly level, for
-// less. A cylinder's points are anchored on its axis, so only a tilt counts, and in the second order. On other
-// curved shapes the points move as soon as they turn at all.
+// less. A cylinder's points are anchored on its axis, so only a tilt counts, and in the second order. On
+// other curved shapes the points move as soon as they turn at all.
 static float lasting_turn(const tb_shape *shape) {
     if (shape->type < TB_CYLINDER || shape->type == TB_MESH)
         return TB_LONGEST_TURN;
-    return revolves(shape) ? 0.03F : shape->type == TB_HULL ? 0.01F : 1e-4F;
+    return revolves(shape) ? 0.03F : shape->type == TB_HULL ? 0.02F : 1e-4F;
 }
 
 // A round shape turns its normal as it moves, which is what makes it roll off a balance.

@@ -18,9 +18,9 @@ typedef struct {
     float thickness; // m; see tb_shape_thickness
     tb_shape_type type;
     int body;
-    bool displaced; // whether the position or rotation is anything but the identity
-    bool discrete;  // its contacts do not look ahead
-    bool revolves;  // it is a solid of revolution about its y
+    bool displaced;     // whether the position or rotation is anything but the identity
+    bool discrete;      // its contacts do not look ahead
+    bool revolves;      // it is a solid of revolution about its y
     float lasting_turn; // radians by which it can turn before its points of contact are others
 } tb_geometry;
 
@@ -48,7 +48,7 @@ enum {
 // Every array with one record for each shape.
 #define TB_SHAPE_ARRAYS(X)                                                                                   \
     X(tb_geometry, geometry)                                                                                 \
-    X(uint8_t, marks) \
+    X(uint8_t, marks)                                                                                        \
     X(tb_bounds, bounds)                                                                                     \
     X(tb_vec3, plane_normal) /* in the world, for fixed planes */
 
@@ -109,6 +109,7 @@ typedef struct {
     tb_colliders neighbour_colliders;
     TB_ARRAY(tb_touch) touches;
     TB_ARRAY(tb_touch_point) touch_points;
+    tb_vec3 parting; // where there are no touches, a normal along which the shapes are apart
     TB_ARRAY(float) columns;
 } tb_collide_scratch;
 

@@ -1,5 +1,7 @@
 #include "sim/shape/mesh.h"
 
+#include "sim/shape/fans.h"
+
 enum { LEAF_TRIANGLES = 4 };
 
 void tb_add_outer(tb_tensor *tensor, tb_vec3 u, tb_vec3 v, double weight) {
@@ -126,6 +128,11 @@ const tb_mesh *tb_make_mesh(tb_arena *arena, const tb_vec3 *vertices, int vertex
             sorted[i] = t.items[i].triangle;
         mesh->triangles = sorted;
         mesh->tree = tb_arena_copy(arena, t.nodes.items, (size_t)t.nodes.count, sizeof(tb_tree_node));
+        if (frame_count == 1) {
+            tb_weld_triangles(mesh, sorted, mesh->triangle_count);
+            tb_find_fans(arena, mesh);
+            tb_find_borders(arena, mesh);
+        }
     }
     free(t.items);
     free(t.nodes.items);
@@ -240,6 +247,7 @@ const tb_mesh *tb_make_hull(tb_arena *arena, const tb_vec3 *vertices, int vertex
     hull->faces = own;
     hull->face_count = face_count;
     hull->corners = tb_arena_copy(arena, corners, (size_t)corner_count, sizeof *corners);
+    tb_find_fans(arena, hull);
     hull->spread = spread_of(hull);
     hull->thinnest = thinnest_of(hull);
     return hull;

@@ -24,11 +24,23 @@ typedef struct {
     int at[3];
 } tb_triangle;
 
+// What lies around a triangle of a mesh.
+typedef struct {
+    int across[3];          // the far vertex of the one neighbour on the edge from each corner, or -1
+    unsigned char peaks[2]; // on its front and on its back, a bit for each corner that may stand out there
+} tb_border;
+
 // A flat face of a hull. Its corners run anticlockwise as seen from outside.
 typedef struct {
     tb_vec3 normal;
     int first, count; // in the mesh's `corners`
 } tb_face;
+
+// A vertex of a hull in one of its faces.
+typedef struct {
+    int place;          // among the face's corners
+    int previous, next; // the vertices on either side
+} tb_spoke;
 
 // A node of the tree of boxes. A branch's first child follows it.
 typedef struct {
@@ -43,8 +55,12 @@ typedef struct {
     int vertex_count, triangle_count, frame_count;
     tb_vec3 middle, half;     // of that box, where the vertices were given
     const tb_tree_node *tree; // of a mesh; its boxes hold every frame
+    const tb_border *borders; // of a mesh of one frame, for each triangle
+    const int *fans;          // with those, or of a hull: the triangles or faces around each vertex in turn
+    const int *fan_starts;    // for each vertex, and one more
     const tb_face *faces;     // this and the rest: of a hull
     const int *corners;
+    const tb_spoke *spokes; // for each entry of `fans`
     int face_count;
     tb_spread spread;
     tb_vec3 thinnest; // its least width across a face, along that face's normal

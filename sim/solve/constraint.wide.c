@@ -27,7 +27,8 @@ static void load_locks(const tb_batch *batch, tw_constraint *c, bool grounded) {
 
 TW_INLINE tw_vec3 span_at_start(const tb_batch *batch, const tw_constraint *c, tw_vec3 span, bool grounded) {
     tw_vec3 drift = TW_GATHER(batch->stance, c->bodies_b, drift).v;
-    return tw_add(span, grounded ? drift : tw_subtract(drift, TW_GATHER(batch->stance, c->bodies_a, drift).v));
+    return tw_add(span,
+                  grounded ? drift : tw_subtract(drift, TW_GATHER(batch->stance, c->bodies_a, drift).v));
 }
 
 void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded) {

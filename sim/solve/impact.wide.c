@@ -321,7 +321,8 @@ static void check_reach(tb_batch *batch, const int *bodies, const tw_motion *bef
             if (gained * horizon > 4 * TB_SLOP * geometry->thickness ||
                 swerve[lane] * horizon > geometry->thickness)
                 tb_expire_shape(batch, shape);
-            else if (geometry->lasting_turn < TB_LONGEST_TURN && twist[lane] * horizon > geometry->lasting_turn)
+            else if (geometry->lasting_turn < TB_LONGEST_TURN &&
+                     twist[lane] * horizon > geometry->lasting_turn)
                 tb_whirl_shape(batch, shape);
         }
     }
