@@ -17,8 +17,9 @@ typedef struct {
     tb_vec3 up;         // the face's normal, on b's side
     tb_vec3 outward[3]; // in the face, from each edge
     fold folds[3];
-    double falls[3]; // of the neighbours: the tangents of their angles below the face
-    unsigned peaks;  // a bit for each corner that is one on b's side
+    tb_vec3 beyond[3]; // the far corners of the neighbours
+    double falls[3];   // of the neighbours: the tangents of their angles below the face
+    unsigned peaks;    // a bit for each corner that is one on b's side
 } facet;
 
 // A normal, and the point of b's core that is lowest along it.
@@ -48,7 +49,8 @@ static bool find_folds(facet *f, double side) {
         f->folds[k] = ROUGH;
         if (border->across[k] < 0)
             continue;
-        tb_vec3 far = tb_subtract(vertex_of(f, border->across[k]), f->corners[k]),
+        f->beyond[k] = vertex_of(f, border->across[k]);
+        tb_vec3 far = tb_subtract(f->beyond[k], f->corners[k]),
                 center = tb_subtract(f->b->center, f->corners[k]);
         double run = tb_dot(far, f->outward[k]), drop = -tb_dot(far, f->up);
         if (!(fabs(drop) < GENTLE * run))
@@ -185,13 +187,23 @@ static inline void add_spot(clipping *c, tb_vec3 on_core, double gap, bool follo
     c->doubtful |= gap < -DEEP * c->f->near.tolerance;
 }
 
+static bool is_over_neighbour(const facet *f, int edge, tb_vec3 point) {
+    tb_vec3 from = f->beyond[edge], offset = tb_cross(f->up, tb_subtract(point, from));
+    return tb_dot(offset, tb_subtract(f->corners[edge], from)) *
+               tb_dot(offset, tb_subtract(f->corners[(edge + 1) % 3], from)) <=
+           0;
+}
+
 // A face goes on a little way under the other side of a valley. A corner that comes along that side lies
 // slightly within it, and so reaches the face before it is over it.
 static inline void add_corner(clipping *c, const measured *p) {
+    const facet *f = c->f;
     for (int k = 0; k < 3; k++)
-        if (p->beyond[k] > (c->f->folds[k] == VALLEY ? TB_SEAM_WIDTH * c->f->near.tolerance : c->slack))
+        if (p->beyond[k] > c->slack &&
+            (f->folds[k] != VALLEY || p->beyond[k] > TB_SEAM_WIDTH * f->near.tolerance ||
+             !is_over_neighbour(f, k, tb_add_scaled(p->at, c->patch->normal, -p->height))))
             return;
-    add_spot(c, p->at, p->height - c->f->b->shape->radius, false);
+    add_spot(c, p->at, p->height - f->b->shape->radius, false);
 }
 
 // Between its corners, an edge of b can touch only a ridge.
