@@ -34,11 +34,14 @@ LDLIBS := -Wl,--as-needed $$(sh io/results/hdf5_libraries.sh $(CC)) -lyaml -ldef
 # Each *.wide.c file is compiled once for each of these.
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 ISAS := scalar $(if $(filter x86_64-%,$(MACHINE)),sse2 avx2 avx512) $(if $(filter aarch64-%,$(MACHINE)),neon)
+# Left alone, GCC copies lanes in halves, which stalls the next load of them, and spills the loads that it hoists.
+accepted = $(if $(shell $(CC) -Werror $(1) -fsyntax-only -x c /dev/null 2>&1),,$(1))
+wide_tuning = $(call accepted,-mmove-max=$(1) -mstore-max=$(1) -fno-code-hoisting)
 ISA_scalar := -DTB_LANES=1
 ISA_sse2 := -DTB_LANES=4
 ISA_neon := -DTB_LANES=4
-ISA_avx2 := -DTB_LANES=8 -mavx2
-ISA_avx512 := -DTB_LANES=16 -mavx512f -mavx512dq -mavx512vl
+ISA_avx2 := -DTB_LANES=8 -mavx2 $(call wide_tuning,256)
+ISA_avx512 := -DTB_LANES=16 -mavx512f -mavx512dq -mavx512vl $(call wide_tuning,512)
 ISA_generic16 := -DTB_LANES=16
 
 sources = $(sort $(shell find $(1) -name '*.c'))
