@@ -108,6 +108,7 @@ void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) {
             changed |= sweep_axis(pack, panel, first_half, unsettled);
         unsettled = changed;
     }
+    pack->unfinished = (pack->unfinished & ~*mask) | unsettled;
     for (int row = first->first_row; row < pack->kind->row_count; row++)
         pack->impulses[row] += pack->values[row];
 }

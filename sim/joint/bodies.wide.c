@@ -76,33 +76,56 @@ TW_INLINE tw_vec3 own_momentum(const tw_jointed_body *body) {
     return tw_multiply(body->inertia, tw_unapply(body->axes, body->motion.angular));
 }
 
-// As tw_tumble, but in the body's own axes throughout.
-TW_INLINE tw_quad tumble(tw_jointed_body *body, tw_float substep) {
-    const tw_splitting *rates = &body->splitting;
-    tw_vec3 action = tw_scale(own_momentum(body), substep);
-    tw_quad about_momentum = tw_turn(tw_scale(action, rates->middle));
-    if (tw_any(rates->uneven)) {
-        tw_quad wobble = tw_turn(tw_multiply(action, rates->outer));
-        action = tw_unrotate(wobble, action);
-        tw_quad inner = tw_turn(tw_multiply(action, rates->inner));
-        body->wobble = tw_compose(tw_compose(wobble, inner),
-                                  tw_turn(tw_multiply(tw_unrotate(inner, action), rates->outer)));
-    } else {
-        body->wobble = tw_turn(tw_multiply(action, rates->inner));
-    }
-    return tw_compose(tw_compose(body->pose.rotation, about_momentum), body->wobble);
+static __attribute__((noinline)) void turn_far(const tw_vec3 *turn, tw_quad *rotation) {
+    *rotation = tw_turn(*turn);
 }
 
+// As tw_turn, with the rare path kept out of the loops.
+TW_INLINE void set_turn(tw_quad *rotation, tw_vec3 turn) {
+    *rotation = tw_small_turn(turn);
+    if (__builtin_expect(tw_any(tw_dot(turn, turn) > 1), 0))
+        turn_far((tw_vec3[]){turn}, rotation);
+}
+
+static void wobble_unevenly(tw_jointed_body *body) {
+    const tw_splitting *rates = &body->splitting;
+    tw_quad first, second, third;
+    set_turn(&first, tw_multiply(body->action, rates->outer));
+    tw_vec3 action = tw_unrotate(first, body->action);
+    set_turn(&second, tw_multiply(action, rates->inner));
+    set_turn(&third, tw_multiply(tw_unrotate(second, action), rates->outer));
+    body->wobble = tw_compose(tw_compose(first, second), third);
+}
+
+// As tw_turn_freely, but a body tumbles in its own axes. Each body's sums wait on one another, so they are
+// split among several loops, in which the processor can overlap the bodies.
 void tw_foresee_poses(tw_pack *pack) {
     const tw_float substep = pack->substep;
-    EACH_BODY (body, pack->towed ? pack->kind->body_count : pack->kind->dynamic_count) {
+    const int count = pack->towed ? pack->kind->body_count : pack->kind->dynamic_count;
+    EACH_BODY (body, count) {
         body->end.shift = tw_add_scaled(body->pose.shift, body->motion.linear, substep);
-        if (tw_any(body->tumbles))
-            body->end.rotation = tumble(body, substep);
-        if (tw_any(~body->tumbles))
-            body->end.rotation = tw_select4(
-                body->tumbles, body->end.rotation,
-                tw_compose(tw_turn(tw_scale(free_spin(pack, body), substep)), body->pose.rotation));
+        if (body->some_tumble)
+            body->action = tw_scale(own_momentum(body), substep);
+    }
+    EACH_BODY (body, count) {
+        if (!body->some_tumble)
+            continue;
+        set_turn(&body->end.rotation, tw_scale(body->action, body->splitting.middle));
+        if (body->some_uneven)
+            wobble_unevenly(body);
+        else
+            set_turn(&body->wobble, tw_multiply(body->action, body->splitting.inner));
+    }
+    EACH_BODY (body, count) {
+        if (body->some_tumble)
+            body->end.rotation =
+                tw_compose(tw_compose(body->pose.rotation, body->end.rotation), body->wobble);
+        if (!body->some_steady)
+            continue;
+        tw_quad turn;
+        set_turn(&turn, tw_scale(free_spin(pack, body), substep));
+        body->end.rotation =
+            tw_select4(body->tumbles, body->end.rotation, tw_compose(turn, body->pose.rotation));
     }
 }
 
@@ -111,7 +134,7 @@ TW_INLINE tw_vec3 take_pose(tw_jointed_body *body, tw_vec3 spin) {
     tw_vec3 momentum = own_momentum(body);
     body->pose = (tw_pose){body->end.shift, tw_renormalize(body->end.rotation)};
     body->axes = tw_axes(body->pose.rotation);
-    if (!tw_any(body->tumbles))
+    if (!body->some_tumble)
         return spin;
     tw_vec3 after = tw_apply(body->axes, tw_multiply(body->own_inverse, tw_unrotate(body->wobble, momentum)));
     return tw_select3(body->tumbles, tw_snap3(after), spin);

@@ -1,8 +1,7 @@
 // The two halves of one pack's substep.
 #include "sim/joint/pack.h"
 
-// Newton's method takes a third pass where the second has changed the impulses by more than this share.
-#define SETTLED 2e-3F
+enum { MOST_PASSES = 3 };
 
 // Applies the last half's impulses again.
 static void warm_start(tw_pack *pack) {
@@ -24,16 +23,6 @@ static void newton_pass(tw_pack *pack, const tw_mask *mask) {
     tw_foresee_poses(pack);
     tw_foresee_errors(pack);
     correct(pack, true, mask);
-}
-
-// Impulses are compared by the energy that each alone would give.
-static tw_mask is_unsettled(const tw_pack *pack) {
-    tw_float change = tw_zero(), whole = tw_zero();
-    for (int i = 0; i < pack->kind->row_count; i++) {
-        change += pack->values[i] * pack->values[i] * pack->mobilities[i];
-        whole += pack->impulses[i] * pack->impulses[i] * pack->mobilities[i];
-    }
-    return change > (SETTLED * SETTLED) * whole;
 }
 
 static void set_up_system(tw_pack *pack, bool moved) {
@@ -86,11 +75,16 @@ void tw_try_half(tw_pack *pack) {
 
 void tw_finish_half(tw_pack *pack, const tw_mask *mask) {
     meet_jerks(pack, mask);
-    newton_pass(pack, mask);
-    tw_mask unsettled = *mask & is_unsettled(pack);
-    if (tw_any(unsettled))
-        newton_pass(pack, &unsettled);
     tw_foresee_poses(pack);
+    tw_mask unsettled = *mask;
+    for (int pass = 1; pass < MOST_PASSES; pass++) {
+        tw_foresee_errors(pack);
+        unsettled &= pack->open | pack->unfinished;
+        if (!tw_any(unsettled))
+            return;
+        correct(pack, true, &unsettled);
+        tw_foresee_poses(pack);
+    }
 }
 
 void tw_second_half(tw_pack *pack, bool ledger) {

@@ -13,6 +13,7 @@ typedef struct {
     tw_vec3 inertia, own_inverse; // about the principal axes
     tw_splitting splitting;
     tw_mask tumbles, locked;
+    bool some_tumble, some_uneven, some_steady; // of the lanes
     // At its pose.
     tw_pose pose;
     tw_matrix axes;
@@ -25,6 +26,7 @@ typedef struct {
     tw_vec3 gravity;               // its half kick
     tw_motion outer;               // what torques and contacts added in the first half
     tw_pose end;                   // as foreseen
+    tw_vec3 action;                // its momentum in its own axes, times the substep
     tw_quad wobble;                // the part of that turn which is not about its momentum
     tw_vec3 compensation, support; // see tb_carry
     // Seldom read.
@@ -37,6 +39,7 @@ typedef struct {
 typedef struct {
     tw_vec3 anchors[2]; // in the bodies' principal frames
     tw_vec3 levers[2];  // the anchors' distances from each principal axis
+    tw_float tolerance; // m
     // For this step.
     tw_vec3 span; // from b's position to a's
     tw_mask holds;
@@ -69,8 +72,10 @@ typedef struct {
     bool lone;                     // it has taken this step by itself
     tw_index worlds;
     tw_mask active;
-    tw_mask touching; // has contacts, and so needs a pass on either side of those
-    tw_float parts;   // that this substep is divided into
+    tw_mask touching;   // has contacts, and so needs a pass on either side of those
+    tw_mask open;       // has a joint whose foreseen error is beyond its tolerance
+    tw_mask unfinished; // its axes ran out of sweeps in its latest solve
+    tw_float parts;     // that this substep is divided into
     tw_float substep;
     tw_float work, drive_work; // J in this step: of the joints themselves, and of their motors and drivers
     tw_jointed_body *bodies;
@@ -83,6 +88,9 @@ typedef struct {
     tw_float *entries;    // of the panels; once factored, the diagonal holds the inverse pivots
     size_t words;         // the tw_floats that all those take up, in one block
 } tw_pack;
+
+// Newton's method ends once each joint is within this share of its size, and this many radians.
+#define TW_JOINT_TOLERANCE 1e-5F
 
 // The square of the radians by which a body's fastest sway goes on in a substep.
 TW_INLINE tw_float tw_sway_phase(const tw_jointed_body *body) {
@@ -132,7 +140,7 @@ void tw_store_moves(tb_batch *batch, const tw_pack *pack) TB_PER_ISA(tw_store_mo
 void tw_place_joints(tw_pack *pack, bool moved) TB_PER_ISA(tw_place_joints);
 
 // Sets each row's value to the rate that would bring about the error at the bodies' foreseen poses; for an
-// axis, to its mean rate until then.
+// axis, to its mean rate until then. Notes which lanes are open.
 void tw_foresee_errors(tw_pack *pack) TB_PER_ISA(tw_foresee_errors);
 
 // Sets each row's value to its rate.

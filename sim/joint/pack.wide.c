@@ -73,7 +73,22 @@ static void load_body(const tb_batch *batch, tw_pack *pack, tw_jointed_body *bod
     body->own_inverse = inverse.v;
     body->splitting = tw_split_turning(inverse.v);
     body->tumbles = tw_turning(batch, reads) > 0;
+    body->some_tumble = tw_any(body->tumbles);
+    body->some_uneven = tw_any(body->tumbles & body->splitting.uneven);
+    body->some_steady = tw_any(~body->tumbles);
     pack->locked |= tw_any(body->locked);
+}
+
+// A joint's size is that of its bodies, of their arms, and of its rod.
+static void set_tolerance(tw_pack *pack, const tb_link *link, tw_joint *joint) {
+    tw_float size = link->type == TB_DISTANCE_JOINT && link->rows ? joint->low : tw_zero();
+    for (int side = 0; side < 2; side++) {
+        const tw_jointed_body *body = &pack->bodies[link->bodies[side]];
+        size += tw_length(joint->anchors[side]);
+        if (link->bodies[side] < pack->kind->dynamic_count)
+            size += tw_sqrt(tw_max(body->inertia.x, tw_max(body->inertia.y, body->inertia.z)) / body->mass);
+    }
+    joint->tolerance = TW_JOINT_TOLERANCE * size;
 }
 
 // Takes room from `memory`, or with NULL only counts it.
@@ -121,6 +136,8 @@ static void fill_pack(const tb_batch *batch, tw_pack *pack, int members) {
     }
     for (int body = 0; body < kind->body_count; body++)
         load_body(batch, pack, &pack->bodies[body]);
+    for (int link = 0; link < kind->link_count; link++)
+        set_tolerance(pack, &kind->links[link], &pack->joints[link]);
 }
 
 static void update_packs(const tb_batch *batch, tb_mechanism_kind *kind) {

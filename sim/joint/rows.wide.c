@@ -52,8 +52,28 @@ TW_INLINE void set_three(tw_float *values, tw_vec3 three) {
     values[2] = three.z;
 }
 
-TW_INLINE void foresee_error(tb_joint_type type, const tw_pack *pack, const tb_link *link,
-                             const tw_joint *joint, tw_float rate) {
+TW_INLINE tw_mask exceeds(const tw_float *values, int count, tw_float limit) {
+    tw_float most = tw_abs(values[0]);
+    TW_EACH_ROW (k, count - 1)
+        most = tw_max(most, tw_abs(values[k + 1]));
+    return most > limit;
+}
+
+TW_INLINE tw_mask is_open(tb_joint_type type, const tb_link *link, const tw_joint *joint,
+                          const tw_float *values, tw_float rate) {
+    tw_float gap = joint->tolerance * rate, angle = TW_JOINT_TOLERANCE * rate;
+    if (type == TB_DISTANCE_JOINT)
+        return link->rows ? exceeds(values, 1, gap) : (tw_mask){0};
+    if (type == TB_SLIDER)
+        return exceeds(values, 3, angle) | exceeds(values + 3, 2, gap);
+    if (type == TB_POINT_JOINT)
+        return exceeds(values, 3, gap);
+    return exceeds(values, 3, gap) | exceeds(values + 3, type == TB_HINGE ? 2 : 3, angle);
+}
+
+// Returns the lanes in which it is open.
+TW_INLINE tw_mask foresee_error(tb_joint_type type, const tw_pack *pack, const tb_link *link,
+                                const tw_joint *joint, tw_float rate) {
     const tw_pose *a = &pack->bodies[link->bodies[0]].end, *b = &pack->bodies[link->bodies[1]].end;
     ends e = ends_at(type, joint, a, b, tw_rotate(a->rotation, joint->anchors[0]),
                      tw_rotate(b->rotation, joint->anchors[1]));
@@ -77,12 +97,15 @@ TW_INLINE void foresee_error(tb_joint_type type, const tw_pack *pack, const tb_l
     }
     if (type != TB_POINT_JOINT && link->axis_row >= 0)
         pack->values[link->axis_row] = (type == TB_HINGE ? hinge_turn(joint, e.twist) : travel) * rate;
+    return joint->holds & is_open(type, link, joint, values, rate);
 }
 
 void tw_foresee_errors(tw_pack *pack) {
     const tw_float rate = 1 / pack->substep;
+    tw_mask open = {0};
     TW_EACH_LINK (link, joint)
-        TW_BY_TYPE(link->type, foresee_error, pack, link, joint, rate);
+        open |= TW_BY_TYPE(link->type, foresee_error, pack, link, joint, rate);
+    pack->open = open;
 }
 
 TW_INLINE void place_joint(tb_joint_type type, const tw_pack *pack, const tb_link *link, tw_joint *joint,
