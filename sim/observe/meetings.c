@@ -61,6 +61,51 @@ static passage trace(const tb_batch *batch, int world, int sensor, int other, bo
     return found;
 }
 
+static bool is_turned(tb_quat rotation) {
+    return rotation.x != 0 || rotation.y != 0 || rotation.z != 0;
+}
+
+// From the nearest point of a box's core, which lies at the origin, to `point`.
+static tb_vec3 beyond_box(const tb_shape *box, tb_vec3 point) {
+    return tb_subtract(point, (tb_vec3){tb_clamp(point.x, -box->half.x, box->half.x),
+                                        tb_clamp(point.y, -box->half.y, box->half.y),
+                                        tb_clamp(point.z, -box->half.z, box->half.z)});
+}
+
+// Proves the usual overlap cheaply: that of a fixed box with a box, capsule or sphere whose middle is near
+// it, or whose leading corner is. False leaves the question open.
+static bool is_plainly_inside(const tb_batch *batch, int world, const tb_body *region, int other) {
+    const tb_model *model = batch->worlds[world].model;
+    const tb_body *body = &model->bodies.items[other];
+    if (region->type != TB_STATIC || region->overlaps != TB_EVERYTHING || region->shape_count != 1 ||
+        body->type != TB_DYNAMIC || body->shape_count != 1)
+        return false;
+    const tb_shape *box = &model->shapes.items[region->first_shape],
+                   *own = &model->shapes.items[body->first_shape];
+    tb_vec3 offset = tb_subtract(own->place.position, body->principal.position);
+    if (box->type != TB_BOX || own->sensor || own->type > TB_SPHERE || tb_dot(offset, offset) > 0)
+        return false;
+    int index = world * batch->body_stride + other;
+    tb_transform place = {tb_add(region->start.position, box->place.position), TB_NO_ROTATION};
+    tb_vec3 middle = tb_subtract(batch->position[index], place.position);
+    if (is_turned(region->start.rotation) || is_turned(box->place.rotation)) {
+        place = tb_attach(region->start, box->place);
+        middle = tb_to_local(place, batch->position[index]);
+    }
+    tb_vec3 beyond = beyond_box(box, middle);
+    double thickness = own->radius + tb_min(own->half.x, tb_min(own->half.y, own->half.z));
+    if (tb_dot(beyond, beyond) < thickness * thickness)
+        return true;
+    tb_quat axes =
+        tb_compose(tb_compose(tb_conjugate(place.rotation), tb_to_quat(batch->pose[index].rotation)),
+                   tb_compose(tb_conjugate(body->principal.rotation), own->place.rotation));
+    tb_vec3 away = tb_unrotate(axes, beyond),
+            corner = tb_multiply(own->half,
+                                 (tb_vec3){away.x > 0 ? -1 : 1, away.y > 0 ? -1 : 1, away.z > 0 ? -1 : 1});
+    beyond = beyond_box(box, tb_add(middle, tb_rotate(axes, corner)));
+    return tb_dot(beyond, beyond) <= own->radius * own->radius;
+}
+
 static void watch_sensor(tb_batch *batch, int index, int sensor) {
     const tb_world *world = &batch->worlds[index];
     const tb_body *bodies = world->model->bodies.items;
@@ -71,7 +116,9 @@ static void watch_sensor(tb_batch *batch, int index, int sensor) {
             continue;
         tb_pair_key key = tb_key_of(sensor, other);
         bool was_inside = holds(&world->overlapping, key);
-        passage found = trace(batch, index, sensor, other, was_inside);
+        passage found = was_inside && is_plainly_inside(batch, index, &bodies[sensor], other)
+                            ? (passage){.inside = true}
+                            : trace(batch, index, sensor, other, was_inside);
         bool passed = !was_inside && !found.inside && found.enter > 0 && found.enter < found.leave;
         if (found.inside)
             TB_PUSH(batch->scratch.found, key);
@@ -103,7 +150,8 @@ static void watch_sensors(tb_batch *batch, int index) {
     }
     keep_found(batch, &world->overlapping);
     for (int number = 0; number < model->bodies.count; number++)
-        batch->earlier[index * batch->body_stride + number] = tb_read_body(batch, index, number).frame;
+        if (batch->links[index * batch->body_stride + number].activity > TB_FIXED) // else it is as loaded
+            batch->earlier[index * batch->body_stride + number] = tb_read_body(batch, index, number).frame;
 }
 
 static void note_contact(tb_batch *batch, const tb_model *model, int a, int b) {

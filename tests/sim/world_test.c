@@ -1,4 +1,6 @@
 // Kinematic bodies, locks, limits, filters, sensors, probes and time.
+#include "sim/collide/distance.h"
+#include "sim/observe/meetings.h"
 #include "sim/observe/probe.h"
 #include "tests/support.h"
 
@@ -201,5 +203,33 @@ TEST(rolling_friction_acts_at_a_thin_wheels_radius) {
         "0.05}, position: [0, 0.5, 0], velocity: [2, 0, 0], angular_velocity: [0, 0, -4]}}");
     run_for(&s, 2);
     ASSERT_NEAR(body(&s, "b").velocity.x, 2 - 2 * 0.05 * 9.81 / 1.5, 0.01);
+    finish(&s);
+}
+
+// An orbit swings the body in and out, past the sensor's faces, edges and corners.
+LOOP_TEST(a_sensor_holds_a_body_just_while_their_gap_is_closed, 12) {
+    static const char *const SHAPES[] = {
+        "shape: {type: box, size: [1, 0.2, 0.5]}",
+        "shape: {type: box, size: [1, 0.4, 0.5], rounding: 0.1, rotation: random}",
+        "shape: {type: capsule, radius: 0.1, length: 1, rotation: random, position: [0.3, 0, 0]}",
+        BALL,
+        "shape: {type: box, size: 0.5}, center_of_mass: [0.2, 0, 0]",
+        "shapes: [{type: box, size: 0.3}, {type: sphere, radius: 0.1, position: [1, 0, 0]}]"};
+    simulation s =
+        start("world: {gravity: [0, 0, 0]}\nbodies:\n  zone: {type: static, sensor: true, position: "
+              "[0.1, 0, 0], rotation: %s, shape: {type: box, size: [3, 1, 2], position: [0, 0.2, 0]}}\n"
+              "  a: {%s, position: [2.5, 0, 0], velocity: [0, 2, 1], angular_velocity: [3, 9, 5]}\n"
+              "fields: {pull: {type: orbit, center: [0, 0, 0], gravity: 30}}",
+              _i % 2 ? "random" : "[0, 0, 0, 1]", SHAPES[_i / 2]);
+    const tb_model *model = s.batch->worlds[0].model;
+    while (now(&s) < 30) {
+        step(&s);
+        double gap = INFINITY;
+        for (int i = 1; i < model->shapes.count; i++)
+            gap = tb_min(gap, tb_shape_gap(&model->shapes.items[0], body(&s, "zone").frame,
+                                           &model->shapes.items[i], body(&s, "a").frame, INFINITY));
+        ck_assert(tb_sensor_holds(&s.batch->worlds[0], 0, 1) == (gap <= 0));
+    }
+    ck_assert_int_gt(count_events(&s, TB_EVENT_OVERLAP_EXIT), 3);
     finish(&s);
 }
