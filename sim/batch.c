@@ -27,7 +27,8 @@ static void free_scratch(tb_scratch *scratch) {
     void *arrays[] = {scratch->stale_worlds.items, scratch->buckets.items,  scratch->slots.items,
                       scratch->suspects.items,     scratch->chosen.items,   scratch->together.items,
                       scratch->found.items,        scratch->meetings.items, scratch->parents.items,
-                      scratch->blocks.items,       scratch->hits.items,     scratch->constraints.items};
+                      scratch->blocks.items,       scratch->hits.items,     scratch->constraints.items,
+                      scratch->bathers.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
     tb_collide_scratch_free(&scratch->collide);

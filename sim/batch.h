@@ -96,7 +96,8 @@ typedef struct {
     tb_collide_scratch collide;
     TB_ARRAY(tb_block) blocks;
     TB_ARRAY(tb_hit) hits;
-    TB_ARRAY(unsigned char) constraints, meetings; // laid out by the engine for its width
+    TB_ARRAY(unsigned char) constraints, meetings, bathers; // laid out by the engine for its width
+    int bathed_movers; // how many movers there were when the bathers were listed; -1 to list them again
     uint32_t round;
     bool packed; // the blocks and constraints are those of the worlds' contacts
 } tb_scratch;

@@ -119,13 +119,13 @@ static void plan_series(tb_layout *layout) {
 }
 
 // A batch should fill the lanes and stay in the second-level cache, and a sweep should have enough pieces to
-// share among many threads.
+// share among many threads. A world with behaviours reads its own model in every step, and so weighs more.
 static int plan_piece_size(const tb_scene *scene, long variants) {
     enum { BODIES_IN_CACHE = 288, MOST = 128, ENOUGH_BODIES = 32, ENOUGH_PIECES = 16 };
     int weight = scene->extent.most_shapes > scene->extent.bodies ? scene->extent.most_shapes
                                                                   : scene->extent.bodies,
-        size = 1;
-    while (size < MOST && 2 * size * weight <= BODIES_IN_CACHE &&
+        most = scene->eventful ? MOST / 4 : MOST, size = 1;
+    while (size < most && 2 * size * weight <= BODIES_IN_CACHE &&
            (size * weight < ENOUGH_BODIES || 2L * size * ENOUGH_PIECES <= variants))
         size *= 2;
     return size < variants ? size : (int)variants;

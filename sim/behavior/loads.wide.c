@@ -6,12 +6,52 @@
 #include "sim/behavior/wide_load.h"
 #include "sim/field/fluids.h"
 
+// ---- The push hooks ----
+
+static tw_bathers *bathers_at(const tb_batch *batch, int offset) {
+    return (tw_bathers *)(batch->scratch.bathers.items + offset);
+}
+
+// Pushes the groups of bathers from `offset` on, and returns where they end.
+static int push_bathers(tb_batch *batch, int offset) {
+    for (; offset < batch->scratch.bathers.count; offset += (int)sizeof(tw_bathers))
+        tw_push_bathers(batch, bathers_at(batch, offset));
+    return offset;
+}
+
+// The latest group if it has room and is yet to be pushed, else a new one.
+static tw_bathers *open_bathers(tb_batch *batch, tb_fluid fluid, int pushed) {
+    int end = batch->scratch.bathers.count, size = (int)sizeof(tw_bathers);
+    tw_bathers *latest = end > pushed ? bathers_at(batch, end - size) : NULL;
+    if (latest && latest->fluid == fluid && latest->count < TB_LANES)
+        return latest;
+    TB_RESIZE(batch->scratch.bathers, end + size);
+    latest = bathers_at(batch, end);
+    latest->fluid = fluid;
+    latest->count = 0;
+    return latest;
+}
+
+static void list_bathers(tb_batch *batch, int world, const tb_behavior *behavior, int pushed) {
+    const double *records = batch->worlds[world].model->records.items;
+    const tb_field *field = (const tb_field *)(records + behavior->record);
+    const tb_member *members = (const tb_member *)(records + field->members);
+    for (int i = 0; i < field->member_count; i++) {
+        int body = world * batch->body_stride + members[i].listed;
+        if (batch->links[body].activity != TB_AWAKE)
+            continue;
+        tw_bathers *bathers = open_bathers(batch, behavior->kind->fluid, pushed);
+        bathers->bodies[bathers->count] = body;
+        bathers->baths[bathers->count++] = members[members[i].listed].bath;
+    }
+}
+
 // The worlds take turns, one behaviour at a time. That keeps each one's order, and lets the bodies of many
 // share the lanes.
-static void push_all(tb_batch *batch) {
-    tw_bathers bathers;
-    bathers.count = 0;
-    for (int turn = 0, turns = 1; turn < turns; turn++) {
+static void take_turns(tb_batch *batch) {
+    batch->scratch.bathers.count = 0;
+    batch->scratch.bathed_movers = batch->movers.count;
+    for (int turn = 0, turns = 1, pushed = 0; turn < turns; turn++) {
         for (int w = 0; w < batch->world_count; w++) {
             const tb_world *world = &batch->worlds[w];
             const tb_model *model = world->model;
@@ -22,16 +62,26 @@ static void push_all(tb_batch *batch) {
             if (!(behavior->kind->push || behavior->kind->fluid) || !tb_is_live(world, behavior))
                 continue;
             if (behavior->kind->fluid) {
-                tw_bathe_members(batch, w, behavior, &bathers);
+                list_bathers(batch, w, behavior, pushed);
             } else {
                 tb_actor self = tb_actor_for(batch, w, behavior);
                 behavior->kind->push(&self);
+                batch->scratch.bathed_movers = -1;
             }
         }
-        if (bathers.count)
-            tw_push_bathers(batch, &bathers);
+        pushed = push_bathers(batch, pushed);
     }
 }
+
+// Where only fluids push, a step's first list of bathers serves until a body wakes.
+static void push_all(tb_batch *batch) {
+    if (batch->substep > 0 && !batch->movers_outdated && batch->scratch.bathed_movers == batch->movers.count)
+        push_bathers(batch, 0);
+    else
+        take_turns(batch);
+}
+
+// ---- The loads ----
 
 TW_INLINE tw_load whole_load(const tb_batch *batch, const int *bodies) {
     return tw_add_loads(tw_load_account(batch, bodies, TB_BY_FIELDS),

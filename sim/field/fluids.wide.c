@@ -227,11 +227,10 @@ static void push_through_water(tb_batch *batch, const int *bodies, const tb_bath
     store_loads(batch, bodies, s.fields);
 }
 
-void tw_push_bathers(tb_batch *batch, tw_bathers *bathers) {
+void tw_push_bathers(tb_batch *batch, const tw_bathers *bathers) {
     tw_index slots, bodies = tw_take(bathers->bodies, bathers->count);
     for (int lane = 0; lane < TB_LANES; lane++)
         slots.at[lane] = lane < bathers->count ? lane : bathers->count - 1;
     (bathers->fluid == TB_WATER ? push_through_water : push_through_air)(batch, bodies.at, bathers->baths,
                                                                          slots.at);
-    bathers->count = 0;
 }
