@@ -25,6 +25,16 @@ TW_INLINE unsigned find_restless(tb_batch *batch, const int *bodies, tw_mask dis
     return tw_bits(restless);
 }
 
+// One that collides with nothing need not expire again until its world is changed.
+static bool is_ghost(const tb_batch *batch, int body) {
+    const tb_model *model = batch->worlds[batch->links[body].world].model;
+    const tb_body *definition = tb_model_of(batch, body);
+    for (int i = 0; i < definition->shape_count; i++)
+        if (model->shapes.items[definition->first_shape + i].filter != TB_NOTHING)
+            return false;
+    return true;
+}
+
 static void expire_restless(tb_batch *batch) {
     tb_list_movers(batch);
     for (int i = 0; i < batch->movers.count; i += TB_LANES) {
@@ -33,7 +43,10 @@ static void expire_restless(tb_batch *batch) {
         for (int lane = 0; batch->some_disturbed && lane < TB_LANES; lane++)
             disturbed[lane] = -batch->worlds[batch->links[bodies.at[lane]].world].disturbed;
         for (unsigned lanes = find_restless(batch, bodies.at, disturbed); lanes;) {
-            const tb_body_links *links = &batch->links[bodies.at[tw_next_lane(&lanes)]];
+            int lane = tw_next_lane(&lanes), body = bodies.at[lane];
+            const tb_body_links *links = &batch->links[body];
+            if (disturbed[lane] && is_ghost(batch, body))
+                batch->stance[body].room = INFINITY;
             for (int shape = 0; shape < links->shape_count; shape++)
                 batch->marks[links->first_shape + shape] = TB_EXPIRED;
             batch->worlds[links->world].stale = batch->some_stale = true;
