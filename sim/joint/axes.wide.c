@@ -46,8 +46,9 @@ TW_INLINE void hold_limit(tw_joint *joint, axis *x, int limit, tw_float substep,
     tw_float next =
         side *
         tw_max(side * to_reach(x, joint->actors[limit], first_half ? room / substep : tw_zero()), least);
-    set_impulse(x, &joint->actors[limit],
-                first_half ? next : tw_keep((least < 0) | (side * room >= 0), next));
+    next = first_half ? next : tw_keep((least < 0) | (side * room >= 0), next);
+    if (tw_any(next != joint->actors[limit])) // most limits are far off, and then nothing waits for them
+        set_impulse(x, &joint->actors[limit], next);
 }
 
 TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep, bool first_half) {

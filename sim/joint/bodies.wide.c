@@ -72,10 +72,6 @@ TW_INLINE tw_vec3 free_spin(const tw_pack *pack, const tw_jointed_body *body) {
     return pack->locked ? tw_subtract(spin, tw_multiply(spin, body->turn_locks)) : spin;
 }
 
-TW_INLINE tw_vec3 own_momentum(const tw_jointed_body *body) {
-    return tw_multiply(body->inertia, tw_unapply(body->axes, body->motion.angular));
-}
-
 static __attribute__((noinline)) void turn_far(const tw_vec3 *turn, tw_quad *rotation) {
     *rotation = tw_turn(*turn);
 }
@@ -105,7 +101,8 @@ void tw_foresee_poses(tw_pack *pack) {
     EACH_BODY (body, count) {
         body->end.shift = tw_add_scaled(body->pose.shift, body->motion.linear, substep);
         if (body->some_tumble)
-            body->action = tw_scale(own_momentum(body), substep);
+            body->action =
+                tw_scale(tw_multiply(body->inertia, tw_unapply(body->axes, body->motion.angular)), substep);
     }
     EACH_BODY (body, count) {
         if (!body->some_tumble)
@@ -129,37 +126,47 @@ void tw_foresee_poses(tw_pack *pack) {
     }
 }
 
-// Returns the spin with which it starts the second half.
-TW_INLINE tw_vec3 take_pose(tw_jointed_body *body, tw_vec3 spin) {
-    tw_vec3 momentum = own_momentum(body);
-    body->pose = (tw_pose){body->end.shift, tw_renormalize(body->end.rotation)};
-    body->axes = tw_axes(body->pose.rotation);
-    if (!body->some_tumble)
-        return spin;
-    tw_vec3 after = tw_apply(body->axes, tw_multiply(body->own_inverse, tw_unrotate(body->wobble, momentum)));
-    return tw_select3(body->tumbles, tw_snap3(after), spin);
+// The change of spin is the difference of two that are rounded alike, so that the rounding of an inertia
+// times its inverse cannot add up.
+static void take_poses(tw_pack *pack) {
+    EACH_BODY (body, pack->towed ? pack->kind->body_count : pack->kind->dynamic_count) {
+        if (body->some_tumble) {
+            body->spins[0] = tw_apply(body->axes, tw_multiply(body->own_inverse, body->action));
+            body->spins[1] = tw_multiply(body->own_inverse, tw_unrotate(body->wobble, body->action));
+        }
+        body->pose = (tw_pose){body->end.shift, tw_renormalize(body->end.rotation)};
+        body->axes = tw_axes(body->pose.rotation);
+    }
+}
+
+// What rounding leaves out of both kicks is carried on, so that flight keeps a true parabola.
+TW_INLINE void repeat_kick(tw_jointed_body *body) {
+    tw_vec3 solved = body->motion.linear, gravity = body->gravity,
+            kicked = tw_add(body->start.linear, gravity),
+            lost = tw_subtract(gravity, tw_subtract(kicked, body->start.linear));
+    tw_vec3 change = tw_add(tw_add(gravity, body->outer.linear), tw_add(lost, body->compensation));
+    body->support = tw_subtract(solved, kicked);
+    body->motion.linear = tw_add(solved, change);
+    body->compensation = tw_subtract(change, tw_subtract(tw_add(solved, change), solved));
 }
 
 void tw_move_bodies(tw_pack *pack, bool ledger) {
+    const tw_float rate = 1 / pack->substep;
+    take_poses(pack);
     EACH_BODY (body, pack->kind->dynamic_count) {
-        tw_motion solved = {body->motion.linear, free_spin(pack, body)};
-        tw_vec3 spin = take_pose(body, solved.angular), gravity = body->gravity;
-        // What rounding leaves out of both kicks is carried on, so that flight keeps a true parabola.
-        tw_vec3 kicked = tw_add(body->start.linear, gravity),
-                lost = tw_subtract(gravity, tw_subtract(kicked, body->start.linear));
-        tw_vec3 change = tw_add(tw_add(gravity, body->outer.linear), tw_add(lost, body->compensation)),
-                end = tw_add(solved.linear, change);
-        body->compensation = tw_subtract(change, tw_subtract(end, solved.linear));
-        body->support = tw_subtract(solved.linear, kicked);
-        body->motion = (tw_motion){end, tw_add(spin, body->outer.angular)};
+        tw_vec3 solved = free_spin(pack, body), spin = solved;
+        if (body->some_tumble)
+            spin = tw_add_scaled(solved, tw_subtract(tw_apply(body->axes, body->spins[1]), body->spins[0]),
+                                 tw_keep(body->tumbles, rate));
+        body->motion.angular = tw_add(spin, body->outer.angular);
         if (ledger) { // as in tb_move
-            body->first_mean = (tw_motion){tw_mean(body->start.linear, tw_subtract(solved.linear, gravity)),
-                                           tw_mean(body->start.angular, solved.angular)};
-            body->second_mean = (tw_motion){tw_add(solved.linear, gravity), spin};
+            body->first_mean =
+                (tw_motion){tw_mean(body->start.linear, tw_subtract(body->motion.linear, body->gravity)),
+                            tw_mean(body->start.angular, solved)};
+            body->second_mean = (tw_motion){tw_add(body->motion.linear, body->gravity), spin};
         }
+        repeat_kick(body);
     }
-    for (int i = pack->kind->dynamic_count; pack->towed && i < pack->kind->body_count; i++)
-        take_pose(&pack->bodies[i], pack->bodies[i].motion.angular);
 }
 
 void tw_store_moves(tb_batch *batch, const tw_pack *pack) {

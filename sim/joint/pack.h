@@ -22,12 +22,13 @@ typedef struct {
     tw_vec3 sway;      // see sway.wide.c
     // For this substep.
     tw_motion motion;
-    tw_motion start;               // before the kick
-    tw_vec3 gravity;               // its half kick
-    tw_motion outer;               // what torques and contacts added in the first half
-    tw_pose end;                   // as foreseen
-    tw_vec3 action;                // its momentum in its own axes, times the substep
-    tw_quad wobble;                // the part of that turn which is not about its momentum
+    tw_motion start;  // before the kick
+    tw_vec3 gravity;  // its half kick
+    tw_motion outer;  // what torques and contacts added in the first half
+    tw_pose end;      // as foreseen
+    tw_vec3 action;   // its momentum in its own axes, times the substep
+    tw_quad wobble;   // the part of that turn which is not about its momentum
+    tw_vec3 spins[2]; // that the action gives: in the world before the move, and in its own axes after
     tw_vec3 compensation, support; // see tb_carry
     // Seldom read.
     tw_vec3 turn_locks;

@@ -25,8 +25,8 @@ TW_INLINE tw_float sum_of_products(const tw_float *a, const tw_float *b, int siz
 
 // Each row is softened by a share of its mobility, which later passes make good. In a loop, where constraints
 // can be redundant, that must outweigh the rounding of the factorisation.
-TW_INLINE tw_float soften(const tw_pack *pack, int row, tw_float entry) {
-    return tw_positive(entry) + ((pack->kind->has_loop ? 1e-4F : 1e-6F) * pack->mobilities[row] + TW_TINY);
+TW_INLINE tw_float softening(const tw_pack *pack, int row) {
+    return (pack->kind->has_loop ? 1e-4F : 1e-6F) * pack->mobilities[row] + TW_TINY;
 }
 
 // A row that cannot move, or whose joint is broken, takes no impulse.
@@ -50,11 +50,12 @@ TW_INLINE void eliminate(int size, int below, const tb_panel *panel, tw_pack *pa
                     *const rows = triangle + tb_lower_entries(size);
     tw_float unscaled[TB_MOST_JOINT_ROWS];
     TW_EACH_ROW (i, size) {
-        tw_float *row = triangle + tb_lower_entries(i), pivot = row[i];
+        tw_float *row = triangle + tb_lower_entries(i), least = softening(pack, panel->first_row + i),
+                 pivot = row[i] + least;
         reduce(row, unscaled, triangle, i);
         TW_EACH_ROW (j, i)
             pivot -= unscaled[j] * row[j];
-        row[i] = invert(pack, panel, panel->first_row + i, soften(pack, panel->first_row + i, pivot));
+        row[i] = invert(pack, panel, panel->first_row + i, tw_max(pivot, least));
     }
     const int *target = panel->targets;
     EACH_BELOW (i, below) {
@@ -70,7 +71,7 @@ void tw_factor(tw_pack *pack) {
     for (; panel < pattern->panels + pattern->pivots; panel++)
         BY_SIZE(panel, eliminate, pack);
     for (; panel < pattern->panels + pattern->count; panel++) {
-        tw_float pivot = soften(pack, panel->first_row, pack->entries[panel->entry]);
+        tw_float pivot = tw_positive(pack->entries[panel->entry]) + softening(pack, panel->first_row);
         pack->entries[panel->entry] = invert(pack, panel, panel->first_row, pivot);
         pack->mobilities[panel->first_row] = pivot;
     }

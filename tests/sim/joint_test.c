@@ -69,6 +69,16 @@ TEST(a_motor_spins_up_at_its_torque_and_counts_whole_turns) {
     finish(&s);
 }
 
+LOOP_TEST(a_flywheel_keeps_its_speed, 4) {
+    simulation s = start(
+        "bodies: {b: {shape: {type: box, size: [1, 0.7, 0.1]}, mass: %d, angular_velocity: [0, 0, 20]}}\n"
+        "joints: {j: {a: b, type: hinge, axis: [0, 0, 1]}}",
+        1 + 2 * _i);
+    run_for(&s, 60);
+    ASSERT_NEAR(body(&s, "b").spin.z, 20, 20 * 1e-4);
+    finish(&s);
+}
+
 TEST(a_servo_sags_by_its_load_over_its_stiffness) {
     simulation s = start(BLOCK "}}\njoints: {j: {a: b, type: slider, axis: [0, 1, 0], motor: {target: 1, "
                                "stiffness: 600, damping: 120}}}");
