@@ -21,33 +21,30 @@ TW_INLINE tw_motion respond(tb_row_form form, int k, const tw_joint *joint, tw_v
                        tw_apply_symmetric(m, tw_cross(arm, direction))};
 }
 
-// One column of a coupling's entries, which are `stride` apart.
-TW_INLINE void couple_column(tb_row_form form, const tw_joint *joint, tw_motion response, tw_float sign,
-                             bool again, tw_float *entries, ptrdiff_t stride) {
-    TW_EACH_ROW (i, tb_size_of_form(form)) {
-        tw_float entry = sign * tw_row_rate(form, i, joint, response);
-        entries[i * stride] = again ? entries[i * stride] + entry : entry;
+// The entries for later rows of some form, from the responses to a panel's `size` rows.
+TW_INLINE void couple(tb_row_form form, tw_pack *pack, const tb_coupling *coupling, int side,
+                      const tw_motion *responses, int size) {
+    const tw_joint *joint = &pack->joints[coupling->link];
+    tw_float sign = tw_splat(coupling->side == side ? 1 : -1), *entries = pack->entries + coupling->entry;
+    bool again = side && coupling->again;
+    TW_EACH_ROW (k, size) {
+        tw_motion response = tw_motion_at(responses[k], joint->arms[coupling->side]);
+        TW_EACH_ROW (i, tb_size_of_form(form)) {
+            tw_float entry = sign * tw_row_rate(form, i, joint, response);
+            entries[i * size + k] = again ? entries[i * size + k] + entry : entry;
+        }
     }
 }
 
-TW_INLINE void couple_rows(tb_row_form form, tw_pack *pack, const tb_coupling *coupling, int side,
-                           const tw_motion *responses, int size) {
-    const tw_joint *joint = &pack->joints[coupling->link];
-    tw_vec3 arm = joint->arms[coupling->side];
-    tw_float sign = tw_splat(coupling->side == side ? 1 : -1), *entries = pack->entries + coupling->entry;
-    bool again = coupling->again;
-    for (int k = 0; k < size; k++)
-        couple_column(form, joint, tw_motion_at(responses[k], arm), sign, again, entries + k, size);
-}
-
-static void couple(tw_pack *pack, const tb_coupling *coupling, int side, const tw_motion *responses,
-                   int size) {
-    TW_BY_FORM(coupling->form, couple_rows, pack, coupling, side, responses, size);
+static void couple_any(tw_pack *pack, const tb_coupling *coupling, int side, const tw_motion *responses,
+                       int size) {
+    TW_BY_FORM(coupling->form, couple, pack, coupling, side, responses, size);
 }
 
 // What one of its bodies gives a panel.
 TW_INLINE void take_side(tb_row_form form, tw_pack *pack, const tb_panel *panel, int side) {
     const int size = tb_size_of_form(form);
+    const bool common = form == TB_POINT_ROWS || form == TB_HINGE_ROWS;
     const tw_joint *joint = &pack->joints[panel->link];
     const tw_jointed_body *body = &pack->bodies[pack->kind->links[panel->link].bodies[side]];
     const tw_vec3 arm = joint->arms[side];
@@ -64,20 +61,18 @@ TW_INLINE void take_side(tb_row_form form, tw_pack *pack, const tb_panel *panel,
     }
     for (int c = 0; c < panel->couplings[side].count; c++) {
         const tb_coupling *coupling = &panel->couplings[side].items[c];
-        if (form == TB_POINT_ROWS && coupling->form == TB_POINT_ROWS && !coupling->again) {
-            const tw_joint *other = &pack->joints[coupling->link];
-            const tw_vec3 other_arm = other->arms[coupling->side];
-            tw_float *below = pack->entries + coupling->entry,
-                     sign = tw_splat(coupling->side == side ? 1 : -1);
+        if (common && coupling->form == TB_POINT_ROWS) {
+            couple(TB_POINT_ROWS, pack, coupling, side, responses, size);
+        } else if (common && coupling->form == TB_HINGE_ROWS) {
+            couple(TB_HINGE_ROWS, pack, coupling, side, responses, size);
+        } else if (common && coupling->form == TB_TURN_ROW) {
+            couple(TB_TURN_ROW, pack, coupling, side, responses, size);
+        } else {
+            tw_motion copies[TB_MOST_JOINT_ROWS]; // keeps `responses` in registers on the other paths
             TW_EACH_ROW (k, size)
-                couple_column(form, other, tw_motion_at(responses[k], other_arm), sign, false, below + k,
-                              size);
-            continue;
+                copies[k] = responses[k];
+            couple_any(pack, coupling, side, copies, size);
         }
-        tw_motion copies[TB_MOST_JOINT_ROWS]; // keeps `responses` in registers on the path above
-        TW_EACH_ROW (k, size)
-            copies[k] = responses[k];
-        couple(pack, coupling, side, copies, size);
     }
 }
 
