@@ -2,7 +2,7 @@
 // on the system that eliminating the constraints has left.
 #include "sim/joint/pack.h"
 
-enum { MOST_SWEEPS = 8 };
+enum { MOST_SWEEPS = 64 };
 
 // A lane takes another sweep if the last has changed an impulse by more than this share.
 #define SETTLED 1e-3F

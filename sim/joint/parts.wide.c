@@ -14,6 +14,26 @@ enum { MOST_PARTS = 16 };
 #define BORNE 1e-3F
 // The share of F r that counts along with that, so that a trembling load is left alone.
 #define LOAD_SHARE 0.02F
+// See phase_of_rods. The steps are unstable from 4 on, and a jerk can raise it many times over.
+#define MOST_PHASE 0.25F
+
+// A rod or a taut rope has no inertia, and its pull makes its two ends sway across it. This is the square of
+// the radians by which that can go on in a substep, were they in a row of such joints.
+static tw_float phase_of_rods(const tw_pack *pack) {
+    tw_float most = tw_zero();
+    for (int i = 0; i < pack->kind->link_count; i++) {
+        const tb_link *link = &pack->kind->links[i];
+        const tw_joint *joint = &pack->joints[i];
+        if (link->type != TB_DISTANCE_JOINT)
+            continue;
+        tw_float pull = link->rows ? pack->impulses[link->first_row] : joint->actors[TB_HIGH_LIMIT];
+        tw_float mobility =
+            tw_inverse(pack->bodies[link->bodies[0]].mass) + tw_inverse(pack->bodies[link->bodies[1]].mass);
+        most = tw_max(most, 4 * pack->substep * tw_abs(pull) * mobility /
+                                tw_max(joint->position, joint->tolerance));
+    }
+    return most;
+}
 
 void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
     const tb_mechanism_kind *kind = pack->kind;
@@ -33,9 +53,11 @@ void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
             tw_dot(body->inertia, squares) + tw_dot(body->motion.linear, body->motion.linear) * body->mass;
     }
     tw_float borne = 8 * BORNE * (0.5F * kinetic + (LOAD_SHARE / 2) * load / (pack->substep * pack->substep));
+    tw_float phase = phase_of_rods(pack);
     for (int parts = 1; parts < MOST_PARTS; parts *= 2)
-        pack->parts = tw_select(free & (error > (float)(parts * parts) * borne), tw_splat(2 * (float)parts),
-                                pack->parts);
+        pack->parts = tw_select(
+            free & ((error > (float)(parts * parts) * borne) | (phase > (float)(parts * parts) * MOST_PHASE)),
+            tw_splat(2 * (float)parts), pack->parts);
 }
 
 // Scales all that is measured in substeps. The factors are powers of two, so undoing it is exact.

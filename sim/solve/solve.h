@@ -30,7 +30,7 @@ void tb_warm_start(tb_batch *batch) TB_PER_ISA(tb_warm_start);
 // Finds the impulses of the first half.
 void tb_solve_contacts(tb_batch *batch, int iterations) TB_PER_ISA(tb_solve_contacts);
 
-// Moves the bodies, then repeats the first half's change of velocity.
+// Moves the bodies that no mechanism moves, then repeats the first half's change of velocity.
 void tb_move(tb_batch *batch) TB_PER_ISA(tb_move);
 
 // Corrects the second half's impulses, so that touching points neither approach nor are pushed apart.

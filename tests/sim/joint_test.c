@@ -239,6 +239,56 @@ LOOP_TEST(a_whipping_chain_keeps_its_energy_and_its_joints, 4) {
     finish(&s);
 }
 
+// Rods and ropes have no inertia of their own to resist a whip.
+LOOP_TEST(a_weight_swings_on_a_string_of_light_beads_without_gaining_energy, 4) {
+    double weight = _i % 2 ? 5 : 2, drop = 9.81 * 1.2 * weight;
+    simulation s = start(
+        "world: {collides: false}\nbodies:\n  bead: {repeat: {i: 13}, shape: {type: sphere, radius: 0.02}, "
+        "mass: 'if(i < 12, 0.1, %g)', position: [0.1 * i, 0, 0]}\n"
+        "joints:\n  top: {type: point, a: bead_0}\n  cord: {repeat: {i: 12}, type: distance, a: bead_(i), b: "
+        "bead_(i + 1)%s}",
+        weight, _i < 2 ? "" : ", slack: true, length: 0.12");
+    for (step(&s); now(&s) < 3; step(&s)) {
+        ck_assert(energy(&s, TB_ENERGY_total) < 0.001 * drop);
+        ASSERT_NEAR(joint(&s, 6)->error, 0, 1e-3);
+    }
+    ck_assert(_i >= 2 || energy(&s, TB_ENERGY_total) > -0.01 * drop);
+    finish(&s);
+}
+
+#define WHIP                                                                                                 \
+    "parameters: {k: 0}\nsweep: {k: {from: 0, to: 10, count: 11}}\nbodies:\n  " FLOOR                        \
+    "\n  hand: {type: kinematic, position: [0, 1 + 0.2 * k, 0], velocity: [1, 0, 0]}\n"                      \
+    "  link: {repeat: {i: 6}, shape: {type: capsule, radius: 0.03, length: 0.2, axis: x}, mass: 'if(i == "   \
+    "4, 1 + k, 0.3)', "                                                                                      \
+    "position: [0.15 + 0.3 * i, 1 + 0.2 * k, 0], velocity: [0, -i, 0.1 * k]}\n"                              \
+    "joints:\n  grip: {if: k == 9, type: point, a: link_0, b: hand, anchor: [0, 1 + 0.2 * k, 0]}\n"          \
+    "  hook: {if: k != 9, type: point, a: link_0, anchor: [0, 1 + 0.2 * k, 0]}\n"                            \
+    "  pin: {repeat: {i: 5}, type: point, a: link_(i), b: link_(i + 1), anchor: [0.3 + 0.3 * i, 1 + 0.2 * "  \
+    "k, 0]}\n"
+
+// Some lanes divide their substeps, some hit the floor, and one is towed. Alone, most take whole steps at
+// once.
+LOOP_TEST(whips_have_the_same_bits_at_every_width_and_alone, 2) {
+    enum { VARIANTS = 11 };
+    const char *texts[] = {
+        WHIP, WHIP "actions: [{at: 0.1, duration: 1, do: force, body: link_5, torque: [0, 0.02, 0.03]}]"};
+    const tb_engine *engines[TB_MAX_ENGINES];
+    for (int e = tb_available_engines(engines) - 1; e >= 0; e--) {
+        simulation together = start_variants(texts[_i], 0, VARIANTS, engines[e]);
+        run_for(&together, 1);
+        for (int variant = e % 2; variant < VARIANTS; variant += 2) {
+            simulation alone = start_variants(texts[_i], variant, 1, tb_find_engine("scalar"));
+            run_for(&alone, 1);
+            ck_assert(alone.batch->worlds[0].hash == together.batch->worlds[variant].hash);
+            ck_assert(alone.batch->worlds[0].ledger.work_actions ==
+                      together.batch->worlds[variant].ledger.work_actions);
+            finish(&alone);
+        }
+        finish(&together);
+    }
+}
+
 LOOP_TEST(a_joint_that_starts_beyond_a_limit_goes_to_it_and_stays, 2) {
     simulation s = start(STILL BLOCK "}}\njoints: {j: {a: b, type: %s, axis: [1, 0, 0], limits: [0.3, 3]}}",
                          _i ? "hinge" : "slider");
