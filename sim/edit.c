@@ -1,6 +1,7 @@
 #include "sim/edit.h"
 
 #include "sim/behavior/hooks.h"
+#include "sim/behavior/loads.h"
 #include "sim/collide/fixed_bounds.h"
 #include "sim/joint/edit.h"
 #include "sim/observe/body_state.h"
@@ -89,13 +90,11 @@ void tb_set_motion(tb_batch *batch, int body, tb_vec3 velocity, tb_vec3 spin, tb
 void tb_apply_impulse(tb_batch *batch, int body, tb_vec3 impulse, tb_vec3 angular_impulse) {
     if (!tb_is_pushed(batch, body))
         return;
-    const tb_body *model = tb_model_of(batch, body);
-    tb_quat rotation = tb_to_quat(batch->pose[body].rotation);
-    tb_vec3 own = tb_unrotate(rotation, angular_impulse),
-            gain = {own.x / model->inertia.x, own.y / model->inertia.y, own.z / model->inertia.z};
-    tb_set_motion(batch, body,
-                  tb_add(tb_to_vec3(batch->motion[body].velocity), tb_scale(impulse, 1 / model->mass)),
-                  tb_add(tb_to_vec3(batch->motion[body].spin), tb_rotate(rotation, gain)), TB_BY_ACTIONS);
+    tb_set_motion(
+        batch, body,
+        tb_add_scaled(tb_to_vec3(batch->motion[body].velocity), impulse, 1 / tb_model_of(batch, body)->mass),
+        tb_add(tb_to_vec3(batch->motion[body].spin), tb_over_inertia(batch, body, angular_impulse)),
+        TB_BY_ACTIONS);
 }
 
 void tb_nudge_body(tb_batch *batch, int body, tb_transform frame, tb_account account) {
@@ -326,10 +325,23 @@ static void vanish(tb_model *model, const tb_model *source, int number, const vo
     model->bodies.items[number].present = false;
 }
 
+// Its island is woken with it, but a body that has gone has no waking to report.
+static void drop_wakes_of_absent(tb_world *world, int first_event) {
+    int kept = first_event;
+    for (int i = first_event; i < world->log.events.count; i++) {
+        const tb_event *event = &world->log.events.items[i];
+        if (event->kind != TB_EVENT_WAKE || world->model->bodies.items[event->body].present)
+            world->log.events.items[kept++] = *event;
+    }
+    world->log.events.count = kept;
+}
+
 void tb_remove_body(tb_batch *batch, int body) {
     if (batch->links[body].activity == TB_ABSENT)
         return;
+    int first_event = world_of(batch, body)->log.events.count;
     tb_hash_body(batch, body);
     tb_unstick(batch, body);
     change_family(batch, body, vanish, NULL);
+    drop_wakes_of_absent(world_of(batch, body), first_event);
 }

@@ -14,7 +14,7 @@ static inline tb_body *tb_own_body(const tb_batch *batch, int body) {
 // The velocity is that of the centre of mass. Locks hold, and a static body stays still.
 void tb_set_motion(tb_batch *batch, int body, tb_vec3 velocity, tb_vec3 spin, tb_account account);
 
-// On a dynamic body. The angular impulse is about its centre of mass.
+// On a dynamic body. The angular impulse is about its centre of mass. Locks bear their part.
 void tb_apply_impulse(tb_batch *batch, int body, tb_vec3 impulse, tb_vec3 angular_impulse);
 
 // Moves the body's own frame a short way, so that its contacts still hold. Its velocity is kept.

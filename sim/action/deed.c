@@ -53,10 +53,9 @@ static tb_vec3 point_on(const tb_actor *self, const tb_deed *deed, int body) {
 static void strike(const tb_actor *self, const tb_deed *deed, int body) {
     tb_vec3 impulse = in_world(self, deed, value_of(deed)),
             arm = tb_subtract(point_on(self, deed, body), tb_state_of(self, body).center);
-    tb_apply_impulse(self->batch, self->first + body, impulse,
-                     tb_with_locks(self->batch, self->first + body,
-                                   tb_add(in_world(self, deed, tb_vector_or(deed->torque, TB_ZERO)),
-                                          tb_cross(arm, impulse))));
+    tb_apply_impulse(
+        self->batch, self->first + body, impulse,
+        tb_add(in_world(self, deed, tb_vector_or(deed->torque, TB_ZERO)), tb_cross(arm, impulse)));
 }
 
 static void begin_thrust(const tb_actor *self, const tb_deed *deed, int body) {
@@ -77,9 +76,25 @@ static void remove_body(const tb_actor *self, const tb_deed *deed, int body) {
     tb_remove_body(self->batch, self->first + body);
 }
 
+static bool is_hinge_of(const tb_joint *joint, int body) {
+    return joint->exists && joint->type == TB_HINGE && (joint->a == body || joint->b == body);
+}
+
+// Poses alone do not tell a hinge's whole turns.
 static void save(const tb_actor *self, const tb_deed *deed, int body) {
     (void)deed;
     tb_body_of(self, body)->saved = tb_state_of(self, body).frame;
+    for (int i = 0; i < self->model->joints.count; i++)
+        if (is_hinge_of(&self->model->joints.items[i], body))
+            self->model->joints.items[i].saved_angle = tb_read_joint(self->batch, self->world, i)->position;
+}
+
+static void rewind_hinges(const tb_actor *self, int body) {
+    tb_open_joint_edit(self->batch, self->world);
+    for (int i = 0; i < self->model->joints.count; i++)
+        if (is_hinge_of(&self->model->joints.items[i], body))
+            tb_wind_hinge(self->batch, self->world, i, self->model->joints.items[i].saved_angle);
+    tb_close_joint_edit(self->batch, self->world);
 }
 
 static void start_again(const tb_actor *self, int body, const tb_behavior_kind *kind) {
@@ -104,6 +119,7 @@ static void reset(const tb_actor *self, const tb_deed *deed, int number) {
         tb_unstick(self->batch, self->first + number);
         tb_set_motion(self->batch, self->first + number, TB_ZERO, TB_ZERO, TB_BY_ACTIONS);
         tb_teleport_body(self->batch, self->first + number, body->saved);
+        rewind_hinges(self, number);
         start_again(self, number, &TB_DRIVE_KIND);
         start_again(self, number, &TB_SMOOTHING_KIND);
         start_again(self, number, &TB_CHARACTER_KIND);

@@ -70,7 +70,6 @@ void tb_explode(const tb_actor *self, const tb_deed *deed) {
                           ? TB_ZERO
                           : tb_scale(tb_subtract(nearest_point(self, i, center), tb_state_of(self, i).center),
                                      deed->angular_scale);
-        tb_apply_impulse(self->batch, self->first + i, impulse,
-                         tb_with_locks(self->batch, self->first + i, tb_cross(arm, impulse)));
+        tb_apply_impulse(self->batch, self->first + i, impulse, tb_cross(arm, impulse));
     }
 }

@@ -76,12 +76,6 @@ tb_vec3 tb_over_inertia(const tb_batch *batch, int body, tb_vec3 torque) {
     return spin_up;
 }
 
-tb_vec3 tb_with_locks(const tb_batch *batch, int body, tb_vec3 torque) {
-    return tb_length(tb_to_vec3(batch->locks[body].angular)) > 0
-               ? tb_times_inertia(batch, body, tb_over_inertia(batch, body, torque))
-               : torque;
-}
-
 tb_vec3 tb_midway_center(const tb_batch *batch, int body) {
     return tb_add_scaled(tb_add(batch->position[body], tb_to_vec3(batch->pose[body].shift)),
                          tb_to_vec3(batch->motion[body].velocity), batch->constants[body].substep / 2);

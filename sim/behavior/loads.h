@@ -25,9 +25,6 @@ tb_vec3 tb_support_of(const tb_batch *batch, int body);
 tb_vec3 tb_times_inertia(const tb_batch *batch, int body, tb_vec3 spin_up);
 tb_vec3 tb_over_inertia(const tb_batch *batch, int body, tb_vec3 torque);
 
-// A torque or an angular impulse, with what the body's locks add to it.
-tb_vec3 tb_with_locks(const tb_batch *batch, int body, tb_vec3 torque);
-
 // Where any body will be at the substep's middle: its centre, its principal axes, and its own frame.
 tb_vec3 tb_midway_center(const tb_batch *batch, int body);
 tb_quat tb_midway_rotation(const tb_batch *batch, int body);

@@ -1,5 +1,6 @@
 #include "sim/joint/edit.h"
 
+#include "sim/base/elementary.h"
 #include "sim/joint/mechanism.h"
 #include "sim/solve/sleep.h"
 
@@ -87,6 +88,7 @@ static void widen_stride(tb_batch *batch) {
 static void fasten(tb_batch *batch, int world, tb_model *model, int index) {
     tb_joint *joint = &model->joints.items[index];
     *tb_state_of_joint(batch, world, index) = tb_fresh_joint_state(joint);
+    joint->saved_angle = 0;
     wake_ends(batch, world, joint);
     tb_refresh_joints(batch, world, model);
 }
@@ -145,4 +147,11 @@ void tb_reanchor_joint(tb_batch *batch, int world, tb_model *model, int index) {
     float goal = tb_state_of_joint(batch, world, index)->goal;
     fasten(batch, world, model, index);
     tb_steer_joint(batch, world, index, goal);
+}
+
+void tb_wind_hinge(tb_batch *batch, int world, int index, double angle) {
+    tb_joint_state *state = tb_state_of_joint(batch, world, index);
+    state->position = angle;
+    state->cosine = (float)tb_cos(angle);
+    state->sine = (float)tb_sin(angle);
 }

@@ -24,6 +24,9 @@ void tb_remove_joint(tb_batch *batch, int world, tb_model *model, int index);
 // distance joint keeps both anchors, and its rod, rope or spring takes their distance as its length.
 void tb_reanchor_joint(tb_batch *batch, int world, tb_model *model, int index);
 
+// Counts a hinge's turns from this angle, which must be within half a turn of where its bodies lie.
+void tb_wind_hinge(tb_batch *batch, int world, int index, double angle);
+
 // Follows a change to joints' settings, or to whether a body is present, its type, its mass or a static one's
 // place. Joints of an absent body, or with no dynamic one, lie dormant until that changes. Only the bodies of
 // joints that come or go are woken, and a new `goal` needs tb_steer_joint.

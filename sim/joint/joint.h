@@ -29,6 +29,7 @@ typedef struct {
     double stiffness, damping, rest; // of the spring
     double friction;
     double break_force, break_torque; // infinite for none
+    double saved_angle;               // where a reset takes a hinge
 } tb_joint;
 
 enum { TB_MOST_JOINT_ROWS = 6 };

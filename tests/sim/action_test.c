@@ -1,3 +1,4 @@
+#include "sim/edit.h"
 #include "tests/support.h"
 
 #define SPACE "world: {gravity: [0, 0, 0]}\n"
@@ -240,5 +241,46 @@ TEST(set_takes_a_map_of_keys) {
               "actions: [{at: 1, do: set, path: fields.f, value: {target: [9, 0, 0], max_acceleration: 2}}]");
     run_for(&s, 2);
     ASSERT_NEAR(body(&s, "a").velocity.x, 2, 1e-5);
+    finish_balanced(&s);
+}
+
+LOOP_TEST(a_reset_takes_a_hinge_back_by_its_whole_turns, 2) {
+    simulation s = start(SPACE "bodies: {a: {" BALL ", angular_velocity: [0, 0, 5]}}\n"
+                               "joints: {j: {type: hinge, a: a, anchor: [0, 0, 0], axis: [0, 0, 1]}}\n"
+                               "actions: [{at: 1.5, do: save, enabled: %d}, {at: 4, do: reset}]",
+                         _i);
+    run_for(&s, 4.5);
+    ASSERT_NEAR(tb_read_joint(s.batch, 0, 0)->position, 7.5 * _i, 1e-3);
+    finish_balanced(&s);
+}
+
+TEST(a_reset_unwinds_a_spring_without_a_jolt) {
+    simulation s =
+        start(SPACE "bodies: {a: {" BALL ", angular_velocity: [0, 0, 10]}}\njoints: {j: {type: hinge, a: a, "
+                    "anchor: [0, 0, 0], axis: [0, 0, 1], spring: {stiffness: 0.004}}}\n"
+                    "actions: [{at: 1.5, do: reset}]");
+    run_for(&s, 2);
+    ASSERT_NEAR(body(&s, "a").spin.z, 0, 1e-5);
+    ASSERT_NEAR(energy(&s, TB_ENERGY_work_actions), -0.2, 1e-3);
+    finish_balanced(&s);
+}
+
+TEST(removing_a_sleeper_wakes_what_lay_on_it_and_not_itself) {
+    simulation s =
+        start("bodies:\n  " FLOOR "\n  a: {repeat: {i: 2}, " CUBE ", position: [0, 0.1 + 0.2 * i, 0]}\n"
+              "actions: [{at: 1, do: remove, body: a_0}]");
+    run_for(&s, 1.1);
+    ck_assert_int_eq(count_events(&s, TB_EVENT_WAKE), 1);
+    ck_assert_int_eq(nth_event(&s, TB_EVENT_WAKE, 0)->body, 2);
+    finish_balanced(&s);
+}
+
+// Its inertia about z is the mean of 1 and 3.
+TEST(an_impulse_turns_a_locked_body_by_its_inertia_about_the_free_axis) {
+    simulation s =
+        start(SPACE "bodies: {a: {" BALL ", inertia: [2.5, 1, 3], rotation: {euler: [45 deg, 0, 0]}, "
+                    "lock: [rx, ry]}}\nactions: [{at: 1, do: stop}]");
+    tb_apply_impulse(s.batch, 0, TB_ZERO, (tb_vec3){1, 1, 1});
+    ASSERT_NEAR(tb_length(tb_subtract(body(&s, "a").spin, (tb_vec3){0, 0, 0.5})), 0, 1e-6);
     finish_balanced(&s);
 }
