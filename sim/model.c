@@ -84,12 +84,28 @@ static bool are_joined(const tb_model *model, int a, int b) {
     return low < model->joined.count && model->joined.items[low] == wanted;
 }
 
+void tb_end_passage(tb_model *model, int body, int other, tb_passage_reason reason) {
+    int kept = 0;
+    for (int i = 0; i < model->passages.count; i++) {
+        const tb_passage *passage = &model->passages.items[i];
+        if (passage->body != body || passage->other != other || passage->reason != reason)
+            model->passages.items[kept++] = *passage;
+    }
+    model->passages.count = kept;
+}
+
 static bool passes_through(const tb_model *model, int body, int other_shape) {
+    int other = model->shapes.items[other_shape].body;
     for (int i = 0; i < model->holds.count; i++) {
         const tb_hold *hold = &model->holds.items[i];
         if (hold->body == carrier_of(model, body) &&
-            (hold->direct ||
-             tb_descends_from(model, model->shapes.items[other_shape].body, (tb_body_range){hold->hand, 1})))
+            (hold->direct || tb_descends_from(model, other, (tb_body_range){hold->hand, 1})))
+            return true;
+    }
+    for (int i = 0; i < model->passages.count; i++) {
+        const tb_passage *passage = &model->passages.items[i];
+        if (passage->body == carrier_of(model, body) &&
+            tb_descends_from(model, other, (tb_body_range){passage->other, 1}))
             return true;
     }
     return model->bodies.items[body].shuns &&

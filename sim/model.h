@@ -153,6 +153,19 @@ typedef struct {
     tb_transform grip; // the body's frame in the hand's
 } tb_hold;
 
+typedef enum {
+    TB_UNDERFOOT,    // the other is a character that stands on it
+    TB_LEAVING_HAND, // the other has let go of it, and they still overlap
+    TB_DRAWN_OUT,    // it was stuck in the other, and a hand is pulling it out
+} tb_passage_reason;
+
+// For a time, a body does not collide with another and that one's descendants.
+typedef struct {
+    int body, other;
+    tb_passage_reason reason;
+    double deepest; // m of overlap, past which it ends; for one that is drawn out
+} tb_passage;
+
 // A firing of an action that waits for its delay.
 typedef struct {
     int record;
@@ -170,8 +183,8 @@ typedef struct {
 // clang-format off
 #define TB_MODEL_ARRAYS(X) \
     X(bodies) X(shapes) X(other_worlds) X(joints) X(joined) X(filters) X(filter_ranges) X(probes) \
-    X(materials) X(material_pairs) X(behaviors) X(records) X(cues) X(holds) X(agenda) X(thrusts) \
-    X(wet_triangles)
+    X(materials) X(material_pairs) X(behaviors) X(records) X(cues) X(holds) X(passages) X(agenda) \
+    X(thrusts) X(wet_triangles)
 // clang-format on
 
 typedef struct tb_model {
@@ -195,6 +208,7 @@ typedef struct tb_model {
     TB_ARRAY(tb_cue) cues;
     // These fill during a run.
     TB_ARRAY(tb_hold) holds;
+    TB_ARRAY(tb_passage) passages;
     TB_ARRAY(tb_appointment) agenda;
     TB_ARRAY(tb_thrust) thrusts;
     TB_ARRAY(float) wet_triangles;
@@ -230,6 +244,9 @@ bool tb_can_collide(const tb_model *model, int shape_a, int shape_b);
 
 // The same, were one of them dynamic.
 bool tb_are_solid(const tb_model *model, int shape_a, int shape_b);
+
+// Ends a passage, if there is one. Whoever begins or ends one refreshes the world's pairs.
+void tb_end_passage(tb_model *model, int body, int other, tb_passage_reason reason);
 
 // The effective friction and restitution between two shapes, by index.
 tb_surface tb_pair_surface(const tb_model *model, int shape_a, int shape_b);

@@ -9,31 +9,9 @@
 // How a pulled body follows: the time in which it closes a gap, and the most that it is accelerated by.
 static const double PULL_TIME = 0.05, MOST_PULL = 100; // s, m/s^2
 
-static bool is_passage(const tb_hold *hold) {
-    return isnan(hold->grip.rotation.w);
-}
-
-static bool grips(const tb_hold *hold, int body) {
-    return hold->body == body && !is_passage(hold);
-}
-
-void tb_begin_passage(tb_model *model, int body, int other) {
-    TB_PUSH(model->holds, (tb_hold){.body = body, .hand = other, .grip.rotation.w = NAN});
-}
-
-void tb_end_passage(tb_model *model, int body, int other) {
-    int kept = 0;
-    for (int i = 0; i < model->holds.count; i++) {
-        const tb_hold *hold = &model->holds.items[i];
-        if (!is_passage(hold) || hold->body != body || hold->hand != other)
-            model->holds.items[kept++] = *hold;
-    }
-    model->holds.count = kept;
-}
-
 static const tb_hold *first_hold(const tb_model *model, int body) {
     for (int i = 0; i < model->holds.count; i++)
-        if (grips(&model->holds.items[i], body))
+        if (model->holds.items[i].body == body)
             return &model->holds.items[i];
     return NULL;
 }
@@ -53,7 +31,7 @@ static tb_transform hand_frame(const tb_actor *self, int hand) {
 static tb_body_state wanted_state(const tb_actor *self, int body) {
     const tb_hold *first = first_hold(self->model, body), *second = first;
     for (const tb_hold *hold = first + 1; hold < self->model->holds.items + self->model->holds.count; hold++)
-        second = grips(hold, body) ? hold : second;
+        second = hold->body == body ? hold : second;
     tb_transform a = hand_frame(self, first->hand), b = hand_frame(self, second->hand);
     tb_body_state one = tb_state_of(self, first->hand), other = tb_state_of(self, second->hand), wanted = {0};
     const tb_transform origin = {.rotation = TB_NO_ROTATION};
@@ -83,8 +61,40 @@ static tb_body_state wanted_state(const tb_actor *self, int body) {
 static void grip_afresh(const tb_actor *self, int body) {
     for (tb_hold *hold = self->model->holds.items; hold < self->model->holds.items + self->model->holds.count;
          hold++)
-        if (grips(hold, body))
+        if (hold->body == body)
             hold->grip = tb_relative(tb_state_of(self, hold->hand).frame, tb_state_of(self, body).frame);
+}
+
+// The depth of a body in another and its children, or 0.
+static double depth_in(const tb_actor *self, int number, int other) {
+    const tb_body *body = tb_body_of(self, number);
+    double gap = 0;
+    for (int k = 0; body->present && k < self->model->shapes.count; k++) {
+        const tb_shape *part = &self->model->shapes.items[k];
+        if (part->sensor || !tb_body_of(self, part->body)->present ||
+            !tb_descends_from(self->model, part->body, (tb_body_range){other, 1}) ||
+            tb_descends_from(self->model, part->body, (tb_body_range){number, 1}))
+            continue;
+        for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++)
+            gap = tb_min(gap, tb_shape_gap(&self->model->shapes.items[i], tb_state_of(self, number).frame,
+                                           part, tb_state_of(self, part->body).frame, gap));
+    }
+    return -gap;
+}
+
+static double slop_of(const tb_actor *self, int body) {
+    return TB_SLOP * self->batch->constants[self->first + body].extent;
+}
+
+// A contact would throw a spear out of its target. So it slides out, but cannot be pushed on through.
+static void begin_drawing_out(const tb_actor *self, int body) {
+    const double leeway = 1.25;
+    for (int i = 0; i < self->model->joints.count; i++) {
+        const tb_joint *joint = &self->model->joints.items[i];
+        double depth = joint->exists && joint->added && joint->a == body ? depth_in(self, body, joint->b) : 0;
+        if (depth > slop_of(self, body))
+            TB_PUSH(self->model->passages, (tb_passage){body, joint->b, TB_DRAWN_OUT, leeway * depth});
+    }
 }
 
 void tb_grab(const tb_actor *self, int body, int hand, bool direct) {
@@ -93,12 +103,14 @@ void tb_grab(const tb_actor *self, int body, int hand, bool direct) {
         !(tb_body_of(self, body)->mass > 0))
         return;
     for (int i = 0; i < model->holds.count; i++)
-        if (grips(&model->holds.items[i], body) && model->holds.items[i].hand == hand)
+        if (model->holds.items[i].body == body && model->holds.items[i].hand == hand)
             return;
     const tb_hold *earlier = first_hold(model, body);
     tb_hold hold = {.body = body, .hand = hand, .direct = earlier ? earlier->direct : direct};
     if (!earlier) {
         tb_announce(self, TB_EVENT_GRAB, body, hand)->by = hand;
+        if (!direct)
+            begin_drawing_out(self, body);
         tb_unstick(self->batch, self->first + body);
         tb_wake_around(self->batch, self->first + body);
         tb_set_type(self->batch, self->first + body, direct ? TB_KINEMATIC : TB_DYNAMIC);
@@ -109,37 +121,19 @@ void tb_grab(const tb_actor *self, int body, int hand, bool direct) {
     tb_refresh_pairs(self->batch, self->world);
 }
 
-// The depth of a body in a hand and its children, or 0.
-static double depth_in_hand(const tb_actor *self, int number, int hand) {
-    const tb_body *body = tb_body_of(self, number);
-    double gap = 0;
-    for (int k = 0; body->present && k < self->model->shapes.count; k++) {
-        const tb_shape *part = &self->model->shapes.items[k];
-        if (part->sensor || !tb_body_of(self, part->body)->present ||
-            !tb_descends_from(self->model, part->body, (tb_body_range){hand, 1}) ||
-            tb_descends_from(self->model, part->body, (tb_body_range){number, 1}))
-            continue;
-        for (int i = body->first_shape; i < body->first_shape + body->shape_count; i++)
-            gap = tb_min(gap, tb_shape_gap(&self->model->shapes.items[i], tb_state_of(self, number).frame,
-                                           part, tb_state_of(self, part->body).frame, gap));
-    }
-    return -gap;
-}
-
-// A hand that lies within the body would knock it aside, so its hold stays as a passage until they part.
+// A hand that lies within the body would knock it aside, so they pass through each other until they part.
 static void drop_holds(const tb_actor *self, int body, int hand) {
     tb_model *model = self->model;
     int kept = 0;
     for (int i = 0; i < model->holds.count; i++) {
         tb_hold hold = model->holds.items[i];
-        if (grips(&hold, body) && (hand < 0 || hold.hand == hand)) {
-            model->bodies.items[body].last_holder = hold.hand;
-            if (depth_in_hand(self, body, hold.hand) <=
-                TB_SLOP * self->batch->constants[self->first + body].extent)
-                continue;
-            hold = (tb_hold){.body = body, .hand = hold.hand, .grip.rotation.w = NAN};
+        if (hold.body != body || (hand >= 0 && hold.hand != hand)) {
+            model->holds.items[kept++] = hold;
+            continue;
         }
-        model->holds.items[kept++] = hold;
+        model->bodies.items[body].last_holder = hold.hand;
+        if (depth_in(self, body, hold.hand) > slop_of(self, body))
+            TB_PUSH(model->passages, (tb_passage){body, hold.hand, TB_LEAVING_HAND, 0});
     }
     model->holds.count = kept;
 }
@@ -164,30 +158,32 @@ void tb_let_go(const tb_actor *self, int body, int hand, bool thrown, bool simul
         tb_fly_spear(self, body);
 }
 
-// A character ends its own passage through its ground.
-static bool is_over(const tb_actor *self, const tb_hold *hold) {
-    if (!is_passage(hold))
-        return !tb_body_of(self, hold->hand)->present || !tb_body_of(self, hold->body)->present;
-    const tb_character *character = tb_trait_of(self->model, hold->hand, &TB_CHARACTER_KIND);
-    return !(character && character->ground == hold->body) &&
-           depth_in_hand(self, hold->body, hold->hand) == 0;
+static bool is_over(const tb_actor *self, const tb_passage *passage) {
+    if (passage->reason == TB_UNDERFOOT) // which the character ends
+        return false;
+    double depth = depth_in(self, passage->body, passage->other);
+    return depth == 0 || (passage->reason == TB_DRAWN_OUT &&
+                          (depth > passage->deepest || !tb_is_held(self->model, passage->body)));
 }
 
+// Each turn of a loop may take several entries from its list.
 static void follow(const tb_actor *self) {
-    for (int i = self->model->holds.count - 1; i >= 0;
-         i = (i < self->model->holds.count ? i : self->model->holds.count) - 1) {
-        tb_hold hold = self->model->holds.items[i];
-        if (!is_over(self, &hold))
-            continue;
-        if (is_passage(&hold))
-            tb_end_passage(self->model, hold.body, hold.hand);
-        else
+    tb_model *model = self->model;
+    for (int i = model->holds.count - 1; i >= 0; i = (i < model->holds.count ? i : model->holds.count) - 1) {
+        tb_hold hold = model->holds.items[i];
+        if (!tb_body_of(self, hold.hand)->present || !tb_body_of(self, hold.body)->present)
             tb_let_go(self, hold.body, hold.hand, false, true);
+    }
+    for (int i = model->passages.count - 1; i >= 0;
+         i = (i < model->passages.count ? i : model->passages.count) - 1) {
+        tb_passage passage = model->passages.items[i];
+        if (!is_over(self, &passage))
+            continue;
+        tb_end_passage(model, passage.body, passage.other, passage.reason);
         tb_refresh_pairs(self->batch, self->world);
     }
-    for (int i = 0; i < self->model->holds.count; i++)
-        if (!is_passage(&self->model->holds.items[i]))
-            tb_wake_body(self->batch, self->first + self->model->holds.items[i].body);
+    for (int i = 0; i < model->holds.count; i++)
+        tb_wake_body(self->batch, self->first + model->holds.items[i].body);
 }
 
 // The acceleration that matches a rate, and closes a gap in PULL_TIME but no faster than it can stop again.
@@ -221,7 +217,7 @@ static void push(const tb_actor *self) {
 static void correct(const tb_actor *self) {
     for (int i = 0; i < self->model->holds.count; i++) {
         int body = self->model->holds.items[i].body;
-        if (is_passage(&self->model->holds.items[i]) || tb_activity_of(self, body) != TB_DRIVEN)
+        if (tb_activity_of(self, body) != TB_DRIVEN)
             continue;
         tb_body_state wanted = wanted_state(self, body);
         tb_nudge_body(self->batch, self->first + body, wanted.frame, TB_BY_ACTIONS);

@@ -11,11 +11,6 @@ bool tb_is_held(const tb_model *model, int body);
 
 void tb_grab(const tb_actor *self, int body, int hand, bool direct);
 
-// A passage keeps a body from colliding with another and its children. It is a hold without a grip. The
-// caller refreshes the world's pairs.
-void tb_begin_passage(tb_model *model, int body, int other);
-void tb_end_passage(tb_model *model, int body, int other);
-
 // A hand of -1 is all of them. When the last lets go, a body that is not `simulated` stays where it is.
 void tb_let_go(const tb_actor *self, int body, int hand, bool thrown, bool simulated);
 

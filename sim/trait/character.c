@@ -134,7 +134,7 @@ static void take_step(tb_walker *walker) {
 static void follow(const tb_actor *self) {
     tb_character *character = self->record;
     tb_walker walker = walker_of(self);
-    tb_end_passage(self->model, character->ground, self->body);
+    tb_end_passage(self->model, character->ground, self->body, TB_UNDERFOOT);
     if (tb_activity_of(self, self->body) == TB_DRIVEN && !tb_is_held(self->model, self->body)) {
         take_step(&walker);
     } else {
@@ -142,7 +142,7 @@ static void follow(const tb_actor *self) {
         character->carried = tb_state_of(self, self->body).velocity;
     }
     if (tb_is_dynamic_now(self, walker.ground))
-        tb_begin_passage(self->model, walker.ground, self->body);
+        TB_PUSH(self->model->passages, (tb_passage){walker.ground, self->body, TB_UNDERFOOT, 0});
     if (walker.ground != character->ground &&
         (tb_is_dynamic_now(self, walker.ground) || tb_is_dynamic_now(self, character->ground)))
         tb_refresh_pairs(self->batch, self->world);
@@ -195,7 +195,7 @@ void tb_place_character(const tb_actor *any, int body, tb_vec3 carried, bool sta
     const tb_actor self =
         tb_actor_for(any->batch, any->world, tb_find_trait(any->model, body, &TB_CHARACTER_KIND));
     tb_character *character = self.record;
-    tb_end_passage(self.model, character->ground, body);
+    tb_end_passage(self.model, character->ground, body, TB_UNDERFOOT);
     tb_walker walker = walker_of(&self);
     character->carried = carried;
     character->expected = walker.frame.position;
@@ -204,7 +204,7 @@ void tb_place_character(const tb_actor *any, int body, tb_vec3 carried, bool sta
     stand_on(&walker, &ground);
     character->ground = walker.ground;
     if (tb_is_dynamic_now(&self, walker.ground))
-        tb_begin_passage(self.model, walker.ground, body);
+        TB_PUSH(self.model->passages, (tb_passage){walker.ground, body, TB_UNDERFOOT, 0});
     tb_refresh_pairs(self.batch, self.world);
 }
 

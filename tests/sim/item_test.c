@@ -244,3 +244,19 @@ TEST(debris_that_is_laid_out_within_a_body_goes_where_that_has_gone) {
     ASSERT_NEAR(tb_length(tb_subtract(body(&s, "lid").center, (tb_vec3){3, 0.4, 2})), 0, 1e-5);
     finish_balanced(&s);
 }
+
+LOOP_TEST(a_hand_that_pulls_slides_a_spear_out_but_cannot_push_it_through, 2) {
+    simulation s = start(SPACE "bodies:\n  wall: {type: static, " WALL "}\n  hand: {" SLIDING(
+                             % g) "}\n  a: {" SPEAR ", spear: true, velocity: [10, 0, 0]}\n"
+                                  "actions: [{at: 1, do: grab, body: a, by: hand, mode: physics}]",
+                         _i ? 0.2 : -0.2);
+    run_for(&s, 1.25);
+    if (!_i)
+        ASSERT_NEAR(body(&s, "a").center.x, 1.58 - 0.05, 2e-3);
+    run_for(&s, 1.75);
+    ASSERT_NEAR(body(&s, "a").center.x, _i ? 1.48 : 1.58 - 0.4, 2e-3);
+    if (!_i)
+        ASSERT_NEAR(energy(&s, TB_ENERGY_solver_gain), 0, 1e-4);
+    ck_assert_int_eq(s.batch->worlds[0].model->passages.count, 0);
+    finish_balanced(&s);
+}
