@@ -76,6 +76,7 @@ typedef struct {
     int resets;         // how often it has been reset
     int last_holder;    // the hand that held it most lately, or -1
     tb_transform saved; // where a reset takes it
+    int spare_for; // of a copy that is made for spawning: how many bodies back the one before it is, or 0
     tb_wet_hull hull;
 } tb_body;
 

@@ -3,6 +3,8 @@
 #include "io/script/scan.h"
 #include "io/script/script.h"
 
+#include <string.h>
+
 static const tb_node *value_of(tb_compilation *c, const tb_node *map, const char *key) {
     return tb_resolve(&c->context, tb_lookup(tb_resolve(&c->context, map), key));
 }
@@ -69,6 +71,61 @@ static void plan_for_script(tb_compilation *c, const tb_node *bodies, const tb_n
     }
 }
 
+// Whether any of the entries names a body, or a copy of it, under `key`.
+static bool is_named_by(tb_compilation *c, const tb_node *entries, const char *key, const char *name) {
+    TB_EACH_CHILD (entry, entries) {
+        const tb_node *named = value_of(c, entry, key);
+        if (named && named->text &&
+            (tb_equal(named->text, name) ||
+             (!group_named(c->scope.scene, named) && tb_starts_with(named->text, name) &&
+              named->text[strlen(name)] == '_')))
+            return true;
+    }
+    return false;
+}
+
+// Pieces that hang together with others would need those copied in step, so they stay as they are.
+static bool is_loose_piece(tb_compilation *c, const tb_scene_spec *spec, const char *name) {
+    const tb_node *entry = tb_lookup(spec->bodies, name);
+    const tb_body_group *parent = group_named(c->scope.scene, value_of(c, entry, "parent"));
+    return says(c, entry, "enabled", "false") && !(parent && parent->pool) &&
+           !is_named_by(c, spec->bodies, "parent", name) && !is_named_by(c, spec->joints, "a", name) &&
+           !is_named_by(c, spec->joints, "b", name);
+}
+
+static void add_breaker(tb_compilation *c, const tb_scene_spec *spec, const tb_node *entry) {
+    const tb_node *names = value_of(c, value_of(c, entry, "destructible"), "debris");
+    names = value_of(c, names, "only") ? value_of(c, names, "only") : names;
+    int breaker = tb_find_name(&c->scope.scene->group_names, entry->key->text);
+    for (int i = 0; breaker >= 0 && i < tb_item_count(names); i++) {
+        const char *name = tb_item_at(names, i)->text;
+        int group = name ? tb_find_name(&c->scope.scene->group_names, name) : -1;
+        if (group >= 0 && group != breaker && is_loose_piece(c, spec, name))
+            TB_ARENA_PUSH(c->context.arena, c->scope.owner->spawners,
+                          (tb_spawner){.group = group, .breaker = breaker});
+    }
+}
+
+// Gives a pool to the debris that more than one body can leave. Returns whether there was any new.
+static bool pool_shared_debris(tb_compilation *c) {
+    const tb_template *t = c->scope.owner;
+    tb_body_group *groups = c->scope.scene->groups.items;
+    bool any = false;
+    for (int i = 0; i < t->spawners.count; i++) {
+        const tb_spawner *spawner = &t->spawners.items[i];
+        if (spawner->node || groups[spawner->group].pool)
+            continue;
+        bool shared = groups[spawner->breaker].repeated;
+        for (int k = 0; k < i; k++)
+            shared |= !t->spawners.items[k].node && t->spawners.items[k].group == spawner->group;
+        if (shared) {
+            groups[spawner->group].pool = 1 + spawner->group;
+            groups[spawner->group].repeated = any = true;
+        }
+    }
+    return any;
+}
+
 void tb_plan_spawning(tb_compilation *c, const tb_scene_spec *spec) {
     TB_EACH_CHILD (script, spec->scripts)
         plan_for_script(c, spec->bodies, script);
@@ -84,6 +141,10 @@ void tb_plan_spawning(tb_compilation *c, const tb_scene_spec *spec) {
         continue;
     spread_pools(c, spec->joints, "a");
     spread_pools(c, spec->joints, "b");
+    TB_EACH_CHILD (entry, spec->bodies)
+        add_breaker(c, spec, entry);
+    while (pool_shared_debris(c))
+        continue;
 }
 
 static double most_spawned(tb_builder *builder, const tb_template *t, const tb_spawner *spawner) {
@@ -103,16 +164,44 @@ static double most_spawned(tb_builder *builder, const tb_template *t, const tb_s
     return spawner->most;
 }
 
-double tb_pool_size(tb_builder *builder, const tb_template *t, int head) {
+// The pools whose sizes wait for this one's. Debris may lead back to what left it.
+typedef struct chain {
+    int head;
+    const struct chain *outer;
+} chain;
+
+static double size_of_pool(tb_builder *builder, const tb_template *t, chain pool);
+
+static double most_broken(tb_builder *builder, const tb_template *t, int breaker, const chain *waiting) {
+    int head = builder->scene->groups.items[breaker].pool - 1;
+    for (const chain *link = waiting; link; link = link->outer)
+        head = link->head == head ? -1 : head;
+    for (int i = 0; i < t->entries.count; i++)
+        if (t->entries.items[i].group == breaker && !t->entries.items[i].broken) {
+            double copies = tb_count_copies(builder, &t->entries.items[i]);
+            return head < 0 ? copies : copies * size_of_pool(builder, t, (chain){head, waiting});
+        }
+    return 0;
+}
+
+static double size_of_pool(tb_builder *builder, const tb_template *t, chain pool) {
     double size = 0;
-    for (int i = 0; i < t->spawners.count; i++)
-        if (t->spawners.items[i].group == head)
-            size += tb_max(most_spawned(builder, t, &t->spawners.items[i]), 0);
+    for (int i = 0; i < t->spawners.count; i++) {
+        const tb_spawner *spawner = &t->spawners.items[i];
+        if (spawner->group == pool.head)
+            size += spawner->node ? tb_max(most_spawned(builder, t, spawner), 0)
+                                  : most_broken(builder, t, spawner->breaker, &pool);
+    }
     for (int i = 0; i < t->entries.count; i++) {
         const tb_body_entry *entry = &t->entries.items[i];
         tb_body_spec spec;
-        if (entry->group == head && !entry->broken && tb_fill(builder, &entry->bodies.items[0].form, &spec))
+        if (entry->group == pool.head && !entry->broken && !entry->loops.count &&
+            tb_fill(builder, &entry->bodies.items[0].form, &spec))
             size += spec.enabled;
     }
     return tb_max(size, 1);
+}
+
+double tb_pool_size(tb_builder *builder, const tb_template *t, int head) {
+    return size_of_pool(builder, t, (chain){head, NULL});
 }

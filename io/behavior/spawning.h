@@ -1,6 +1,7 @@
 // Room for what is spawned. All variants number their bodies alike, so the copies are made beforehand,
 // absent. A body with `repeat` has its own. Any other that is spawned more than once gets a pool of copies,
-// and so do its children and its joints.
+// and so do its children and its joints. Debris gets a copy, `repeat` and all, for each body that can leave
+// it.
 #ifndef TB_IO_BEHAVIOR_SPAWNING_H
 #define TB_IO_BEHAVIOR_SPAWNING_H
 

@@ -120,6 +120,8 @@ bool tb_fill(tb_builder *builder, const tb_form *form, void *spec) {
 static void set_stream(tb_builder *builder, int depth) {
     double *variables = builder->machine.variables;
     uint64_t key = tb_mix(0, fabs(variables[TB_SEED]) <= 0x1p60 ? (uint64_t)(int64_t)variables[TB_SEED] : 0);
+    if (builder->spare)
+        key = tb_mix(key, ~(uint64_t)builder->spare);
     for (int i = 0; i < depth; i++)
         key = tb_mix(key, (uint64_t)variables[TB_FIRST_COUNTER + i]);
     variables[TB_STREAM] = (double)(key >> 11);
@@ -242,6 +244,7 @@ typedef struct {
     tb_builder *builder;
     tb_model *model;
     const tb_body_entry *entry;
+    int *tally; // if not NULL, copies are only counted here
 } copier;
 
 static bool too_many(tb_builder *builder, const tb_node *node) {
@@ -254,6 +257,8 @@ static bool make_copy(const copier *c) {
     const tb_body_entry *entry = c->entry;
     if (entry->condition.length && !tb_is_true(tb_evaluate(builder, &entry->condition)))
         return true;
+    if (c->tally)
+        return ++*c->tally <= TB_MOST_BODIES;
     if (++builder->present > TB_MOST_BODIES)
         return too_many(builder, entry->node);
     int copy = builder->copies[entry->group], index = 0;
@@ -301,7 +306,28 @@ static bool make_copies(const copier *c, int depth) {
     return true;
 }
 
-// Copies for spawning are made as by one loop.
+int tb_count_copies(tb_builder *builder, const tb_body_entry *entry) {
+    int tally = 0;
+    make_copies(&(copier){builder, NULL, entry, &tally}, 0);
+    return tally;
+}
+
+// A pool is made as by one loop, around any that the entry has.
+static bool make_spare(const copier *c, int spare) {
+    tb_builder *builder = c->builder;
+    int group = c->entry->group, before = builder->copies[group];
+    builder->machine.variables[TB_FIRST_COUNTER] = spare;
+    builder->spare = c->entry->loops.count ? spare : 0;
+    set_stream(builder, 1);
+    bool going = c->entry->loops.count ? make_copies(c, 0) : make_copy(c);
+    int made = builder->copies[group] - before,
+        first = builder->scene->groups.items[group].range.first + before;
+    for (int i = 0; !builder->counting && !c->entry->joint && made <= before && i < made; i++)
+        c->model->bodies.items[first + i].spare_for = made;
+    builder->spare = 0;
+    return going;
+}
+
 static void make_entry(const copier *c) {
     tb_builder *builder = c->builder;
     builder->pool = builder->scene->groups.items[c->entry->group].pool;
@@ -312,11 +338,8 @@ static void make_entry(const copier *c) {
     set_stream(builder, 0);
     double count = tb_pool_size(builder, template_of(builder), builder->pool - 1);
     bool going = count <= TB_MOST_BODIES || too_many(builder, c->entry->node);
-    for (int i = 0; going && i < count; i++) {
-        builder->machine.variables[TB_FIRST_COUNTER] = i;
-        set_stream(builder, 1);
-        going = make_copy(c);
-    }
+    for (int i = 0; going && i < count; i++)
+        going = make_spare(c, i);
     builder->pool = 0;
 }
 
@@ -351,7 +374,7 @@ bool tb_build_model(tb_builder *builder, long variant, tb_model *model) {
         const tb_body_entry *entry =
             i < t->entries.count ? &t->entries.items[i] : &t->joints.items[i - t->entries.count];
         if (!entry->broken && (builder->counting || !scene->groups.items[entry->group].broken))
-            make_entry(&(copier){builder, model, entry});
+            make_entry(&(copier){builder, model, entry, NULL});
     }
     if (model->joined.count)
         qsort(model->joined.items, (size_t)model->joined.count, sizeof(uint64_t), compare_pairs);

@@ -30,6 +30,7 @@ typedef struct tb_builder {
     long iterations;
     int present, shapes; // bodies made; and while counting, their shapes
     int pool;            // of the entry at hand; see tb_body_group
+    int spare;           // which of that pool's copies is being made, for an entry with loops; else 0
     tb_doubles masses, spec;
     TB_ARRAY(const struct tb_behavior_template *) behaviors; // that the model's were made from
     TB_ARRAY(tb_named_body) named;                           // by those
@@ -41,6 +42,9 @@ typedef struct tb_builder {
 
 tb_builder tb_make_builder(const tb_scene *scene, tb_problems *problems);
 void tb_builder_free(tb_builder *builder);
+
+// How many bodies an entry makes in the latest variant, apart from those of a pool.
+int tb_count_copies(tb_builder *builder, const tb_body_entry *entry);
 
 // Sets the variables alone.
 void tb_evaluate_variant(tb_builder *builder, long variant);

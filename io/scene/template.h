@@ -123,10 +123,11 @@ typedef struct {
     tb_form form;
 } tb_pair_template;
 
-// Something that spawns copies of a body which has no `repeat`.
+// Something that spawns copies of a body.
 typedef struct {
     int group;
-    const tb_node *node; // its action; or for a script, the script
+    const tb_node *node; // its action or script; NULL for debris
+    int breaker;         // for debris: the group that leaves it
     int most;            // that a script makes
 } tb_spawner;
 

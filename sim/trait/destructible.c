@@ -11,23 +11,37 @@ static void enter(const tb_actor *self) {
     ((tb_destructible *)self->record)->health = original->health;
 }
 
-static bool is_debris(const tb_actor *self, int filter, int body) {
+static bool is_unused(const tb_actor *self, int filter, int body) {
     return tb_body_of(self, body)->made && !tb_body_of(self, body)->present &&
            tb_is_topmost(self->model, filter, body);
 }
 
+// Of the copies of each piece, the first that is absent.
+static tb_ints list_debris(const tb_actor *self, int filter) {
+    tb_ints debris = {0};
+    for (int i = 0; i < self->model->bodies.count; i++) {
+        bool first = is_unused(self, filter, i);
+        for (int k = i; first && tb_body_of(self, k)->spare_for;)
+            first = !is_unused(self, filter, k -= tb_body_of(self, k)->spare_for);
+        if (first)
+            TB_PUSH(debris, i);
+    }
+    return debris;
+}
+
 // The point of the scene that the body's centre stands for. That is its own start, for pieces that are laid
 // out within it; for those that are laid out elsewhere, it is their common centre.
-static tb_vec3 center_of_debris(const tb_actor *self, int filter, int body) {
+static tb_vec3 center_of_debris(const tb_actor *self, const tb_ints *debris, int body) {
     const tb_body *pieces = self->batch->worlds[self->world].source->bodies.items;
     tb_vec3 center = TB_ZERO, own = tb_to_world(pieces[body].start, pieces[body].principal.position);
     double mass = 0;
-    for (int i = 0; i < self->model->bodies.count; i++)
-        if (is_debris(self, filter, i) && pieces[i].mass > 0) {
-            mass += pieces[i].mass;
-            center = tb_lerp(center, tb_to_world(pieces[i].start, pieces[i].principal.position),
-                             pieces[i].mass / mass);
-        }
+    for (int i = 0; i < debris->count; i++) {
+        const tb_body *piece = &pieces[debris->items[i]];
+        mass += piece->mass;
+        if (piece->mass > 0)
+            center =
+                tb_lerp(center, tb_to_world(piece->start, piece->principal.position), piece->mass / mass);
+    }
     for (int i = pieces[body].first_shape; i < pieces[body].first_shape + pieces[body].shape_count; i++)
         if (tb_shape_contains(&self->model->shapes.items[i], pieces[body].start, center))
             return own;
@@ -36,11 +50,11 @@ static tb_vec3 center_of_debris(const tb_actor *self, int filter, int body) {
 
 static void scatter_debris(const tb_actor *self, int filter, int body, const tb_body_state *state) {
     const tb_body *pieces = self->batch->worlds[self->world].source->bodies.items;
-    tb_vec3 center = center_of_debris(self, filter, body);
+    tb_ints debris = list_debris(self, filter);
+    tb_vec3 center = center_of_debris(self, &debris, body);
     tb_quat turn = tb_carrying(pieces[body].start, state->frame).rotation;
-    for (int i = 0; i < self->model->bodies.count; i++) {
-        if (!is_debris(self, filter, i))
-            continue;
+    for (int k = 0; k < debris.count; k++) {
+        int i = debris.items[k];
         tb_spawn_body(self->batch, self->first + i,
                       tb_attach((tb_transform){state->center, turn},
                                 (tb_transform){tb_subtract(pieces[i].start.position, center),
@@ -50,6 +64,7 @@ static void scatter_debris(const tb_actor *self, int filter, int body, const tb_
             tb_add(tb_velocity_at(state, tb_state_of(self, i).center), tb_rotate(turn, pieces[i].velocity)),
             tb_add(state->spin, tb_rotate(turn, pieces[i].spin)), TB_BY_ACTIONS);
     }
+    free(debris.items);
 }
 
 void tb_deal_damage(const tb_actor *self, tb_event event) {

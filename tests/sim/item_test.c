@@ -260,3 +260,26 @@ LOOP_TEST(a_hand_that_pulls_slides_a_spear_out_but_cannot_push_it_through, 2) {
     ck_assert_int_eq(s.batch->worlds[0].model->passages.count, 0);
     finish_balanced(&s);
 }
+
+LOOP_TEST(each_crate_leaves_its_own_copy_of_shared_debris, 3) {
+#define CRATE "shape: {type: box, size: 1}, destructible: {debris: [lid, plank]}"
+    static const char *const CRATES[][2] = {
+        {"crate: {repeat: {i: 2}, position: [5 * i, 0, 0], " CRATE "}", ""},
+        {"crate_0: {" CRATE "}\n  crate_1: {position: [5, 0, 0], " CRATE "}", ""},
+        {"crate: {" CRATE "}", ", {at: 0, do: spawn, body: crate, position: [5, 0, 0]}"}};
+    simulation s =
+        start(SPACE "bodies:\n  lid: {" CUBE ", position: [0, 9, 0], enabled: false}\n"
+                    "  plank: {repeat: {k: 2}, " CUBE ", position: [0, 9, k - 0.5], enabled: false}\n  %s\n"
+                    "actions: [{at: 0.5, do: damage, body: crate_1, amount: 50}, "
+                    "{at: 1, do: damage, body: crate_0, amount: 50}%s]",
+              CRATES[_i][0], CRATES[_i][1]);
+    ck_assert_int_eq(s.models[0].bodies.count, 2 + 2 * 3);
+    run_for(&s, 0.75);
+    ck_assert(isnan(body(&s, "lid_1").center.x) && isnan(body(&s, "plank_2").center.x));
+    run_for(&s, 0.5);
+    ASSERT_NEAR(tb_length(tb_subtract(body(&s, "lid_0").center, (tb_vec3){5, 0, 0})), 0, 1e-6);
+    ASSERT_NEAR(tb_length(tb_subtract(body(&s, "plank_1").center, (tb_vec3){5, 0, 0.5})), 0, 1e-6);
+    ASSERT_NEAR(tb_length(body(&s, "lid_1").center), 0, 1e-6);
+    ASSERT_NEAR(tb_length(tb_subtract(body(&s, "plank_2").center, (tb_vec3){0, 0, -0.5})), 0, 1e-6);
+    finish_balanced(&s);
+}
