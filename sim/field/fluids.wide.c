@@ -174,10 +174,16 @@ TW_INLINE tw_load calm(const swimmers *s, tw_load upthrust, tw_float stiffness, 
 
 // Deep in the water, such a body would also reach its final speed within a substep, and its drag could not be
 // followed. It is given inertia for that, as real water would give it. Returns the share of its acceleration
-// that this leaves. The speeds at which forces balance do not change.
-TW_INLINE tw_float weigh_down(swimmers *s, tw_float displaced_mass, tw_float grip) {
+// that this leaves. The speeds at which forces balance do not change. A cargo counts as the body's own mass:
+// its push is known only from the last substep, and resisting that late would feed a bob.
+TW_INLINE tw_float weigh_down(swimmers *s, tw_float displaced_mass, tw_float grip, tw_vec3 gravity) {
     const float most_haste = 0.2F;
     tw_float haste = s->substep * displaced_mass * s->inverse_mass, square = haste * haste * grip;
+    if (!tw_any(square > most_haste * most_haste))
+        return tw_splat(1);
+    tw_float laden = 1 + tw_positive(tw_dot(TW_GATHER(s->batch->carry, s->bodies, support).v, gravity)) * 2 *
+                             tw_inverse(s->substep * tw_dot(gravity, gravity));
+    square /= laden * laden;
     tw_mask hasty = square > most_haste * most_haste;
     if (!tw_any(hasty))
         return tw_splat(1);
@@ -217,9 +223,9 @@ static void push_through_water(tb_batch *batch, const int *bodies, const tb_bath
     tw_load upthrust = {tw_scale(lift, wet.volume * s.inverse_mass),
                         tw_cross(tw_apply(axes, wet.moment), lift)};
     exert(&s, calm(&s, upthrust, pull * w.density * tw_abs(s.weight) * wet.waterplane, w.flow, axes));
-    tw_float thickness =
-        0.5F * w.density *
-        weigh_down(&s, w.density * wet.volume, pull * (in.drag + in.skin_friction) * tw_inverse(extent));
+    tw_float thickness = 0.5F * w.density *
+                         weigh_down(&s, w.density * wet.volume,
+                                    pull * (in.drag + in.skin_friction) * tw_inverse(extent), gravity.v);
     resist(&s,
            (tw_load){tw_scale(tw_apply(axes, wet.force), thickness * s.inverse_mass),
                      tw_scale(tw_apply(axes, wet.torque), thickness)},

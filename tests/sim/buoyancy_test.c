@@ -181,3 +181,17 @@ TEST(a_static_surface_lies_where_its_region_was_spawned) {
     ASSERT_NEAR(body(&s, "a").center.y, 0, 1e-4);
     finish_balanced(&s);
 }
+
+TEST(a_light_raft_comes_to_rest_under_a_cargo_of_a_hundred_times_its_mass) {
+    simulation s =
+        start("world: {sleep: false}\n" POOL "  raft: {shape: {type: box, size: [3, 0.5, 3]}, mass: 9, "
+              "position: [0, 0.25, 0], damping: 1}\n  cargo: {shape: {type: box, size: 0.5}, mass: 900, "
+              "position: [0, 0.75, 0], damping: 1}\n" WATER "}}");
+    run_for(&s, 15);
+    for (int i = 0; i < 60; i++) {
+        step(&s);
+        ASSERT_NEAR(body(&s, "raft").velocity.y, 0, 2e-3);
+    }
+    ASSERT_NEAR(body(&s, "raft").center.y, 0.25 - 909.0 / 9000, 1e-3);
+    finish(&s);
+}
