@@ -41,7 +41,7 @@ static double memory_limit(void) {
 }
 
 static bool memory_suffices(const tb_setup *setup, tb_problems *problems) {
-    int threads = tb_useful_threads(&setup->layout, setup->threads);
+    int threads = tb_plan_staffing(&setup->layout, setup->threads).workers;
     double needed = threads * tb_worker_bytes(&setup->layout), installed = memory_limit();
     return installed <= 0 || needed <= installed ||
            tb_system_error(problems, "%d thread%s would need about %s of memory, past the limit of %s",
@@ -52,7 +52,8 @@ static bool memory_suffices(const tb_setup *setup, tb_problems *problems) {
 static const char *headline(const run_state *r) {
     const tb_setup *setup = r->job.setup;
     long variants = setup->selection.count, earlier = tb_journal_variants(r->journal);
-    int threads = tb_useful_threads(&setup->layout, setup->threads);
+    tb_staffing staffing = tb_plan_staffing(&setup->layout, setup->threads);
+    int threads = staffing.workers * staffing.gang;
     return tb_format(
         r->arena, "Ran %ld variant%s%s%s in %.2f s (%s, %d thread%s)", variants, tb_plural(variants),
         setup->shard.count ? tb_format(r->arena, " of shard %s", setup->shard.text) : "",

@@ -7,6 +7,7 @@
 #define TB_SIM_BATCH_H
 
 #include "sim/base/memory.h"
+#include "sim/base/team.h"
 #include "sim/collide/state.h"
 #include "sim/model.h"
 #include "sim/observe/log.h"
@@ -79,6 +80,7 @@ typedef struct {
 typedef struct {
     int count;
     int rest_of_colour; // how many of the next blocks have its colour
+    unsigned suspects;  // a bit for each lane that may be about to hit
     bool grounded;      // body a is the ground in all of them
     bool outdated;      // an impact has moved one of its bodies
 } tb_block;
@@ -118,6 +120,7 @@ typedef struct tb_batch {
     uint32_t substeps_taken;
     tb_watch watch;
     const tb_stopwatch *stopwatch; // NULL for none
+    tb_team *team;                 // likewise
     tb_world *worlds;
 #define TB_DECLARE(type, name) type *name;
     TB_BODY_ARRAYS(TB_DECLARE)

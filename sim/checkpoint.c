@@ -107,6 +107,7 @@ void tb_checkpoint_take_batch(cursor *c, tb_batch *owner) {
     owner->scratch.packed = false;
     owner->worlds = kept.worlds;
     owner->stopwatch = kept.stopwatch;
+    owner->team = kept.team;
     owner->rigging = kept.rigging; // it follows from the models
     TB_BODY_ARRAYS(TAKE_BODIES)
     TB_SHAPE_ARRAYS(TAKE_SHAPES)

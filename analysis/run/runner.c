@@ -1,5 +1,6 @@
 #include "analysis/run/runner.h"
 
+#include "analysis/run/gang.h"
 #include "analysis/run/worker.h"
 
 #include <omp.h>
@@ -26,9 +27,18 @@ static long count_pieces(const tb_layout *layout) {
     return (layout->variants + layout->piece_size - 1) / layout->piece_size;
 }
 
-int tb_useful_threads(const tb_layout *layout, int threads) {
+static int least(int a, int b) {
+    return a < b ? a : b;
+}
+
+// A gang spins, so it is never given more threads than there are cores.
+tb_staffing tb_plan_staffing(const tb_layout *layout, int threads) {
+    enum { BODIES_FOR_A_THREAD = 128 };
     long pieces = count_pieces(layout);
-    return pieces == 0 ? 1 : pieces < threads ? (int)pieces : threads;
+    int workers = pieces == 0 ? 1 : pieces < threads ? (int)pieces : threads;
+    int gang = least(least(threads, omp_get_num_procs()) / workers,
+                     least(layout->scene->extent.bodies / BODIES_FOR_A_THREAD, TB_LARGEST_TEAM));
+    return (tb_staffing){workers, gang > 1 ? gang : 1};
 }
 
 // This and the next are called with the lock held.
@@ -118,27 +128,44 @@ static bool recall(schedule *s, tb_piece *piece) {
     return true;
 }
 
-static void work(schedule *s) {
-    tb_worker *worker = tb_worker_create(s->run->layout, s->run->engine, report, s);
+static void work(schedule *s, tb_team *gang) {
+    tb_worker *worker = tb_worker_create(s->run->layout, s->run->engine, gang, report, s);
     for (tb_piece *piece = NULL; (piece = claim(s));)
         if (recall(s, piece) || tb_simulate_piece(worker, piece))
             deliver(s, piece);
         else
             tb_piece_free(piece);
     tb_worker_free(worker);
+    tb_gang_dismiss(gang);
+}
+
+static void staff(schedule *s, tb_staffing plan) {
+    tb_team **gangs = (tb_team **)tb_allocate((size_t)plan.workers, sizeof *gangs);
+    for (int i = 0; plan.gang > 1 && i < plan.workers; i++)
+        gangs[i] = tb_gang_create(plan.gang);
+#pragma omp parallel num_threads(plan.workers *plan.gang)
+    {
+        int worker = omp_get_thread_num() % plan.workers, member = omp_get_thread_num() / plan.workers;
+        if (member == 0)
+            work(s, gangs[worker]);
+        else
+            tb_gang_serve(gangs[worker], member);
+    }
+    for (int i = 0; i < plan.workers; i++)
+        tb_gang_free(gangs[i]);
+    free((void *)gangs);
 }
 
 bool tb_run_sweep(const tb_run *run) {
-    int threads = tb_useful_threads(run->layout, run->threads);
+    tb_staffing plan = tb_plan_staffing(run->layout, run->threads);
     schedule s = {.run = run,
                   .lock = PTHREAD_MUTEX_INITIALIZER,
                   .moved = PTHREAD_COND_INITIALIZER,
                   .pieces = count_pieces(run->layout),
-                  .ring_size = 2 * threads + 1};
+                  .ring_size = 2 * plan.workers + 1};
     s.ring = tb_allocate((size_t)s.ring_size, sizeof(tb_piece *));
     s.finished = tb_allocate((size_t)s.ring_size, sizeof(double));
-#pragma omp parallel num_threads(threads)
-    work(&s);
+    staff(&s, plan);
     for (int i = 0; i < s.ring_size; i++)
         tb_piece_free(s.ring[i]);
     for (int i = 0; i < s.spare.count; i++)

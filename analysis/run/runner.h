@@ -26,7 +26,12 @@ typedef struct {
 // Returns whether every piece was taken.
 bool tb_run_sweep(const tb_run *run);
 
-// How many threads the run can keep busy.
-int tb_useful_threads(const tb_layout *layout, int threads);
+// The threads that a run can keep busy.
+typedef struct {
+    int workers; // each simulates pieces
+    int gang;    // threads for each worker, itself among them
+} tb_staffing;
+
+tb_staffing tb_plan_staffing(const tb_layout *layout, int threads);
 
 #endif

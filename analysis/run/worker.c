@@ -7,6 +7,7 @@
 struct tb_worker {
     const tb_layout *layout;
     const tb_engine *engine;
+    tb_team *team;
     tb_worker_report *report;
     void *context;
     tb_builder builder;
@@ -17,12 +18,13 @@ struct tb_worker {
     double reported;           // of this piece, in variants
 };
 
-tb_worker *tb_worker_create(const tb_layout *layout, const tb_engine *engine, tb_worker_report *report,
-                            void *context) {
+tb_worker *tb_worker_create(const tb_layout *layout, const tb_engine *engine, tb_team *team,
+                            tb_worker_report *report, void *context) {
     tb_worker *worker = tb_allocate(1, sizeof *worker);
     *worker = (tb_worker){
         .layout = layout,
         .engine = engine,
+        .team = team,
         .report = report,
         .context = context,
         .builder = tb_make_builder(layout->scene, NULL),
@@ -53,6 +55,7 @@ static tb_crew *crew_for(tb_worker *worker, int substeps) {
             return crew;
     }
     tb_crew *crew = tb_crew_create(worker->layout, worker->engine, worker->sampler);
+    crew->batch->team = worker->team;
     TB_PUSH(worker->crews, crew);
     return crew;
 }

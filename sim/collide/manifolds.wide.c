@@ -127,7 +127,7 @@ TW_INLINE tw_vec3 between_centers(const pairs *p) {
 }
 
 // Queues again the pairs that will touch later, and drops the points of those that turn out to pass.
-static void look_ahead(tb_batch *batch, pairs *p, const tb_jobs *queue, unsigned lanes) {
+static void look_ahead(const tb_batch *batch, pairs *p, const tb_jobs *queue, unsigned lanes) {
     tw_manifold *manifold = &p->manifold;
     tw_float nearest = tw_splat(TB_NO_POINT),
              tolerance = TW_GATHER(batch->contacts.items, p->contacts, span).w;
@@ -155,9 +155,8 @@ static void look_ahead(tb_batch *batch, pairs *p, const tb_jobs *queue, unsigned
     tw_float horizon = TW_GATHER(queue->items, p->jobs, horizon).v.x;
     for (unsigned again = tw_bits(apart & (then <= horizon)) & lanes; again;) {
         int lane = tw_next_lane(&again);
-        tb_job job = queue->items[p->jobs[lane]];
-        job.time = then[lane];
-        TB_PUSH(batch->scratch.collide.swept, job);
+        queue->items[p->jobs[lane]].time = then[lane];
+        queue->items[p->jobs[lane]].again = true;
     }
 }
 
@@ -247,7 +246,7 @@ static void store_contacts(tb_batch *batch, const pairs *p) {
 }
 
 // A manifold whose nearest points all lie along one edge of an immovable box may be in a seam.
-static void defer_edge_contacts(tb_batch *batch, const pairs *p) {
+static void mark_edge_contacts(const tb_batch *batch, const pairs *p, const tb_jobs *queue) {
     const tw_manifold *manifold = &p->manifold;
     unsigned immovable = 0;
     for (int lane = 0; lane < TB_LANES; lane++)
@@ -275,36 +274,49 @@ static void defer_edge_contacts(tb_batch *batch, const pairs *p) {
     tw_vec3 inner = tw_subtract(p->shape_a.half, (tw_vec3){width, width, width});
     tw_mask x = tw_max(low.x, -high.x) > inner.x, y = tw_max(low.y, -high.y) > inner.y,
             z = tw_max(low.z, -high.z) > inner.z;
-    unsigned on_edge = tw_bits(((x & y) | (y & z) | (x & z)) & (nearest < TB_NO_POINT));
-    while (immovable) {
-        int lane = tw_next_lane(&immovable);
-        tb_contact *contact = &batch->contacts.items[p->contacts[lane]];
-        if (on_edge >> lane & 1)
-            tb_defer_contact(batch, contact);
-        else
-            tb_settle_contact(contact);
+    for (unsigned lanes = tw_bits(((x & y) | (y & z) | (x & z)) & (nearest < TB_NO_POINT)) & immovable;
+         lanes;)
+        queue->items[p->jobs[tw_next_lane(&lanes)]].at_edge = true;
+}
+
+typedef struct {
+    tb_batch *batch;
+    const tb_jobs *queue;
+    tb_shape_type a, b;
+    bool looks_ahead;
+} queue_pass;
+
+// The items are lanes' worths of jobs.
+static void run_jobs(void *context, tb_share share) {
+    const queue_pass *pass = context;
+    tb_batch *batch = pass->batch;
+    tb_shape_type a = pass->a, b = pass->b;
+    tb_collision_kernel *kernel = a <= b ? tb_kernel_for(a, b) : tb_kernel_for(b, a);
+    for (int first = share.first * TB_LANES; first < share.end * TB_LANES; first += TB_LANES) {
+        pairs p;
+        load_pairs(batch, pass->queue, first, &p);
+        collide(batch, &p, kernel, a > b);
+        if (a != TB_PLANE) // whose normal is the same at any time
+            look_ahead(batch, &p, pass->queue,
+                       pass->looks_ahead ? tw_used_lanes(pass->queue->count - first) : 0);
+        store_contacts(batch, &p);
+        if (a == TB_BOX)
+            mark_edge_contacts(batch, &p, pass->queue);
     }
 }
 
 static void run_queue(tb_batch *batch, tb_jobs *queue, tb_shape_type a, tb_shape_type b) {
-    tb_collision_kernel *kernel = a <= b ? tb_kernel_for(a, b) : tb_kernel_for(b, a);
-    tb_jobs *swept = &batch->scratch.collide.swept;
+    enum { LEAST_SHARE = 4 };
     for (int look = 0; queue->count > 0; look++) {
-        for (int first = 0; first < queue->count; first += TB_LANES) {
-            pairs p;
-            load_pairs(batch, queue, first, &p);
-            collide(batch, &p, kernel, a > b);
-            if (a != TB_PLANE) // whose normal is the same at any time
-                look_ahead(batch, &p, queue,
-                           look < MAX_LOOKS_AHEAD ? tw_used_lanes(queue->count - first) : 0);
-            store_contacts(batch, &p);
-            if (a == TB_BOX)
-                defer_edge_contacts(batch, &p);
-        }
-        if (swept->count)
-            memcpy(queue->items, swept->items, sizeof(tb_job) * (size_t)swept->count);
-        queue->count = swept->count;
-        swept->count = 0;
+        tb_share_out(batch->team, run_jobs, &(queue_pass){batch, queue, a, b, look < MAX_LOOKS_AHEAD},
+                     (queue->count + TB_LANES - 1) / TB_LANES, LEAST_SHARE);
+        int kept = 0;
+        for (const tb_job *job = queue->items; a != TB_PLANE && job < queue->items + queue->count; job++)
+            if (job->again)
+                queue->items[kept++] = (tb_job){job->span, job->time, job->horizon, .contact = job->contact};
+            else if (job->at_edge)
+                tb_defer_contact(batch, &batch->contacts.items[job->contact]);
+        queue->count = kept;
     }
 }
 

@@ -78,27 +78,45 @@ TW_INLINE tw_float load_lanes(const float *values) {
     return lanes;
 }
 
+typedef struct {
+    tb_bound_columns columns;
+    const int *order;
+    tb_collide_scratch *scratch;
+} sweep;
+
 // Each shape, in order along the sweep axis, meets a lane's worth of its successors at a time.
-static void find_in_large_world(tb_batch *batch, int world) {
-    tb_bound_columns columns = tb_sort_along_sweep(batch, world, TB_LANES);
-    const int *order = batch->worlds[world].sweep_order.items;
-    float *const *low = columns.low, *const *high = columns.high;
-    tb_pair_keys *keys = &batch->scratch.collide.keys;
-    keys->count = 0;
-    for (int i = 0; i < columns.count; i++) {
+static void sweep_shapes(void *context, tb_share share) {
+    const sweep *s = context;
+    float *const *low = s->columns.low, *const *high = s->columns.high;
+    tb_pair_keys *kept = share.number ? &s->scratch->more_keys[share.number - 1] : &s->scratch->keys,
+                 keys = *kept;
+    keys.count = 0;
+    for (int i = share.first; i < share.end; i++) {
         box own = {{tw_splat(low[0][i]), tw_splat(low[1][i]), tw_splat(low[2][i])},
                    {tw_splat(high[0][i]), tw_splat(high[1][i]), tw_splat(high[2][i])}};
         for (int j = i + 1; low[0][j] <= high[0][i]; j += TB_LANES) {
             box others = {{load_lanes(low[0] + j), load_lanes(low[1] + j), load_lanes(low[2] + j)},
                           {load_lanes(high[0] + j), load_lanes(high[1] + j), load_lanes(high[2] + j)}};
             for (unsigned found = overlap(&own, &others); found;) {
-                int a = order[i], b = order[j + tw_next_lane(&found)];
-                TB_PUSH(*keys, a < b ? tb_key_of(a, b) : tb_key_of(b, a));
+                int a = s->order[i], b = s->order[j + tw_next_lane(&found)];
+                TB_PUSH(keys, a < b ? tb_key_of(a, b) : tb_key_of(b, a));
             }
         }
     }
-    tb_sort_keys(batch, keys, columns.count);
-    tb_set_pairs(batch, world, keys);
+    *kept = keys;
+}
+
+static void find_in_large_world(tb_batch *batch, int world) {
+    enum { LEAST_SHARE = 64 };
+    tb_collide_scratch *scratch = &batch->scratch.collide;
+    sweep s = {.columns = tb_sort_along_sweep(batch, world, TB_LANES), .scratch = scratch};
+    s.order = batch->worlds[world].sweep_order.items;
+    int shares = tb_share_out(batch->team, sweep_shapes, &s, s.columns.count, LEAST_SHARE);
+    for (const tb_pair_keys *more = scratch->more_keys; more < scratch->more_keys + shares - 1; more++)
+        for (int i = 0; i < more->count; i++)
+            TB_PUSH(scratch->keys, more->items[i]);
+    tb_sort_keys(batch, &scratch->keys, s.columns.count);
+    tb_set_pairs(batch, world, &scratch->keys);
 }
 
 void tb_find_pairs(tb_batch *batch) {

@@ -2,14 +2,15 @@
 #include "sim/collide/fixed_bounds.h"
 
 void tb_collide_scratch_free(tb_collide_scratch *scratch) {
-    void *arrays[] = {scratch->moving_shapes.items, scratch->moving_planes.items,
-                      scratch->keys.items,          scratch->merged.items,
-                      scratch->swept.items,         scratch->columns.items,
-                      scratch->deferring.items,     scratch->links.items,
-                      scratch->neighbours.items,    scratch->neighbour_colliders.items,
-                      scratch->touches.items,       scratch->touch_points.items};
+    void *arrays[] = {
+        scratch->moving_shapes.items, scratch->moving_planes.items, scratch->keys.items,
+        scratch->merged.items,        scratch->columns.items,       scratch->deferring.items,
+        scratch->links.items,         scratch->neighbours.items,    scratch->neighbour_colliders.items,
+        scratch->touches.items,       scratch->touch_points.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
+    for (int i = 0; i < TB_COUNT(scratch->more_keys); i++)
+        free(scratch->more_keys[i].items);
     for (int a = 0; a < TB_KERNEL_TYPES; a++)
         for (int b = 0; b < TB_KERNEL_TYPES; b++)
             free(scratch->queues[a][b].items);

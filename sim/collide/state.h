@@ -2,6 +2,7 @@
 #ifndef TB_SIM_COLLIDE_STATE_H
 #define TB_SIM_COLLIDE_STATE_H
 
+#include "sim/base/team.h"
 #include "sim/model.h"
 
 #include <stdint.h>
@@ -75,7 +76,9 @@ typedef struct {
     float time;     // s from now at which to pose the bodies
     float horizon;  // s for which the manifold must last; negative not to look ahead
     int contact;
-    int unused[2];
+    bool again;   // it is to be collided again, at `time`
+    bool at_edge; // it is left for general.h
+    int unused;
 } tb_job;
 typedef TB_ARRAY(tb_job) tb_jobs;
 
@@ -100,9 +103,9 @@ typedef struct {
 
 typedef struct {
     tb_ints moving_shapes, moving_planes;
-    tb_pair_keys keys;
+    tb_pair_keys keys, more_keys[TB_LARGEST_TEAM - 1]; // of each share
     tb_pairs merged;
-    tb_jobs queues[TB_KERNEL_TYPES][TB_KERNEL_TYPES], swept;
+    tb_jobs queues[TB_KERNEL_TYPES][TB_KERNEL_TYPES];
     TB_ARRAY(bool) deferring; // for each world, whether it has contacts for general.h
     bool any_deferred;
     tb_ints links, neighbours;

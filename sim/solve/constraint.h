@@ -21,32 +21,38 @@ typedef struct {
     tw_vec3 friction_torque; // about b's centre
 } tw_impulses;
 
+// Members are in the order of their use, so that each pass reads one stretch of memory.
 typedef struct {
-    int contacts[TB_LANES], bodies_a[TB_LANES], bodies_b[TB_LANES];
-    int writes_a[TB_LANES]; // bodies_a, with the sink for those that nothing pushes
-    bool locked, rolls;     // whether any lane has locks, and rolling or spinning friction
-    int points;             // the most in any lane
-
-    // Constant until the contacts are made again.
-    tw_matrix frame;
+    // Constant until the contacts are made again, and only for placing the points.
+    int contacts[TB_LANES];
     tw_vec3 start_span; // in world axes, at the step's start
     tw_vec3 anchor_a[TB_MAX_POINTS], anchor_b[TB_MAX_POINTS];
     tw_float gap_offset[TB_MAX_POINTS];
     tw_mask follows_a[TB_MAX_POINTS];
-    tw_float radius_a, radius_b, friction, substep, hit_speed, tolerance;
+    tw_float radius_a, radius_b, hit_speed;
     tw_float most_pull;               // m/s^2: a bound on any forecast of the two bodies' acceleration
     tw_vec3 principal_a, principal_b; // inverse inertias
+
+    // Likewise constant.
+    int bodies_a[TB_LANES], bodies_b[TB_LANES];
+    int writes_a[TB_LANES]; // bodies_a, with the sink for those that nothing pushes
+    bool locked, rolls;     // whether any lane has locks, and rolling or spinning friction
+    int points;             // the most in any lane
+    tw_matrix frame;
     tw_float inverse_mass_a, inverse_mass_b;
 
     // Refreshed from the poses.
     tw_vec3 span; // from a's centre to b's
     tw_vec3 arm[TB_MAX_POINTS];
-    tw_float gap[TB_MAX_POINTS];
     tw_symmetric inverse_inertia_a, inverse_inertia_b;
-    tw_float response[TB_MAX_POINTS][TB_MAX_POINTS]; // speed gained at one point for an impulse at another
-    tw_float mass[TB_MAX_POINTS];
 
     tw_impulses impulses;
+
+    tw_float friction, substep, tolerance; // constant
+    tw_float gap[TB_MAX_POINTS], mass[TB_MAX_POINTS];
+    // The speed gained at one point for an impulse at another. See TB_BETWEEN.
+    tw_float response[TB_MAX_POINTS * (TB_MAX_POINTS - 1) / 2];
+
     tw_impulses first_half;
     tw_vec3 tally_impulse;
     tw_float normal_work, friction_work, drive_work;
@@ -60,6 +66,9 @@ typedef struct {
     tw_float rolling_arm, spinning_arm;
     tw_vec3 rolling, first_rolling; // angular impulses
 } tw_constraint;
+
+// The place of two different points in `response`.
+#define TB_BETWEEN(i, j) ((i) > (j) ? (i) * ((i)-1) / 2 + (j) : (j) * ((j)-1) / 2 + (i))
 
 #define TB_EACH_POINT(i, points) _Pragma("GCC unroll 4") for (int i = 0; (i) < (points); (i)++)
 
@@ -75,6 +84,34 @@ typedef struct {
 
 static inline tw_constraint *tw_constraints(const tb_batch *batch) {
     return (tw_constraint *)batch->scratch.constraints.items;
+}
+
+// A pass over fewer blocks than this is not worth sharing with another thread.
+enum { TB_LEAST_BLOCKS = 6 };
+
+// How many blocks go through an iteration together; see contact.wide.c.
+enum { TB_MOST_ABREAST = 4 };
+
+// Does a task, whose context is the batch, for all the blocks.
+void tw_share_blocks(tb_batch *batch, tb_task *task) TB_PER_ISA(tw_share_blocks);
+
+// Whether the constraints overflow the second-level cache. The processor cannot then guess what a pass will
+// read.
+static inline bool tw_fetches_ahead(const tb_batch *batch) {
+    return (size_t)batch->scratch.blocks.count * sizeof(tw_constraint) > 600000;
+}
+
+// Asks for part `part` of `parts` of the members from `from` up to `to`.
+#define TW_FETCH(c, from, to, part, parts)                                                                   \
+    tw_fetch((const char *)(c) + offsetof(tw_constraint, from),                                              \
+             (int)(offsetof(tw_constraint, to) - offsetof(tw_constraint, from)), part, parts)
+
+TW_INLINE void tw_fetch(const char *start, int bytes, int part, int parts) {
+    enum { LINE = 64 };
+    int lines = bytes / LINE + 1;
+#pragma GCC unroll 16
+    for (ptrdiff_t line = lines * part / parts; line < lines * (part + 1) / parts; line++)
+        __builtin_prefetch(start + line * LINE, 0, 2);
 }
 
 // Fills the constant part from these contacts.
@@ -149,8 +186,8 @@ TW_INLINE void tw_refresh(tw_constraint *c, const tw_pose *a, const tw_pose *b, 
     }
     TB_EACH_POINT (i, points) {
         c->mass[i] = tw_mass_for(c, response[i][i], linear);
-        TB_EACH_POINT (j, i + 1)
-            c->response[i][j] = response[i][j];
+        TB_EACH_POINT (j, i)
+            c->response[TB_BETWEEN(i, j)] = response[i][j];
     }
 }
 
@@ -292,7 +329,7 @@ TW_INLINE tw_wrench tw_solve_normal(const tw_constraint *c, const tw_motion *rel
         now[i] = impulses[i];
         wanted[i] = firmness[i] * now[i] - mass * (tw_opening(c, relative, i) + allowed[i]);
         TB_EACH_POINT (j, points)
-            relief[i][j] = mass * (j < i ? c->response[i][j] : c->response[j][i]);
+            relief[i][j] = j == i ? tw_zero() : mass * c->response[TB_BETWEEN(i, j)];
     }
     sweeps = points > 1 ? sweeps : 1;
 #pragma GCC unroll 2

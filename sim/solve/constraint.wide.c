@@ -85,22 +85,60 @@ static void load_impulses(const tb_batch *batch, tw_constraint *c) {
         tw_load_rolling(batch, c);
 }
 
-void tb_pack_constraints(tb_batch *batch) {
-    tb_scratch *scratch = &batch->scratch;
-    TB_RESERVE(scratch->constraints, scratch->blocks.count * (long)sizeof(tw_constraint));
-    for (int i = 0; i < scratch->blocks.count; i++) {
+typedef struct {
+    tb_batch *batch;
+    tb_task *task;
+} block_pass;
+
+// Each thread has the same part of each colour as it has in the solve, so that the blocks stay in its cache.
+static void share_colours(void *context, tb_share share) {
+    const block_pass *pass = context;
+    const tb_block *blocks = pass->batch->scratch.blocks.items;
+    int team = pass->batch->team->size;
+    for (int i = 0, count = 0; i < pass->batch->scratch.blocks.count; i += count) {
+        count = blocks[i].rest_of_colour + 1;
+        int shares = tb_count_shares(team, count, TB_LEAST_BLOCKS);
+        if (share.number < shares) {
+            tb_share own = tb_nth_share(count, shares, share.number);
+            pass->task(pass->batch, (tb_share){i + own.first, i + own.end, share.number});
+        }
+    }
+}
+
+void tw_share_blocks(tb_batch *batch, tb_task *task) {
+    if (batch->team && batch->scratch.blocks.count >= 2 * TB_LEAST_BLOCKS)
+        tb_share_out(batch->team, share_colours, &(block_pass){batch, task}, batch->team->size, 1);
+    else
+        task(batch, (tb_share){0, batch->scratch.blocks.count, 0});
+}
+
+static void pack(void *context, tb_share share) {
+    tb_batch *batch = context;
+    const tb_scratch *scratch = &batch->scratch;
+    for (int i = share.first; i < share.end; i++) {
         const tb_block *block = &scratch->blocks.items[i];
-        tw_index contacts = tw_take(scratch->slots.items + (ptrdiff_t)i * TB_LANES, block->count);
+        const int *slots = scratch->slots.items + (ptrdiff_t)i * TB_LANES;
+        tw_index contacts = tw_take(slots, block->count);
+        for (int lane = 0; tw_fetches_ahead(batch) && i + 1 < share.end && lane < block[1].count; lane++)
+            tw_fetch((const char *)&batch->contacts.items[slots[TB_LANES + lane]], sizeof(tb_contact), 0, 1);
         tw_load_constraint(batch, &tw_constraints(batch)[i], contacts.at, block->grounded);
         load_impulses(batch, &tw_constraints(batch)[i]);
         for (int lane = 0; lane < block->count; lane++)
             batch->contacts.items[contacts.at[lane]].slot = i * TB_LANES + lane;
     }
+}
+
+// There is room to spare for the passes to fetch ahead into.
+void tb_pack_constraints(tb_batch *batch) {
+    tb_scratch *scratch = &batch->scratch;
+    TB_RESERVE(scratch->constraints, (scratch->blocks.count + TB_MOST_ABREAST) * (long)sizeof(tw_constraint));
+    tw_share_blocks(batch, pack);
     scratch->packed = true;
 }
 
-void tb_reopen_constraints(tb_batch *batch) {
-    for (int i = 0; i < batch->scratch.blocks.count; i++) {
+static void reopen(void *context, tb_share share) {
+    const tb_batch *batch = context;
+    for (int i = share.first; i < share.end; i++) {
         tw_constraint *c = &tw_constraints(batch)[i];
         c->start_span = span_at_start(batch, c, TW_GATHER(batch->contacts.items, c->contacts, span).v,
                                       batch->scratch.blocks.items[i].grounded);
@@ -108,9 +146,14 @@ void tb_reopen_constraints(tb_batch *batch) {
     }
 }
 
-void tb_unpack_constraints(tb_batch *batch) {
+void tb_reopen_constraints(tb_batch *batch) {
+    tw_share_blocks(batch, reopen);
+}
+
+static void unpack(void *context, tb_share share) {
+    tb_batch *batch = context;
     tb_contact *contacts = batch->contacts.items;
-    for (int i = 0; i < batch->scratch.blocks.count; i++) {
+    for (int i = share.first; i < share.end; i++) {
         const tw_constraint *c = &tw_constraints(batch)[i];
         const tw_float *normal = c->impulses.normal;
         if (c->rolls)
@@ -125,6 +168,10 @@ void tb_unpack_constraints(tb_batch *batch) {
                        (tw_quad){{c->normal_work, c->friction_work, c->drive_work}, tw_zero()});
         }
     }
+}
+
+void tb_unpack_constraints(tb_batch *batch) {
+    tw_share_blocks(batch, unpack);
 }
 
 TW_INLINE void refresh(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {
@@ -147,31 +194,50 @@ TW_INLINE unsigned find_suspects(const tb_batch *batch, const tw_constraint *c, 
 }
 
 TW_INLINE unsigned refresh_and_test(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {
+    bool fetches = tw_fetches_ahead(batch);
+    if (fetches)
+        TW_FETCH(c + 2, contacts, first_half, 0, 2);
     refresh(batch, c, grounded, points);
+    if (fetches)
+        TW_FETCH(c + 2, contacts, first_half, 1, 2);
     return find_suspects(batch, c, grounded, points);
 }
 
-void tb_refresh_constraints(tb_batch *batch, bool only_recollided) {
-    batch->scratch.suspects.count = 0;
-    for (int i = 0; i < batch->scratch.blocks.count; i++) {
-        const tb_block *block = &batch->scratch.blocks.items[i];
+static void refresh_blocks(void *context, tb_share share) {
+    tb_batch *batch = context;
+    for (int i = share.first; i < share.end; i++) {
+        tb_block *block = &batch->scratch.blocks.items[i];
         tw_constraint *c = &tw_constraints(batch)[i];
         unsigned suspects = TW_SPECIALIZE(block->grounded, c->points, refresh_and_test, batch, c) &
                             tw_used_lanes(block->count);
-        while (suspects) {
-            int contact = c->contacts[tw_next_lane(&suspects)];
+        if (suspects) // other threads read the blocks
+            block->suspects = suspects;
+    }
+}
+
+void tb_refresh_constraints(tb_batch *batch, bool only_recollided) {
+    tw_share_blocks(batch, refresh_blocks);
+    batch->scratch.suspects.count = 0;
+    for (int i = 0; i < batch->scratch.blocks.count; i++)
+        for (unsigned *suspects = &batch->scratch.blocks.items[i].suspects; *suspects;) {
+            int contact = batch->scratch.slots.items[i * TB_LANES + tw_next_lane(suspects)];
             if (!only_recollided || batch->worlds[batch->contacts.items[contact].world].recollided)
                 TB_PUSH(batch->scratch.suspects, contact);
         }
+}
+
+static void refresh_outdated(void *context, tb_share share) {
+    tb_batch *batch = context;
+    for (int i = share.first; i < share.end; i++) {
+        tb_block *block = &batch->scratch.blocks.items[i];
+        if (!block->outdated)
+            continue;
+        tw_constraint *c = &tw_constraints(batch)[i];
+        TW_SPECIALIZE(block->grounded, c->points, refresh, batch, c);
+        block->outdated = false;
     }
 }
 
 void tb_refresh_outdated(tb_batch *batch) {
-    for (int i = 0; i < batch->scratch.blocks.count; i++) {
-        tb_block *block = &batch->scratch.blocks.items[i];
-        tw_constraint *c = &tw_constraints(batch)[i];
-        if (block->outdated)
-            TW_SPECIALIZE(block->grounded, c->points, refresh, batch, c);
-        block->outdated = false;
-    }
+    tw_share_blocks(batch, refresh_outdated);
 }

@@ -2,7 +2,9 @@
 #include "sim/solve/rolling.h"
 #include "sim/solve/solve.h"
 
-enum { SWEEPS = 2, MOST_ABREAST = 4 };
+enum { SWEEPS = 2 };
+
+typedef enum { WARM_START, SOLVE, FIRST_RELAX, RELAX } pass;
 
 // An overlap is pushed out by a heavily damped spring, integrated implicitly (Catto, 2011). Its frequency
 // is a fixed share of the substep rate, so these coefficients are the same at every rate.
@@ -53,15 +55,6 @@ TW_INLINE void warm_start(tb_batch *batch, tw_constraint *c, bool grounded, int 
          tw_join(tw_normal_wrench(c, c->impulses.normal, points), tw_friction_wrench(&c->impulses)),
          grounded);
 }
-
-void tb_warm_start(tb_batch *batch) {
-    for (int i = 0; i < batch->scratch.blocks.count; i++) {
-        tw_constraint *c = &tw_constraints(batch)[i];
-        TW_SPECIALIZE(batch->scratch.blocks.items[i].grounded, c->points, warm_start, batch, c);
-    }
-}
-
-typedef enum { SOLVE, FIRST_RELAX, RELAX } pass;
 
 // What one block's iteration hands from stage to stage.
 typedef struct {
@@ -124,19 +117,31 @@ TW_INLINE bool begin(tb_batch *batch, iteration *it, pass kind, bool grounded, i
     return true;
 }
 
+TW_INLINE void fetch(const iteration *it, bool fetches, pass kind, int stage) {
+    if (fetches && kind == SOLVE)
+        TW_FETCH(it->c + TB_MOST_ABREAST, bodies_a, first_half, stage, 4);
+    else if (fetches)
+        TW_FETCH(it->c + TB_MOST_ABREAST, bodies_a, tally_impulse, stage, 4);
+}
+
 // One block's iteration is a long chain, in which each operation waits for the last. Blocks that share no
 // body therefore go through it together, a stage at a time, so that the processor can overlap them.
 TW_INLINE void iterate(tb_batch *batch, tw_constraint *first, int count, pass kind, bool grounded,
                        int points) {
-    iteration all[MOST_ABREAST], *end = all;
+    iteration all[TB_MOST_ABREAST], *end = all;
+    bool fetches = tw_fetches_ahead(batch);
     for (int i = 0; i < count; i++) {
         end->c = first + i;
+        fetch(end, fetches, kind, 0);
         end += begin(batch, end, kind, grounded, points);
     }
-    for (iteration *it = all; it < end; it++)
+    for (iteration *it = all; it < end; it++) {
+        fetch(it, fetches, kind, 1);
         it->change = tw_solve_normal(it->c, &it->relative, it->c->impulses.normal, it->allowed, it->firmness,
                                      SWEEPS, points);
+    }
     for (iteration *it = all; it < end; it++) {
+        fetch(it, fetches, kind, 2);
         it->foot = tw_find_footprint(it->c, it->c->impulses.normal, points);
         tw_press_relative(it->c, &it->relative, it->change, grounded);
     }
@@ -145,19 +150,51 @@ TW_INLINE void iterate(tb_batch *batch, tw_constraint *first, int count, pass ki
     for (iteration *it = all; it < end; it++)
         it->change = tw_join(it->change, tw_step_friction(it->c, &it->relative, &it->c->impulses, &it->foot,
                                                           it->friction_mass));
-    for (iteration *it = all; it < end; it++)
+    for (iteration *it = all; it < end; it++) {
+        fetch(it, fetches, kind, 3);
         push(batch, it->c, it->a, it->b, it->change, grounded);
+    }
+}
+
+// One pass over the blocks of one colour.
+typedef struct {
+    tb_batch *batch;
+    int first;
+    pass kind;
+} colour_pass;
+
+static void warm_blocks(void *context, tb_share share) {
+    const colour_pass *p = context;
+    bool grounded = p->batch->scratch.blocks.items[p->first].grounded;
+    tw_constraint *first = tw_constraints(p->batch) + p->first;
+    for (tw_constraint *c = first + share.first; c < first + share.end; c++) {
+        if (tw_fetches_ahead(p->batch))
+            TW_FETCH(c + TB_MOST_ABREAST, bodies_a, friction, 0, 1);
+        TW_SPECIALIZE(grounded, c->points, warm_start, p->batch, c);
+    }
+}
+
+static void iterate_blocks(void *context, tb_share share) {
+    const colour_pass *p = context;
+    bool grounded = p->batch->scratch.blocks.items[p->first].grounded;
+    for (int i = share.first, count = 0; i < share.end; i += count) {
+        tw_constraint *c = tw_constraints(p->batch) + p->first + i;
+        for (count = 1; count < TB_MOST_ABREAST && i + count < share.end && c[count].points == c->points;)
+            count++;
+        TW_SPECIALIZE(grounded, c->points, iterate, p->batch, c, count, p->kind);
+    }
 }
 
 static void run_pass(tb_batch *batch, pass kind) {
-    const tb_block *blocks = batch->scratch.blocks.items;
     for (int i = 0, count = 0; i < batch->scratch.blocks.count; i += count) {
-        tw_constraint *c = &tw_constraints(batch)[i];
-        for (count = 1;
-             count < MOST_ABREAST && count <= blocks[i].rest_of_colour && c[count].points == c->points;)
-            count++;
-        TW_SPECIALIZE(blocks[i].grounded, c->points, iterate, batch, c, count, kind);
+        count = batch->scratch.blocks.items[i].rest_of_colour + 1;
+        tb_share_out(batch->team, kind == WARM_START ? warm_blocks : iterate_blocks,
+                     &(colour_pass){batch, i, kind}, count, TB_LEAST_BLOCKS);
     }
+}
+
+void tb_warm_start(tb_batch *batch) {
+    run_pass(batch, WARM_START);
 }
 
 void tb_solve_contacts(tb_batch *batch, int iterations) {

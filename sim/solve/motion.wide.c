@@ -5,6 +5,8 @@
 
 #include <float.h>
 
+enum { LEAST_BODIES = 128 }; // that are worth a thread
+
 // Turns a body, and its momentum in its own axes, about a principal axis.
 TW_INLINE void turn_about(tw_quad *rotation, tw_vec3 *momentum, tw_vec3 rates) {
     tw_quad turn = tw_turn(tw_multiply(*momentum, rates));
@@ -28,13 +30,17 @@ tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec
     return tw_compose(tw_turn(tw_scale(*momentum, rates.middle * *time)), turned);
 }
 
-void tb_kick(tb_batch *batch) {
+static const tb_ints *kicked(const tb_batch *batch) {
+    return batch->rigging && batch->rigging->apart ? &batch->loose_movers : &batch->movers;
+}
+
+static void kick_share(void *context, tb_share share) {
     typedef float quad __attribute__((vector_size(16)));
-    const tb_ints *list = batch->rigging && batch->rigging->apart ? &batch->loose_movers : &batch->movers;
-    const int *movers = list->items;
+    tb_batch *batch = context;
+    const int *movers = kicked(batch)->items;
     const tb_constants *constants = batch->constants;
     tb_motion *motion = batch->motion, *unkicked = batch->unkicked;
-    for (int i = 0, count = list->count; i < count; i++) {
+    for (int i = share.first; i < share.end; i++) {
         int body = movers[i];
         quad velocity, kick;
         memcpy(&velocity, &motion[body], sizeof velocity);
@@ -43,6 +49,10 @@ void tb_kick(tb_batch *batch) {
         velocity += kick * (quad){1, 1, 1, 0};
         memcpy(&motion[body], &velocity, sizeof velocity);
     }
+}
+
+void tb_kick(tb_batch *batch) {
+    tb_share_out(batch->team, kick_share, batch, kicked(batch)->count, LEAST_BODIES);
 }
 
 // Turns the bodies for one substep, and returns the spin with which they start its second half.
@@ -91,12 +101,16 @@ TW_INLINE void move(tb_batch *batch, const int *bodies) {
     }
 }
 
-void tb_move(tb_batch *batch) {
-    const tb_ints *movers = &batch->loose_movers;
-    for (int i = 0; i < movers->count; i += TB_LANES) {
-        tw_index bodies = tw_take(movers->items + i, movers->count - i);
+static void move_share(void *context, tb_share share) {
+    tb_batch *batch = context;
+    for (int i = share.first; i < share.end; i += TB_LANES) {
+        tw_index bodies = tw_take(batch->loose_movers.items + i, share.end - i);
         move(batch, bodies.at);
     }
+}
+
+void tb_move(tb_batch *batch) {
+    tb_share_out(batch->team, move_share, batch, batch->loose_movers.count, LEAST_BODIES);
 }
 
 // Contacts keep the arms and inertias of the substep's start, so a body that tumbles goes through the second

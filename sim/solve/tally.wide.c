@@ -29,6 +29,14 @@ TW_INLINE void tally(const tb_batch *batch, tw_constraint *c, bool grounded, int
     }
 }
 
+static void tally_blocks(void *context, tb_share share) {
+    const tb_batch *batch = context;
+    for (int i = share.first; i < share.end; i++) {
+        tw_constraint *c = &tw_constraints(batch)[i];
+        TW_SPECIALIZE(batch->scratch.blocks.items[i].grounded, c->points, tally, batch, c);
+    }
+}
+
 static float halfway(float a, float b) {
     return 0.5F * (a + b);
 }
@@ -70,8 +78,5 @@ void tb_tally_contacts(tb_batch *batch) {
     if (!batch->watch.ledger)
         return;
     tb_finish_means(batch);
-    for (int i = 0; i < batch->scratch.blocks.count; i++) {
-        tw_constraint *c = &tw_constraints(batch)[i];
-        TW_SPECIALIZE(batch->scratch.blocks.items[i].grounded, c->points, tally, batch, c);
-    }
+    tw_share_blocks(batch, tally_blocks);
 }
