@@ -2,7 +2,10 @@
 
 #include "sim/collide/collide.h"
 
-// The lanes whose bodies have used up their room, or will within the step. Those take a new stance.
+// The rooms by which a body may be about to move in one step, which is well within the slop of its bounds.
+#define STRIDE 5.0F
+
+// The lanes whose bodies have used up their room, or are too fast for their bounds. Those take a new stance.
 TW_INLINE unsigned find_restless(tb_batch *batch, const int *bodies, tw_mask disturbed) {
     tw_motion motion = tw_load_motion(batch->motion, bodies);
     tw_quad rotation = TW_GATHER(batch->pose, bodies, rotation),
@@ -13,9 +16,10 @@ TW_INLINE unsigned find_restless(tb_batch *batch, const int *bodies, tw_mask dis
     tw_float steps = tw_splat((float)batch->substeps), horizon = kick.w * steps, pull = tw_length(kick.v);
     tw_vec3 turned = tw_subtract(rotation.v, kept.v);
     tw_float angle = 2 * tw_sqrt(tw_dot(turned, turned) + (rotation.w - kept.w) * (rotation.w - kept.w));
-    tw_float travel = tw_length(drift.v) + (angle + tw_length(motion.angular) * horizon) * limits.v.y +
-                      (tw_length(motion.linear) + tw_positive(pull - limits.v.z) * steps) * horizon;
-    tw_mask restless = disturbed | ~(travel < drift.w);
+    tw_float moved = tw_length(drift.v) + angle * limits.v.y;
+    tw_float speed = tw_length(motion.linear) + tw_length(motion.angular) * limits.v.y +
+                     tw_positive(pull - limits.v.z) * steps;
+    tw_mask restless = disturbed | ~((moved < drift.w) & (speed * horizon < STRIDE * drift.w));
     if (!tw_any(restless))
         return 0;
     limits.v.z = tw_select(restless, pull, limits.v.z);
