@@ -32,7 +32,8 @@
     X(tb_transform, earlier)    /* the frame at the step's start; kept only where there are sensors */       \
     X(tb_vec3, contact_impulse) /* N s in this step; kept only along with the ledger */
 // The growable arrays that are state: of a batch, and of each world.
-#define TB_BATCH_LISTS(X) X(contacts) X(free_contacts) X(overlaps) X(movers) X(loose_movers) X(joints)
+#define TB_BATCH_LISTS(X)                                                                                    \
+    X(contacts) X(contact_links) X(free_contacts) X(overlaps) X(movers) X(loose_movers) X(joints)
 #define TB_WORLD_LISTS(X)                                                                                    \
     X(pairs) X(sweep_order) X(overlapping) X(touching) X(log.impacts) X(log.events) X(fault)
 
@@ -127,6 +128,7 @@ typedef struct tb_batch {
     TB_SHAPE_ARRAYS(TB_DECLARE)
 #undef TB_DECLARE
     TB_ARRAY(tb_contact) contacts;
+    TB_ARRAY(tb_contact_links) contact_links; // one for each
     tb_ints free_contacts;
     TB_ARRAY(uint16_t) overlaps; // small worlds: for each group of worlds and each pair, a bit a world
     tb_ints movers;              // the awake and kinematic bodies of running worlds, in order
@@ -173,6 +175,14 @@ void tb_hash_body(tb_batch *batch, int body);
 // Has all of a world's contacts made again at its next step.
 static inline void tb_disturb(tb_batch *batch, int world) {
     batch->worlds[world].disturbed = batch->some_disturbed = true;
+}
+
+enum { TB_CACHE_BYTES = 600000, TB_FETCH_AHEAD = 16 /* contacts */ };
+
+// Asks for the first bytes of a contact, which a large world has too many of to keep in the cache.
+static inline void tb_fetch_contact(const tb_batch *batch, int contact, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += 64)
+        __builtin_prefetch((const char *)&batch->contacts.items[contact] + at);
 }
 
 // Whether impulses move a body: it is neither the ground nor kinematic.

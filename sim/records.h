@@ -104,7 +104,7 @@ typedef struct {
     float steps_to_rest; // that it must be still for
     bool may_sleep;
     int island;         // while asleep: the same for all that wake together
-    int first_contact;  // of a list through tb_contact.next, or -1
+    int first_contact;  // of a list through tb_contact_links.next, or -1
     int earliest_hit;   // within a round of impacts, or -1
     long latest_impact; // the number of its newest row in the impact log, or -1
     uint64_t colours;   // that its contacts with dynamic bodies have taken
@@ -134,13 +134,14 @@ typedef struct {
     int body_a, body_b; // as the solver sees them
     int world;
     int point_count; // points past this are absent, and so may be some before it
-    int next[2];     // in the contact lists of a and of b
-    int slot;        // its place among the packed constraints
     int hits;        // impacts in the substep that `hits_substep` numbers
     uint32_t hits_substep;
-    uint32_t queued_round; // keeps it from being queued twice in a round of impacts
     uint32_t pressed_step; // the latest step, from 1, in which it pushed; kept only along with the ledger
-    int notes[3];          // for collision detection, such as which triangle of a mesh it is
+    bool deferred;         // it waits for collide/general.h
+    int joint; // 1 + one whose bodies these are, and that keeps them from colliding until it breaks; or 0
+    int hit;   // within a round of impacts, its place among the hits
+    uint32_t pressed_since; // the first step of the unbroken run that ends in `pressed_step`
+    int unused[3];
 
     tb_float3 normal; // from a to b, fixed in the world until the contact is made again
     float substep;    // s
@@ -170,12 +171,17 @@ typedef struct {
     float unused_d;
     tb_float3 rolling_normal;
     float unused_e;
-    int joint; // 1 + one whose bodies these are, and that keeps them from colliding until it breaks; or 0
-    int hit;   // within a round of impacts, its place among the hits
-    uint32_t pressed_since; // the first step of the unbroken run that ends in `pressed_step`
-    int unused_link;
+    float unused_f[4]; // fills the record to whole cache lines
 
     tb_contact_point points[TB_MAX_POINTS];
 } tb_contact;
+
+// A contact's place in the solve. Walking a body's contacts reads only these, which are small.
+typedef struct {
+    int next[2]; // in the contact lists of a and of b
+    int body_b;
+    int slot;              // among the packed constraints
+    uint32_t queued_round; // keeps it from being queued twice in a round of impacts
+} tb_contact_links;
 
 #endif

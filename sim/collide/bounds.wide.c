@@ -52,11 +52,9 @@ static void bound(tb_batch *batch, const int *shapes) {
 
     tw_matrix axes = tw_axes(pose.rotation);
     tw_float substeps = tw_splat((float)(batch->substeps - batch->substep)), spin = tw_length(motion.angular);
-    tw_float tilt = spin;
     if (tw_any(revolves))
-        tilt = tw_select(revolves, tw_length(tw_cross(motion.angular, axes.y)), spin);
-    tw_mask whirls =
-        ((tilt * kick.w * substeps > lasting) | (spin * kick.w * substeps > TB_LONGEST_TURN)) & (place.w > 0);
+        spin = tw_select(revolves, tw_length(tw_cross(motion.angular, axes.y)), spin);
+    tw_mask whirls = (spin * kick.w * substeps > lasting) & (place.w > 0);
     substeps = tw_select(whirls, tw_splat(1), substeps);
     tw_float speed = tw_length(motion.linear) + spin * place.w;
     tw_float reach = (speed + tw_length(kick.v) * substeps) * (kick.w * substeps) + TB_SLOP * position.w;

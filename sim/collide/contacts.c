@@ -24,6 +24,8 @@ int tb_make_contact(tb_batch *batch, int world_index, tb_pair_key key) {
         index = batch->free_contacts.items[--batch->free_contacts.count];
     else
         TB_RESIZE(batch->contacts, index + 1);
+    TB_RESIZE(batch->contact_links, batch->contacts.count);
+    batch->contact_links.items[index] = (tb_contact_links){.body_b = b->body};
     batch->contacts.items[index] = (tb_contact){
         .shape_a = shape_a,
         .shape_b = shape_b,
@@ -91,9 +93,13 @@ void tb_queue_contacts(tb_batch *batch) {
     for (int i = 0; i < batch->scratch.stale_worlds.count; i++) {
         int world = batch->scratch.stale_worlds.items[i];
         const tb_pairs *pairs = &batch->worlds[world].pairs;
-        for (const tb_pair *pair = pairs->items; pair && pair < pairs->items + pairs->count; pair++)
-            if (tb_pair_is_due(batch, world, pair->key))
-                queue(batch, pair->contact);
+        for (int k = 0; k < pairs->count; k++) {
+            if (k + TB_FETCH_AHEAD < pairs->count &&
+                tb_pair_is_due(batch, world, pairs->items[k + TB_FETCH_AHEAD].key))
+                tb_fetch_contact(batch, pairs->items[k + TB_FETCH_AHEAD].contact, 1);
+            if (tb_pair_is_due(batch, world, pairs->items[k].key))
+                queue(batch, pairs->items[k].contact);
+        }
     }
 }
 

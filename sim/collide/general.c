@@ -10,7 +10,7 @@ enum { MOST_CONTACTS = 24 }; // of one pair
 
 void tb_defer_contact(tb_batch *batch, tb_contact *contact) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
-    contact->notes[0] = 1;
+    contact->deferred = true;
     TB_RESERVE(scratch->deferring, batch->world_count);
     scratch->deferring.items[contact->world] = scratch->any_deferred = true;
 }
@@ -233,9 +233,10 @@ static void follow_deformation(tb_batch *batch, const tb_world *world, const tb_
 static void follow_spin(tb_batch *batch, int shape, bool is_a) {
     const tb_collide_scratch *scratch = &batch->scratch.collide;
     const tb_geometry *geometry = &batch->geometry[shape];
-    if (!geometry->revolves || tb_length(tb_to_vec3(batch->motion[geometry->body].spin)) *
-                                       batch->constants[geometry->body].substep * batch->substeps <=
-                                   geometry->lasting_turn)
+    if (!geometry->revolves || geometry->type == TB_CAPSULE ||
+        tb_length(tb_to_vec3(batch->motion[geometry->body].spin)) * batch->constants[geometry->body].substep *
+                batch->substeps <=
+            geometry->lasting_turn)
         return;
     for (int i = 0; i < scratch->touch_points.count; i++) {
         const tb_touch_point *point = &scratch->touch_points.items[i];
@@ -254,8 +255,8 @@ static void make_in_world(tb_batch *batch, int index) {
         while (end < old.count && old.items[end].key == old.items[first].key)
             end++;
         tb_contact *contact = &batch->contacts.items[old.items[first].contact];
-        const tb_ints *neighbours = contact->notes[0] ? list_neighbours(batch, contact) : NULL;
-        tb_settle_contact(contact);
+        const tb_ints *neighbours = contact->deferred ? list_neighbours(batch, contact) : NULL;
+        contact->deferred = false;
         if (neighbours && (neighbours->count > 1 || !tb_has_kernel(batch, contact))) {
             follow_deformation(batch, world, contact);
             tb_meet_shapes(batch, contact, tb_contact_horizon(batch, contact), neighbours);

@@ -8,11 +8,6 @@
 // Marks a contact for the next call of tb_make_general_contacts.
 void tb_defer_contact(tb_batch *batch, tb_contact *contact);
 
-// Takes the mark back.
-static inline void tb_settle_contact(tb_contact *contact) {
-    contact->notes[0] = 0;
-}
-
 void tb_make_general_contacts(tb_batch *batch);
 
 #endif

@@ -291,8 +291,11 @@ static void run_jobs(void *context, tb_share share) {
     const queue_pass *pass = context;
     tb_batch *batch = pass->batch;
     tb_shape_type a = pass->a, b = pass->b;
+    bool large = batch->contacts.count * sizeof(tb_contact) > TB_CACHE_BYTES;
     tb_collision_kernel *kernel = a <= b ? tb_kernel_for(a, b) : tb_kernel_for(b, a);
     for (int first = share.first * TB_LANES; first < share.end * TB_LANES; first += TB_LANES) {
+        for (int i = first + TB_LANES; large && i < first + 2 * TB_LANES && i < pass->queue->count; i++)
+            tb_fetch_contact(batch, pass->queue->items[i].contact, sizeof(tb_contact));
         pairs p;
         load_pairs(batch, pass->queue, first, &p);
         collide(batch, &p, kernel, a > b);

@@ -32,16 +32,17 @@ static double core_radius(const tb_shape *shape) {
 }
 
 static bool revolves(const tb_shape *shape) {
-    return (shape->type == TB_CYLINDER || shape->type == TB_CONE) && shape->half.x == shape->half.z;
+    return (shape->type == TB_CAPSULE || shape->type == TB_CYLINDER || shape->type == TB_CONE) &&
+           shape->half.x == shape->half.z;
 }
 
 // A box's manifold holds the right corners for a long way, and a hull's, whose faces may be nearly level, for
 // less. A cylinder's points are anchored on its axis, so only a tilt counts, and in the second order. On
 // other curved shapes the points move as soon as they turn at all.
-static float lasting_turn(const tb_shape *shape) {
+static float lasting_turn(const tb_shape *shape, bool centered) {
     if (shape->type < TB_CYLINDER || shape->type == TB_MESH)
         return TB_LONGEST_TURN;
-    return revolves(shape) ? 0.03F : shape->type == TB_HULL ? 0.02F : 1e-4F;
+    return centered ? 0.03F : shape->type == TB_HULL ? 0.02F : 1e-4F;
 }
 
 // A round shape turns its normal as it moves, which is what makes it roll off a balance.
@@ -57,6 +58,9 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
         int slot = batch->links[index].first_shape + i;
         tb_transform place = tb_relative(body->principal, shape->place);
         double lever = tb_length(place.position) + core_radius(shape);
+        bool centered =
+            revolves(shape) &&
+            tb_length(tb_across(place.position, tb_rotate(place.rotation, tb_axis(1)))) <= 1e-6 * lever;
         batch->marks[slot] = 0;
         batch->geometry[slot] = (tb_geometry){
             .half = tb_to_float3(shape->half),
@@ -67,8 +71,8 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
             .thickness = (float)tb_shape_thickness(shape),
             .type = shape->type,
             .body = index,
-            .revolves = revolves(shape),
-            .lasting_turn = lasting_turn(shape),
+            .revolves = centered,
+            .lasting_turn = lasting_turn(shape, centered),
             .discrete = body->type == TB_DYNAMIC && !body->continuous,
             .displaced = tb_length(place.position) > 0 || place.rotation.x != 0 || place.rotation.y != 0 ||
                          place.rotation.z != 0 || place.rotation.w != 1,

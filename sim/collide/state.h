@@ -21,7 +21,7 @@ typedef struct {
     int body;
     bool displaced;     // whether the position or rotation is anything but the identity
     bool discrete;      // its contacts do not look ahead
-    bool revolves;      // it is a solid of revolution about its y
+    bool revolves;      // it is a solid of revolution about its y, and its body's centre is on that
     float lasting_turn; // radians by which it can turn before its points of contact are others
 } tb_geometry;
 

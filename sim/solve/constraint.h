@@ -98,7 +98,7 @@ void tw_share_blocks(tb_batch *batch, tb_task *task) TB_PER_ISA(tw_share_blocks)
 // Whether the constraints overflow the second-level cache. The processor cannot then guess what a pass will
 // read.
 static inline bool tw_fetches_ahead(const tb_batch *batch) {
-    return (size_t)batch->scratch.blocks.count * sizeof(tw_constraint) > 600000;
+    return (size_t)batch->scratch.blocks.count * sizeof(tw_constraint) > TB_CACHE_BYTES;
 }
 
 // Asks for part `part` of `parts` of the members from `from` up to `to`.
@@ -212,6 +212,18 @@ TW_INLINE tw_motion tw_gather_relative(const tw_constraint *c, const tb_motion *
 TW_INLINE tw_float tw_opening(const tw_constraint *c, const tw_motion *relative, int point) {
     return relative->linear.z +
            (relative->angular.x * c->arm[point].y - relative->angular.y * c->arm[point].x);
+}
+
+// Times the bodies' half kicks over the substep, a bound on any forecast of their acceleration: four
+// gravities.
+#define TB_MOST_PULL 8.0F
+
+// A cheap test that no point which is about to hit can fail.
+TW_INLINE tw_mask tw_may_hit(tw_float gap, tw_float approach, tw_float most_pull, tw_float substep,
+                             tw_float tolerance, tw_float hit_speed) {
+    tw_float closing = tw_positive(approach);
+    return (gap < (1.01F * approach + 0.5F * most_pull * substep) * substep + tolerance) &
+           (closing * closing + 2 * most_pull * tw_positive(gap) >= hit_speed * hit_speed);
 }
 
 TW_INLINE tw_wrench tw_normal_wrench(const tw_constraint *c, const tw_float *impulses, int points) {

@@ -13,7 +13,7 @@ TW_INLINE void load_bodies(const tb_batch *batch, tw_constraint *c, bool grounde
         c->principal_a = mass_a.v;
         c->inverse_mass_a = mass_a.w;
     }
-    c->most_pull = 8 * kicks / c->substep; // four times gravity
+    c->most_pull = TB_MOST_PULL * kicks / c->substep;
 }
 
 static void load_locks(const tb_batch *batch, tw_constraint *c, bool grounded) {
@@ -120,11 +120,9 @@ static void pack(void *context, tb_share share) {
         const int *slots = scratch->slots.items + (ptrdiff_t)i * TB_LANES;
         tw_index contacts = tw_take(slots, block->count);
         for (int lane = 0; tw_fetches_ahead(batch) && i + 1 < share.end && lane < block[1].count; lane++)
-            tw_fetch((const char *)&batch->contacts.items[slots[TB_LANES + lane]], sizeof(tb_contact), 0, 1);
+            tb_fetch_contact(batch, slots[TB_LANES + lane], sizeof(tb_contact));
         tw_load_constraint(batch, &tw_constraints(batch)[i], contacts.at, block->grounded);
         load_impulses(batch, &tw_constraints(batch)[i]);
-        for (int lane = 0; lane < block->count; lane++)
-            batch->contacts.items[contacts.at[lane]].slot = i * TB_LANES + lane;
     }
 }
 
@@ -179,17 +177,12 @@ TW_INLINE void refresh(const tb_batch *batch, tw_constraint *c, bool grounded, i
     tw_refresh(c, &a, &b, grounded, points);
 }
 
-// A cheap test that no contact which is about to hit can fail.
 TW_INLINE unsigned find_suspects(const tb_batch *batch, const tw_constraint *c, bool grounded, int points) {
     tw_motion relative = tw_gather_relative(c, batch->motion, grounded);
-    tw_float pulled = 0.5F * c->most_pull * c->substep, twice_pull = 2 * c->most_pull,
-             least = c->hit_speed * c->hit_speed;
     tw_mask suspect = {0};
-    TB_EACH_POINT (i, points) {
-        tw_float approach = -tw_opening(c, &relative, i), closing = tw_positive(approach);
-        suspect |= (c->gap[i] < (1.01F * approach + pulled) * c->substep + c->tolerance) &
-                   (closing * closing + twice_pull * tw_positive(c->gap[i]) >= least);
-    }
+    TB_EACH_POINT (i, points)
+        suspect |= tw_may_hit(c->gap[i], -tw_opening(c, &relative, i), c->most_pull, c->substep, c->tolerance,
+                              c->hit_speed);
     return tw_bits(suspect);
 }
 

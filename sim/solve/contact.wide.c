@@ -99,6 +99,16 @@ TW_INLINE void repeat_impulses(tw_constraint *c, int points) {
     }
 }
 
+// A driven body that turns has another velocity at each place, so friction aims for that where b will be
+// after this share of the substep. Aiming for it where b is would let b creep outward on a turntable.
+TW_INLINE void follow_turning(iteration *it, float share) {
+    const tw_constraint *c = it->c;
+    tw_vec3 gained = tw_cross(it->a.angular, tw_subtract(it->b.linear, it->a.linear));
+    tw_float time = tw_keep(c->inverse_mass_a == 0, share * c->substep);
+    it->relative.linear.x -= tw_dot(c->frame.x, gained) * time;
+    it->relative.linear.y -= tw_dot(c->frame.y, gained) * time;
+}
+
 // Returns false if the block has nothing to do.
 TW_INLINE bool begin(tb_batch *batch, iteration *it, pass kind, bool grounded, int points) {
     tw_constraint *c = it->c;
@@ -114,6 +124,8 @@ TW_INLINE bool begin(tb_batch *batch, iteration *it, pass kind, bool grounded, i
     if (!grounded)
         it->a = tw_load_motion(batch->motion, c->bodies_a);
     it->relative = tw_relative_motion(c, &it->a, &it->b, grounded);
+    if (!grounded && batch->driven)
+        follow_turning(it, kind == SOLVE ? 0.5F : 1);
     return true;
 }
 

@@ -1,8 +1,11 @@
-// The kernels behind impacts. The first two take up to a lane's worth of contacts.
+// The kernels behind impacts. tb_time_hits and tb_strike take up to a lane's worth of contacts.
 #ifndef TB_SIM_SOLVE_IMPACT_H
 #define TB_SIM_SOLVE_IMPACT_H
 
 #include "sim/wide_body.h"
+
+// Drops from scratch.suspects most of those that will not hit within this substep.
+void tb_sift_suspects(tb_batch *batch) TB_PER_ISA(tb_sift_suspects);
 
 // Adds to scratch.hits those of the contacts that will hit within this substep.
 void tb_time_hits(tb_batch *batch, const int *contacts, int count) TB_PER_ISA(tb_time_hits);

@@ -302,6 +302,13 @@ static void coast_back(tb_batch *batch, const int *bodies, const tw_vec3 *invers
     }
 }
 
+// How fast a shape's axis turns.
+static float tilt_of(const tb_batch *batch, const tb_geometry *geometry, tb_vec3 spin) {
+    tb_quat rotation =
+        tb_compose(tb_to_quat(batch->pose[geometry->body].rotation), tb_to_quat(geometry->rotation));
+    return (float)tb_length(tb_cross(spin, tb_rotate(rotation, tb_axis(1))));
+}
+
 // Contacts were made for the motion before the impact. They no longer serve a body that now goes
 // noticeably further, or a long way in a new direction. A blow can also set a curved shape rolling.
 static void check_reach(tb_batch *batch, const int *bodies, const tw_motion *before, const tw_motion *after,
@@ -317,7 +324,11 @@ static void check_reach(tb_batch *batch, const int *bodies, const tw_motion *bef
             const tb_geometry *geometry = &batch->geometry[shape];
             float horizon =
                 substep * (float)(batch->marks[shape] & TB_WHIRLING ? 1 : batch->substeps - batch->substep);
-            float gained = speed[lane] + spin[lane] * geometry->lever - batch->bounds[shape].speed;
+            float gained =
+                speed[lane] +
+                (geometry->revolves ? tilt_of(batch, geometry, in_lane(&after->angular, lane)) : spin[lane]) *
+                    geometry->lever -
+                batch->bounds[shape].speed;
             if (gained * horizon > 4 * TB_SLOP * geometry->thickness ||
                 swerve[lane] * horizon > geometry->thickness)
                 tb_expire_shape(batch, shape);

@@ -57,14 +57,16 @@ static void choose_earliest(tb_batch *batch) {
 }
 
 static void suspect_contacts_of(tb_batch *batch, int body) {
-    for (int index = batch->links[body].first_contact; index >= 0;) {
-        tb_contact *contact = &batch->contacts.items[index];
-        if (contact->queued_round != batch->scratch.round) {
-            contact->queued_round = batch->scratch.round;
-            batch->scratch.blocks.items[contact->slot / TB_LANES].outdated = true;
-            TB_PUSH(batch->scratch.suspects, index);
-        }
-        index = tb_next_contact(contact, body);
+    for (int index = batch->links[body].first_contact; index >= 0;
+         index = tb_next_contact(batch, index, body)) {
+        tb_contact_links *links = &batch->contact_links.items[index];
+        if (links->queued_round == batch->scratch.round)
+            continue;
+        links->queued_round = batch->scratch.round;
+        batch->scratch.blocks.items[links->slot / TB_LANES].outdated = true;
+        TB_PUSH(batch->scratch.suspects, index);
+        tb_fetch_contact(batch, index, offsetof(tb_contact, restitution));
+        __builtin_prefetch(batch->contacts.items[index].points);
     }
 }
 
@@ -81,7 +83,8 @@ static void follow_up(tb_batch *batch, int index, bool pushed) {
 }
 
 static bool is_followed_up(const tb_batch *batch, int hit) {
-    return batch->contacts.items[batch->scratch.hits.items[hit].contact].queued_round == batch->scratch.round;
+    return batch->contact_links.items[batch->scratch.hits.items[hit].contact].queued_round ==
+           batch->scratch.round;
 }
 
 // Adds to scratch.together a body's bouncy hits at the moment of the first there, unless their other body
@@ -90,7 +93,7 @@ static void gather_at_body(tb_batch *batch, int body) {
     tb_scratch *scratch = &batch->scratch;
     const tb_hit *hits = scratch->hits.items, *first = &hits[scratch->together.items[0]];
     for (int index = batch->links[body].first_contact; index >= 0;
-         index = tb_next_contact(&batch->contacts.items[index], body)) {
+         index = tb_next_contact(batch, index, body)) {
         const tb_contact *contact = &batch->contacts.items[index];
         int hit = contact->hit,
             earliest = batch->links[contact->body_a == body ? contact->body_b : contact->body_a].earliest_hit;
@@ -156,6 +159,7 @@ bool tb_resolve_impacts(tb_batch *batch) {
     for (time_suspects(batch); batch->scratch.hits.count > 0; time_suspects(batch)) {
         choose_earliest(batch);
         strike_chosen(batch);
+        tb_sift_suspects(batch);
         any = true;
     }
     return any;

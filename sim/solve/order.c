@@ -29,6 +29,8 @@ static void colour_world(tb_batch *batch, int world_index) {
     for (int i = 0; i < world->pairs.count; i++) {
         tb_pair *pair = &world->pairs.items[i];
         tb_contact *contact = &batch->contacts.items[pair->contact];
+        if (i + TB_FETCH_AHEAD < world->pairs.count)
+            tb_fetch_contact(batch, pair[TB_FETCH_AHEAD].contact, 1);
         pair->bucket = UNCOLOURED;
         if (!contact->point_count || (world->sleepers && !tb_contact_is_awake(batch, contact)))
             continue;
@@ -38,10 +40,10 @@ static void colour_world(tb_batch *batch, int world_index) {
                                                       : 2 * take_colour(pushed ? a : b, b);
         // Within a colour, contacts with the most points go first, so that blocks are alike.
         pair->bucket = colour * TB_MAX_POINTS + TB_MAX_POINTS - contact->point_count;
-        contact->next[1] = b->first_contact;
+        batch->contact_links.items[pair->contact].next[1] = b->first_contact;
         b->first_contact = pair->contact;
         if (pushed) {
-            contact->next[0] = a->first_contact;
+            batch->contact_links.items[pair->contact].next[0] = a->first_contact;
             a->first_contact = pair->contact;
         }
     }
@@ -97,8 +99,11 @@ void tb_order_contacts(tb_batch *batch, int lanes) {
         const tb_world *world = &batch->worlds[w];
         for (int i = 0; takes_part(world) && i < world->pairs.count; i++) {
             const tb_pair *pair = &world->pairs.items[i];
-            if (pair->bucket != UNCOLOURED)
-                scratch->slots.items[scratch->buckets.items[pair->bucket]++] = pair->contact;
+            if (pair->bucket == UNCOLOURED)
+                continue;
+            int slot = scratch->buckets.items[pair->bucket]++;
+            scratch->slots.items[slot] = pair->contact;
+            batch->contact_links.items[pair->contact].slot = slot;
         }
     }
 }

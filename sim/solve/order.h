@@ -13,8 +13,9 @@
 void tb_order_contacts(tb_batch *batch, int lanes);
 
 // The contact that follows `contact` in the list of one of its bodies, or -1.
-static inline int tb_next_contact(const tb_contact *contact, int body) {
-    return contact->next[contact->body_b == body];
+static inline int tb_next_contact(const tb_batch *batch, int contact, int body) {
+    const tb_contact_links *links = &batch->contact_links.items[contact];
+    return links->next[links->body_b == body];
 }
 
 #endif

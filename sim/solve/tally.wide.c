@@ -60,8 +60,8 @@ static void complete_impacts(tb_batch *batch, const tb_world *world) {
         const tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
         if (!contact->point_count || contact->hits_substep != batch->substeps_taken)
             continue;
-        const tw_constraint *c = &tw_constraints(batch)[contact->slot / TB_LANES];
-        int lane = contact->slot % TB_LANES;
+        int slot = batch->contact_links.items[world->pairs.items[i].contact].slot, lane = slot % TB_LANES;
+        const tw_constraint *c = &tw_constraints(batch)[slot / TB_LANES];
         double impulse = 0;
         for (int k = 0; k < TB_MAX_POINTS; k++)
             impulse += c->impulses.normal[k][lane];

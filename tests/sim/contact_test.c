@@ -154,3 +154,30 @@ LOOP_TEST(a_thin_panel_stands_on_a_box_or_a_cylinder, 6) {
     ck_assert_int_eq(s.batch->worlds[0].sleepers, 1);
     finish(&s);
 }
+
+LOOP_TEST(a_box_keeps_its_place_on_a_turntable, 3) {
+    double spin = (double[]){0.5, 1, 2.5}[_i];
+    simulation s = start("world: {contact: {friction: 1}}\nbodies:\n"
+                         "  table: {type: kinematic, shape: {type: box, size: [4, 0.2, 4]},"
+                         " angular_velocity: [0, %g, 0]}\n"
+                         "  box: {shape: {type: box, size: [0.3, 0.1, 0.3]}, position: [1, 0.15, 0],"
+                         " velocity: [0, 0, %g], angular_velocity: [0, %g, 0]}\n",
+                         spin, -spin, spin);
+    run_for(&s, 10);
+    tb_vec3 place = tb_to_local(body(&s, "table").frame, body(&s, "box").frame.position);
+    ASSERT_NEAR(place.x, 1, 2e-4);
+    ASSERT_NEAR(place.z, 0, 1e-4 + 10 * spin * pow(spin / 240, 2)); // the second order in a substep's turn
+    finish(&s);
+}
+
+// A contact that is kept from step to step must not keep its normal while a balance is lost.
+LOOP_TEST(a_ball_on_a_ball_rolls_off_at_the_rate_of_its_instability, 2) {
+    double offset = _i ? 1e-5 : 1e-4;
+    simulation s = start("world: {sleep: false, contact: {friction: 1}}\nbodies:\n"
+                         "  under: {type: static, shape: {type: sphere, radius: 0.5}}\n"
+                         "  over: {shape: {type: sphere, radius: 0.5}, position: [%g, 1, 0]}\n",
+                         offset);
+    run_for(&s, 2);
+    ASSERT_NEAR(body(&s, "over").frame.position.x / offset / cosh(2 * sqrt(9.81 * 5 / 7)), 1, 0.15);
+    finish(&s);
+}
