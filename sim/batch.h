@@ -83,6 +83,7 @@ typedef struct {
     int rest_of_colour; // how many of the next blocks have its colour
     unsigned suspects;  // a bit for each lane that may be about to hit
     bool grounded;      // body a is the ground in all of them
+    bool driven;        // or it is driven in all of them
     bool outdated;      // an impact has moved one of its bodies
 } tb_block;
 

@@ -109,7 +109,7 @@ typedef struct {
     long latest_impact; // the number of its newest row in the impact log, or -1
     uint64_t colours;   // that its contacts with dynamic bodies have taken
     int extra_colours;  // taken past those 64
-    int fixed_colours;  // taken by its contacts with fixed bodies
+    int fixed_colours;  // taken by its contacts with fixed and driven bodies
 } tb_body_links;
 
 // ---- Contacts ----

@@ -36,18 +36,18 @@ TW_INLINE void push(tb_batch *batch, const tw_constraint *c, tw_motion a, tw_mot
         tw_store_motion(batch->motion, c->writes_a, a);
 }
 
-TW_INLINE bool any_load(const tw_impulses *impulses, int points) {
+TW_INLINE tw_float load_of(const tw_impulses *impulses, int points) {
     tw_float load = impulses->normal[0];
     TB_EACH_POINT (i, points - 1)
         load += impulses->normal[i + 1];
-    return tw_any(load > 0);
+    return load;
 }
 
 TW_INLINE void warm_start(tb_batch *batch, tw_constraint *c, bool grounded, int points) {
     scale_impulses(&c->impulses, &c->impulses, 0.5F, points);
     if (c->rolls)
         tw_warm_start_rolling(batch, c, grounded);
-    if (!any_load(&c->impulses, points))
+    if (!tw_any(load_of(&c->impulses, points) > 0))
         return;
     tw_motion b = tw_load_motion(batch->motion, c->bodies_b),
               a = grounded ? b : tw_load_motion(batch->motion, c->bodies_a);
@@ -104,7 +104,7 @@ TW_INLINE void repeat_impulses(tw_constraint *c, int points) {
 TW_INLINE void follow_turning(iteration *it, float share) {
     const tw_constraint *c = it->c;
     tw_vec3 gained = tw_cross(it->a.angular, tw_subtract(it->b.linear, it->a.linear));
-    tw_float time = tw_keep(c->inverse_mass_a == 0, share * c->substep);
+    tw_float time = share * c->substep;
     it->relative.linear.x -= tw_dot(c->frame.x, gained) * time;
     it->relative.linear.y -= tw_dot(c->frame.y, gained) * time;
 }
@@ -124,7 +124,7 @@ TW_INLINE bool begin(tb_batch *batch, iteration *it, pass kind, bool grounded, i
     if (!grounded)
         it->a = tw_load_motion(batch->motion, c->bodies_a);
     it->relative = tw_relative_motion(c, &it->a, &it->b, grounded);
-    if (!grounded && batch->driven)
+    if (!grounded && batch->scratch.blocks.items[c - tw_constraints(batch)].driven)
         follow_turning(it, kind == SOLVE ? 0.5F : 1);
     return true;
 }
@@ -168,6 +168,51 @@ TW_INLINE void iterate(tb_batch *batch, tw_constraint *first, int count, pass ki
     }
 }
 
+// Scales friction back to what the normal impulses allow. Returns the change of wrench.
+TW_INLINE tw_wrench limit_friction(const tw_constraint *c, tw_impulses *impulses, int points) {
+    tw_float limit = c->friction * load_of(impulses, points);
+    tw_float kept = tw_min(limit / tw_max(tw_length(impulses->friction), tw_splat(TW_TINY)), tw_splat(1));
+    tw_vec3 force = tw_scale(impulses->friction, kept), torque = tw_scale(impulses->friction_torque, kept);
+    tw_wrench change = {tw_subtract(force, impulses->friction),
+                        tw_subtract(torque, impulses->friction_torque)};
+    impulses->friction = force;
+    impulses->friction_torque = torque;
+    return change;
+}
+
+// The first half's iteration between dynamic bodies. It leaves friction as it was started: the move would
+// double a correction, and in a tall stack that overshoot keeps the bodies trembling and walking.
+TW_INLINE void press(tb_batch *batch, tw_constraint *first, int count, bool grounded, int points) {
+    iteration all[TB_MOST_ABREAST], *end = all + count;
+    bool fetches = tw_fetches_ahead(batch);
+    for (iteration *it = all; it < end; it++) {
+        tw_constraint *c = it->c = first + (it - all);
+        fetch(it, fetches, SOLVE, 0);
+        if (c->rolls)
+            tw_solve_rolling(batch, c, grounded);
+        it->a = tw_load_motion(batch->motion, c->bodies_a);
+        it->b = tw_load_motion(batch->motion, c->bodies_b);
+        tw_motion relative = tw_relative_motion(c, &it->a, &it->b, grounded);
+        it->relative.linear.z = relative.linear.z;
+        it->relative.angular.x = relative.angular.x;
+        it->relative.angular.y = relative.angular.y;
+    }
+    for (iteration *it = all; it < end; it++) {
+        fetch(it, fetches, SOLVE, 1);
+        aim_to_solve(it, grounded, points);
+        it->change = tw_solve_normal(it->c, &it->relative, it->c->impulses.normal, it->allowed, it->firmness,
+                                     SWEEPS, points);
+    }
+    for (iteration *it = all; it < end; it++) {
+        fetch(it, fetches, SOLVE, 2);
+        it->change = tw_join(it->change, limit_friction(it->c, &it->c->impulses, points));
+    }
+    for (iteration *it = all; it < end; it++) {
+        fetch(it, fetches, SOLVE, 3);
+        push(batch, it->c, it->a, it->b, it->change, grounded);
+    }
+}
+
 // One pass over the blocks of one colour.
 typedef struct {
     tb_batch *batch;
@@ -188,12 +233,15 @@ static void warm_blocks(void *context, tb_share share) {
 
 static void iterate_blocks(void *context, tb_share share) {
     const colour_pass *p = context;
-    bool grounded = p->batch->scratch.blocks.items[p->first].grounded;
+    const tb_block *block = &p->batch->scratch.blocks.items[p->first];
     for (int i = share.first, count = 0; i < share.end; i += count) {
         tw_constraint *c = tw_constraints(p->batch) + p->first + i;
         for (count = 1; count < TB_MOST_ABREAST && i + count < share.end && c[count].points == c->points;)
             count++;
-        TW_SPECIALIZE(grounded, c->points, iterate, p->batch, c, count, p->kind);
+        if (p->kind == SOLVE && !block->grounded && !block->driven)
+            TW_BY_POINTS(c->points, press, p->batch, c, count, false);
+        else
+            TW_SPECIALIZE(block->grounded, c->points, iterate, p->batch, c, count, p->kind);
     }
 }
 

@@ -2,7 +2,11 @@
 
 #include "sim/collide/contacts.h"
 
-enum { UNCOLOURED = -1, MASK_COLOURS = 64 };
+// What body a is, in the order of the solve.
+typedef enum { DYNAMIC, DRIVEN, FIXED, PARTNERS } partner;
+
+// A contact's bucket counts its colour, then its partner, then the points that it lacks.
+enum { UNCOLOURED = -1, MASK_COLOURS = 64, COLOUR_BUCKETS = PARTNERS * TB_MAX_POINTS };
 
 static int take_colour(tb_body_links *a, tb_body_links *b) {
     uint64_t unused = ~(a->colours | b->colours);
@@ -17,7 +21,6 @@ static int take_colour(tb_body_links *a, tb_body_links *b) {
     return MASK_COLOURS + extra;
 }
 
-// A contact's colour is kept doubled, plus one if it is with a fixed body.
 static void colour_world(tb_batch *batch, int world_index) {
     tb_world *world = &batch->worlds[world_index];
     tb_body_links *links = batch->links + (ptrdiff_t)world_index * batch->body_stride;
@@ -36,10 +39,11 @@ static void colour_world(tb_batch *batch, int world_index) {
             continue;
         tb_body_links *a = &batch->links[contact->body_a], *b = &batch->links[contact->body_b];
         bool pushed = a->activity >= TB_ASLEEP;
-        int colour = contact->body_a == batch->ground ? 2 * b->fixed_colours++ + 1
-                                                      : 2 * take_colour(pushed ? a : b, b);
+        int colour = pushed ? take_colour(a, b) : b->fixed_colours++;
+        partner kind = pushed ? DYNAMIC : contact->body_a == batch->ground ? FIXED : DRIVEN;
         // Within a colour, contacts with the most points go first, so that blocks are alike.
-        pair->bucket = colour * TB_MAX_POINTS + TB_MAX_POINTS - contact->point_count;
+        pair->bucket =
+            colour * COLOUR_BUCKETS + (int)kind * TB_MAX_POINTS + TB_MAX_POINTS - contact->point_count;
         batch->contact_links.items[pair->contact].next[1] = b->first_contact;
         b->first_contact = pair->contact;
         if (pushed) {
@@ -62,15 +66,16 @@ static void count_buckets(tb_batch *batch) {
             int bucket = world->pairs.items[i].bucket;
             if (bucket == UNCOLOURED)
                 continue;
-            while (buckets->count <= (bucket | (2 * TB_MAX_POINTS - 1)))
-                TB_PUSH(*buckets, 0);
+            while (buckets->count <= bucket)
+                for (int k = 0; k < COLOUR_BUCKETS; k++)
+                    TB_PUSH(*buckets, 0);
             buckets->items[bucket]++;
         }
     }
 }
 
 // Turns one colour's counts into first slots, and adds its blocks.
-static void lay_out_colour(tb_scratch *scratch, int *buckets, bool grounded, int lanes) {
+static void lay_out_colour(tb_scratch *scratch, int *buckets, partner kind, int lanes) {
     int first = scratch->blocks.count * lanes, total = 0;
     for (int k = 0; k < TB_MAX_POINTS; k++) {
         int count = buckets[k];
@@ -80,7 +85,8 @@ static void lay_out_colour(tb_scratch *scratch, int *buckets, bool grounded, int
     for (; total > 0; total -= lanes)
         TB_PUSH(scratch->blocks, (tb_block){.count = total < lanes ? total : lanes,
                                             .rest_of_colour = (total - 1) / lanes,
-                                            .grounded = grounded});
+                                            .grounded = kind == FIXED,
+                                            .driven = kind == DRIVEN});
 }
 
 void tb_order_contacts(tb_batch *batch, int lanes) {
@@ -90,9 +96,9 @@ void tb_order_contacts(tb_batch *batch, int lanes) {
             colour_world(batch, w);
     count_buckets(batch);
     scratch->blocks.count = 0;
-    for (int grounded = 0; grounded < 2; grounded++)
-        for (int i = grounded * TB_MAX_POINTS; i < scratch->buckets.count; i += 2 * TB_MAX_POINTS)
-            lay_out_colour(scratch, scratch->buckets.items + i, grounded, lanes);
+    for (partner kind = DYNAMIC; kind < PARTNERS; kind++)
+        for (int i = (int)kind * TB_MAX_POINTS; i < scratch->buckets.count; i += COLOUR_BUCKETS)
+            lay_out_colour(scratch, scratch->buckets.items + i, kind, lanes);
     int slots = scratch->blocks.count * lanes;
     TB_RESIZE(scratch->slots, slots);
     for (int w = 0; w < batch->world_count; w++) {

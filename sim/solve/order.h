@@ -2,7 +2,7 @@
 //
 // Each world's contacts are coloured so that no two of a colour share a dynamic body. The colours depend
 // on that world alone and fix the order, so one colour of all worlds can fill the lanes in any arrangement.
-// Contacts with fixed bodies come last, which gives them the final word.
+// Contacts with driven and then with fixed bodies come last, which gives them the final word.
 #ifndef TB_SIM_SOLVE_ORDER_H
 #define TB_SIM_SOLVE_ORDER_H
 

@@ -181,3 +181,12 @@ LOOP_TEST(a_ball_on_a_ball_rolls_off_at_the_rate_of_its_instability, 2) {
     ASSERT_NEAR(body(&s, "over").frame.position.x / offset / cosh(2 * sqrt(9.81 * 5 / 7)), 1, 0.15);
     finish(&s);
 }
+
+TEST(a_tall_pyramid_comes_to_rest_and_sleeps) {
+    simulation s = start("bodies:\n  floor: {type: static, shape: {type: plane}}\n"
+                         "  cube: {repeat: {k: 14, i: 14 - k, j: 14 - k}, shape: {type: box, size: 1},\n"
+                         "    position: [(i - (13 - k) / 2) * 1.05, 0.5 + k, (j - (13 - k) / 2) * 1.05]}\n");
+    run_for(&s, 2);
+    ck_assert_int_eq(s.batch->worlds[0].awake, 0);
+    finish(&s);
+}
