@@ -56,9 +56,10 @@ typedef struct {
     bool disturbed;         // it has been changed in a way that ends all its contacts at the next step
     bool stale;             // some of its shapes have expired
     bool whirling;          // some of its shapes whirl
-    bool recollided;        // its contacts were made in the latest pass
-    bool skipping;          // it runs, but takes no physics in this step
-    bool damped;            // or limited in speed
+    bool reshuffled; // its pairs, their numbers of points or its sleepers have changed since it was coloured
+    bool recollided; // its contacts were made in the latest pass
+    bool skipping;   // it runs, but takes no physics in this step
+    bool damped;     // or limited in speed
     bool has_followers, has_sensors, has_contact_events;
     uint32_t cut_short;   // the latest substep in which a contact ran out of impacts
     int failed_body;      // the first whose state is not finite, or -1
@@ -84,6 +85,7 @@ typedef struct {
     unsigned suspects;  // a bit for each lane that may be about to hit
     bool grounded;      // body a is the ground in all of them
     bool driven;        // or it is driven in all of them
+    bool remade;        // one of its contacts has a new manifold
     bool outdated;      // an impact has moved one of its bodies
 } tb_block;
 
@@ -175,7 +177,7 @@ void tb_hash_body(tb_batch *batch, int body);
 
 // Has all of a world's contacts made again at its next step.
 static inline void tb_disturb(tb_batch *batch, int world) {
-    batch->worlds[world].disturbed = batch->some_disturbed = true;
+    batch->worlds[world].disturbed = batch->worlds[world].reshuffled = batch->some_disturbed = true;
 }
 
 enum { TB_CACHE_BYTES = 600000, TB_FETCH_AHEAD = 16 /* contacts */ };

@@ -21,7 +21,7 @@ enum {
 static bool any_stale(tb_batch *batch) {
     tb_ints *stale = &batch->scratch.stale_worlds;
     stale->count = 0;
-    if (!batch->some_stale && batch->scratch.packed)
+    if (!batch->some_stale && batch->substep > 0)
         return false;
     batch->some_stale = false;
     for (int w = 0; w < batch->world_count; w++) {
@@ -57,10 +57,8 @@ static void renew_contacts(tb_batch *batch) {
     bool stale = any_stale(batch);
     if (stale && batch->substep > 0)
         tb_unpack_constraints(batch);
-    if (stale || (batch->substep == 0 && !batch->scratch.packed))
+    if (stale || batch->substep == 0)
         remake_contacts(batch);
-    else if (batch->substep == 0)
-        tb_reopen_constraints(batch);
 }
 
 // Returns whether there were any.

@@ -47,7 +47,7 @@ void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
     tb_pairs old = world->pairs, merged = batch->scratch.collide.merged;
     TB_RESERVE(merged, (long)keys->count + old.count);
     merged.count = 0;
-    int next = 0;
+    int next = 0, kept = 0;
     for (int i = 0; i < keys->count; i++) {
         tb_pair_key key = keys->items[i];
         for (; next < old.count && old.items[next].key < key; next++)
@@ -55,6 +55,7 @@ void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
         int before = merged.count;
         while (next < old.count && old.items[next].key == key)
             merged.items[merged.count++] = old.items[next++];
+        kept += merged.count - before;
         if (merged.count == before && tb_can_collide(world->model, (int)(key >> 32), (int)(uint32_t)key))
             merged.items[merged.count++] =
                 (tb_pair){.key = key, .contact = tb_make_contact(batch, world_index, key)};
@@ -63,12 +64,14 @@ void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
         TB_PUSH(batch->free_contacts, old.items[next].contact);
     world->pairs = merged;
     world->outdated = false;
+    world->reshuffled |= merged.count != old.count || kept != old.count;
     batch->scratch.collide.merged = old;
 }
 
 static void queue(tb_batch *batch, int index) {
     tb_contact *contact = &batch->contacts.items[index];
     if (contact->joint && !tb_read_joint(batch, contact->world, contact->joint - 1)->broken) {
+        batch->worlds[contact->world].reshuffled |= contact->point_count > 0;
         contact->point_count = 0;
         return;
     }
@@ -86,6 +89,7 @@ static void queue(tb_batch *batch, int index) {
     TB_PUSH(batch->scratch.collide.queues[a->type][b->type],
             (tb_job){.span = tb_to_float3(span),
                      .contact = index,
+                     .old_points = contact->point_count,
                      .horizon = a->discrete || b->discrete ? -1 : tb_contact_horizon(batch, contact)});
 }
 

@@ -249,6 +249,7 @@ static void make_in_world(tb_batch *batch, int index) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
     tb_world *world = &batch->worlds[index];
     tb_pairs old = world->pairs;
+    world->reshuffled = true;
     link_neighbours(batch, world);
     scratch->merged.count = 0;
     for (int first = 0, end = 0; first < old.count; first = end) {

@@ -308,17 +308,32 @@ static void run_jobs(void *context, tb_share share) {
     }
 }
 
+static void finish_job(tb_batch *batch, const tb_job *job) {
+    tb_contact *contact = &batch->contacts.items[job->contact];
+    if (job->at_edge)
+        tb_defer_contact(batch, contact);
+    if (contact->point_count != job->old_points)
+        batch->worlds[contact->world].reshuffled = true;
+    else if (contact->point_count && batch->scratch.packed && !batch->worlds[contact->world].reshuffled &&
+             tb_contact_is_awake(batch, contact))
+        batch->scratch.blocks.items[batch->contact_links.items[job->contact].slot / TB_LANES].remade = true;
+}
+
 static void run_queue(tb_batch *batch, tb_jobs *queue, tb_shape_type a, tb_shape_type b) {
     enum { LEAST_SHARE = 4 };
     for (int look = 0; queue->count > 0; look++) {
         tb_share_out(batch->team, run_jobs, &(queue_pass){batch, queue, a, b, look < MAX_LOOKS_AHEAD},
                      (queue->count + TB_LANES - 1) / TB_LANES, LEAST_SHARE);
         int kept = 0;
-        for (const tb_job *job = queue->items; a != TB_PLANE && job < queue->items + queue->count; job++)
-            if (job->again)
-                queue->items[kept++] = (tb_job){job->span, job->time, job->horizon, .contact = job->contact};
-            else if (job->at_edge)
-                tb_defer_contact(batch, &batch->contacts.items[job->contact]);
+        for (int i = 0; i < queue->count; i++) {
+            tb_job job = queue->items[i];
+            if (job.again) {
+                job.again = job.at_edge = false;
+                queue->items[kept++] = job;
+            } else {
+                finish_job(batch, &job);
+            }
+        }
         queue->count = kept;
     }
 }

@@ -76,9 +76,9 @@ typedef struct {
     float time;     // s from now at which to pose the bodies
     float horizon;  // s for which the manifold must last; negative not to look ahead
     int contact;
-    bool again;   // it is to be collided again, at `time`
-    bool at_edge; // it is left for general.h
-    int unused;
+    bool again;     // it is to be collided again, at `time`
+    bool at_edge;   // it is left for general.h
+    int old_points; // that the contact had
 } tb_job;
 typedef TB_ARRAY(tb_job) tb_jobs;
 

@@ -2,18 +2,23 @@
 #include "sim/solve/rolling.h"
 #include "sim/solve/solve.h"
 
+TW_INLINE void load_pull(const tb_batch *batch, tw_constraint *c, bool grounded) {
+    tw_float kicks = tw_length(TW_GATHER(batch->constants, c->bodies_b, half_kick).v);
+    if (!grounded)
+        kicks += tw_length(TW_GATHER(batch->constants, c->bodies_a, half_kick).v);
+    c->most_pull = TB_MOST_PULL * kicks / c->substep;
+}
+
 TW_INLINE void load_bodies(const tb_batch *batch, tw_constraint *c, bool grounded) {
     tw_quad mass_b = TW_GATHER(batch->constants, c->bodies_b, inverse_inertia);
-    tw_float kicks = tw_length(TW_GATHER(batch->constants, c->bodies_b, half_kick).v);
     c->principal_b = mass_b.v;
     c->inverse_mass_b = mass_b.w;
     if (!grounded) {
         tw_quad mass_a = TW_GATHER(batch->constants, c->bodies_a, inverse_inertia);
-        kicks += tw_length(TW_GATHER(batch->constants, c->bodies_a, half_kick).v);
         c->principal_a = mass_a.v;
         c->inverse_mass_a = mass_a.w;
     }
-    c->most_pull = TB_MOST_PULL * kicks / c->substep;
+    load_pull(batch, c, grounded);
 }
 
 static void load_locks(const tb_batch *batch, tw_constraint *c, bool grounded) {
@@ -112,17 +117,26 @@ void tw_share_blocks(tb_batch *batch, tb_task *task) {
         task(batch, (tb_share){0, batch->scratch.blocks.count, 0});
 }
 
+// A block whose manifolds are as they were has only moved.
 static void pack(void *context, tb_share share) {
     tb_batch *batch = context;
     const tb_scratch *scratch = &batch->scratch;
     for (int i = share.first; i < share.end; i++) {
-        const tb_block *block = &scratch->blocks.items[i];
+        tb_block *block = &scratch->blocks.items[i];
+        tw_constraint *c = &tw_constraints(batch)[i];
         const int *slots = scratch->slots.items + (ptrdiff_t)i * TB_LANES;
-        tw_index contacts = tw_take(slots, block->count);
         for (int lane = 0; tw_fetches_ahead(batch) && i + 1 < share.end && lane < block[1].count; lane++)
-            tb_fetch_contact(batch, slots[TB_LANES + lane], sizeof(tb_contact));
-        tw_load_constraint(batch, &tw_constraints(batch)[i], contacts.at, block->grounded);
-        load_impulses(batch, &tw_constraints(batch)[i]);
+            tb_fetch_contact(batch, slots[TB_LANES + lane],
+                             block[1].remade ? sizeof(tb_contact) : offsetof(tb_contact, impulse));
+        if (block->remade) {
+            tw_index contacts = tw_take(slots, block->count);
+            tw_load_constraint(batch, c, contacts.at, block->grounded);
+            block->remade = false;
+        } else {
+            c->start_span = span_at_start(batch, c, TW_GATHER(batch->contacts.items, c->contacts, span).v,
+                                          block->grounded);
+        }
+        load_impulses(batch, c);
     }
 }
 
@@ -132,20 +146,6 @@ void tb_pack_constraints(tb_batch *batch) {
     TB_RESERVE(scratch->constraints, (scratch->blocks.count + TB_MOST_ABREAST) * (long)sizeof(tw_constraint));
     tw_share_blocks(batch, pack);
     scratch->packed = true;
-}
-
-static void reopen(void *context, tb_share share) {
-    const tb_batch *batch = context;
-    for (int i = share.first; i < share.end; i++) {
-        tw_constraint *c = &tw_constraints(batch)[i];
-        c->start_span = span_at_start(batch, c, TW_GATHER(batch->contacts.items, c->contacts, span).v,
-                                      batch->scratch.blocks.items[i].grounded);
-        load_impulses(batch, c);
-    }
-}
-
-void tb_reopen_constraints(tb_batch *batch) {
-    tw_share_blocks(batch, reopen);
 }
 
 static void unpack(void *context, tb_share share) {
@@ -193,6 +193,8 @@ TW_INLINE unsigned refresh_and_test(const tb_batch *batch, tw_constraint *c, boo
     refresh(batch, c, grounded, points);
     if (fetches)
         TW_FETCH(c + 2, contacts, first_half, 1, 2);
+    if (batch->hooks) // whose loads change the kicks
+        load_pull(batch, c, grounded);
     return find_suspects(batch, c, grounded, points);
 }
 

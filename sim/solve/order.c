@@ -86,14 +86,19 @@ static void lay_out_colour(tb_scratch *scratch, int *buckets, partner kind, int 
         TB_PUSH(scratch->blocks, (tb_block){.count = total < lanes ? total : lanes,
                                             .rest_of_colour = (total - 1) / lanes,
                                             .grounded = kind == FIXED,
-                                            .driven = kind == DRIVEN});
+                                            .driven = kind == DRIVEN,
+                                            .remade = true});
 }
 
 void tb_order_contacts(tb_batch *batch, int lanes) {
     tb_scratch *scratch = &batch->scratch;
     for (int w = 0; w < batch->world_count; w++)
-        if (batch->worlds[w].recollided)
+        if (batch->worlds[w].recollided && batch->worlds[w].reshuffled) {
             colour_world(batch, w);
+            batch->worlds[w].reshuffled = scratch->packed = false;
+        }
+    if (scratch->packed)
+        return;
     count_buckets(batch);
     scratch->blocks.count = 0;
     for (partner kind = DYNAMIC; kind < PARTNERS; kind++)

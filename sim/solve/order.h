@@ -8,8 +8,9 @@
 
 #include "sim/batch.h"
 
-// Colours and links the contacts of the worlds that were just collided, then lays out those of all running
-// worlds in scratch.blocks and scratch.slots, `lanes` slots to a block.
+// Colours and links the contacts of the worlds that were just collided and have changed. Unless the old
+// layout still serves, it then lays out those of all running worlds in scratch.blocks and scratch.slots,
+// `lanes` slots to a block.
 void tb_order_contacts(tb_batch *batch, int lanes);
 
 // The contact that follows `contact` in the list of one of its bodies, or -1.

@@ -8,9 +8,6 @@
 void tb_pack_constraints(tb_batch *batch) TB_PER_ISA(tb_pack_constraints);
 void tb_unpack_constraints(tb_batch *batch) TB_PER_ISA(tb_unpack_constraints);
 
-// Takes the last step's constraints into this one, where no contact has changed.
-void tb_reopen_constraints(tb_batch *batch) TB_PER_ISA(tb_reopen_constraints);
-
 // Updates lever arms, gaps and masses, and lists in scratch.suspects the contacts that may be about to
 // hit: those of every world, or only of the worlds that have just been collided again.
 void tb_refresh_constraints(tb_batch *batch, bool only_recollided) TB_PER_ISA(tb_refresh_constraints);
