@@ -1,6 +1,7 @@
 // Lua's library, less what reaches outside, and with our own functions wherever Lua's depend on addresses,
 // the clock or the C library.
 #include "io/script/order.h"
+#include "io/script/patterns.h"
 #include "sim/base/random.h"
 
 #include <lualib.h>
@@ -129,6 +130,26 @@ static int costly_remove(lua_State *state) {
     return call_at_a_cost(state, lua_isnoneornil(state, 2) ? 0 : items_after_place(state));
 }
 
+static int costly_find(lua_State *state) {
+    tb_charge_for_pattern(state, TB_FIND);
+    return call_original(state);
+}
+
+static int costly_match(lua_State *state) {
+    tb_charge_for_pattern(state, TB_MATCH);
+    return call_original(state);
+}
+
+static int costly_gmatch(lua_State *state) {
+    tb_charge_for_pattern(state, TB_GMATCH);
+    return call_original(state);
+}
+
+static int costly_gsub(lua_State *state) {
+    tb_charge_for_pattern(state, TB_GSUB);
+    return call_original(state);
+}
+
 // ---- Opening ----
 
 // Lua's own sort picks its pivots by the clock. Its xpcall would run a handler beyond the limit on
@@ -190,6 +211,10 @@ void tb_open_sandbox(lua_State *state) {
     replace(state, LUA_GNAME, "setmetatable", plain_metatable);
     replace(state, "string", "format", plain_format);
     replace(state, "string", "rep", costly_repeat);
+    replace(state, "string", "find", costly_find);
+    replace(state, "string", "match", costly_match);
+    replace(state, "string", "gmatch", costly_gmatch);
+    replace(state, "string", "gsub", costly_gsub);
     replace(state, "table", "move", costly_move);
     replace(state, "table", "insert", costly_insert);
     replace(state, "table", "remove", costly_remove);

@@ -108,6 +108,13 @@ def test_the_library_is_the_same_in_every_run():
     ("local t = {} while true do table.insert(t, 1, 0) end", "limit of 10000000 instructions"),
     ("table.move({}, 1, 1e12, 2)", "limit of 10000000 instructions"),
     ("local s = (''):rep(1e12)", "limit of 10000000 instructions"),
+    ("local x = ('a'):rep(40):find(('a?'):rep(40) .. ('a'):rep(40))", "limit of 10000000 instructions"),
+    ("local x = ('a'):rep(99):match(('(.-)'):rep(12) .. '%1b')", "limit of 10000000 instructions"),
+    ("for _ in ('a'):rep(99):gmatch(('[%w]*'):rep(12) .. 'b') do end", "limit of 10000000 instructions"),
+    ("local x = ('('):rep(1e6):gsub('%b()', '')", "limit of 10000000 instructions"),
+    ("local x = ('a'):rep(1e6):gsub('', ('%0'):rep(1e6))", "limit of 10000000 instructions"),
+    ("local x = ('a'):rep(2e6):find(('a'):rep(1e6) .. 'b', 1, true)", "limit of 10000000 instructions"),
+    ("local x = ('a'):find('[a')", "malformed pattern"),
     ("coroutine.yield()", "attempt to yield"),
     ("io.open('scene.yaml')", "'io' is not available"),
     ("os.time()", "'os' is not available"),
@@ -185,3 +192,13 @@ def test_an_event_may_have_any_kind_and_name_a_body():
 ])
 def test_a_script_that_would_do_nothing_is_an_error(source, message):
     assert texts(scripted(source, status=1)["failures/message"])[0].startswith("logic.lua:2: " + message)
+
+
+def test_ordinary_patterns_work_on_long_texts():
+    scripted("""
+        local text, words = ("key = (a (b)) 'c'; "):rep(5000), 0
+        for _ in text:gmatch("%f[%w]%w+") do words = words + 1 end
+        assert(words == 20000 and select(2, text:gsub("%b()", "")) == 5000)
+        assert(select(2, text:match("(['])(.-)%1", -9)) == "c" and text:find("'c'", 1, true) == 15)
+        assert(text:match("^%s*(.-)%s*$") == text:sub(1, -2) and not text:find("^[^k]"))
+        return {}""")
