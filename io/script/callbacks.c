@@ -3,6 +3,7 @@
 #include "io/script/library.h"
 #include "sim/checkpoint.h"
 #include "sim/edit.h"
+#include "sim/observe/meetings.h"
 
 #include <string.h>
 
@@ -263,7 +264,7 @@ static void react(const tb_actor *self) {
             run_if_wanted(self,
                           (call){.which = CONTACT_STAY,
                                  .event = {tb_time_of(self), 0, body, other, -1, 0,
-                                           self->batch->position[self->first + body]}},
+                                           tb_center_of_pressure(self->batch, self->world, body, other)}},
                           body, other);
     }
 }

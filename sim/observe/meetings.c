@@ -14,7 +14,7 @@ static bool holds(const tb_pair_keys *keys, tb_pair_key key) {
 }
 
 // `share` is how far through the latest step it happened.
-static void log_meeting(tb_batch *batch, int world, tb_event_kind kind, tb_pair_key key, double share) {
+static tb_event *log_meeting(tb_batch *batch, int world, tb_event_kind kind, tb_pair_key key, double share) {
     int first = world * batch->body_stride, other = (int)(uint32_t)key;
     tb_event *event = tb_log_event(batch, kind, first + (int)(key >> 32));
     event->time = tb_max(event->time - (1 - share) / batch->worlds[world].model->settings.rate, 0);
@@ -22,6 +22,7 @@ static void log_meeting(tb_batch *batch, int world, tb_event_kind kind, tb_pair_
     if (kind == TB_EVENT_OVERLAP_ENTER || kind == TB_EVENT_OVERLAP_EXIT)
         event->point = tb_lerp(batch->earlier[first + other].position,
                                tb_read_body(batch, world, other).frame.position, share);
+    return event;
 }
 
 // The shares of the step at which a body first and last overlaps a sensor body, moving in a straight line.
@@ -161,16 +162,62 @@ static void note_contact(tb_batch *batch, const tb_model *model, int a, int b) {
         TB_PUSH(batch->scratch.found, tb_key_of(b, a));
 }
 
-// How far through the latest step the two first struck each other; its end if they did not.
-static double moment_of_touch(const tb_world *world, tb_pair_key key) {
+static tb_vec3 place_of_point(const tb_batch *batch, const tb_contact *contact,
+                              const tb_contact_point *point) {
+    int a = contact->body_a, b = contact->body_b;
+    tb_vec3 normal = tb_to_vec3(contact->normal);
+    if (point->follows_a == 0)
+        return tb_add_scaled(tb_add(batch->position[b], tb_rotate(tb_to_quat(batch->pose[b].rotation),
+                                                                  tb_to_vec3(point->anchor_b))),
+                             normal, -contact->radius_b);
+    tb_vec3 span = tb_add(tb_to_vec3(contact->span), tb_subtract(tb_to_vec3(batch->stance[b].drift),
+                                                                 tb_to_vec3(batch->stance[a].drift)));
+    return tb_add_scaled(tb_add(tb_subtract(batch->position[b], span),
+                                tb_rotate(tb_to_quat(batch->pose[a].rotation), tb_to_vec3(point->anchor_a))),
+                         normal, contact->radius_a);
+}
+
+// The first impact of the two in the latest step, or NULL.
+static const tb_impact *latest_strike(const tb_world *world, int body, int other) {
     for (int i = 0; i < world->log.impacts.count; i++) {
         const tb_impact *impact = &world->log.impacts.items[i];
         if (impact->last_step == world->step - 1 &&
-            tb_pair_of_bodies(impact->body_a, impact->body_b) ==
-                tb_pair_of_bodies((int)(key >> 32), (int)(uint32_t)key))
-            return tb_clamp(impact->time * world->model->settings.rate - (double)(world->step - 1), 0, 1);
+            tb_pair_of_bodies(impact->body_a, impact->body_b) == tb_pair_of_bodies(body, other))
+            return impact;
     }
-    return 1;
+    return NULL;
+}
+
+tb_vec3 tb_center_of_pressure(const tb_batch *batch, int index, int body, int other) {
+    const double least_weight = 1e-20; // of a point that did not push in the last substep
+    const tb_world *world = &batch->worlds[index];
+    const tb_impact *impact = latest_strike(world, body, other);
+    tb_vec3 center = impact ? impact->point : batch->position[index * batch->body_stride + body];
+    double total = impact ? 1e6 * least_weight : 0;
+    for (int i = 0; i < world->pairs.count; i++) {
+        const tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
+        if (tb_pair_of_bodies(batch->geometry[contact->shape_a].body % batch->body_stride,
+                              contact->body_b % batch->body_stride) != tb_pair_of_bodies(body, other))
+            continue;
+        for (int k = 0; k < contact->point_count; k++) {
+            double weight = tb_max(contact->normal_impulse[k], least_weight);
+            if (contact->points[k].absence != 0)
+                continue;
+            total += weight;
+            center = tb_lerp(center, place_of_point(batch, contact, &contact->points[k]), weight / total);
+        }
+    }
+    return center;
+}
+
+// It begins when the two first struck each other in the step, or else at its end.
+static void log_touch(tb_batch *batch, int index, tb_pair_key key) {
+    const tb_world *world = &batch->worlds[index];
+    int body = (int)(key >> 32), other = (int)(uint32_t)key;
+    const tb_impact *impact = latest_strike(world, body, other);
+    double share = impact ? impact->time * world->model->settings.rate - (double)(world->step - 1) : 1;
+    log_meeting(batch, index, TB_EVENT_CONTACT_BEGIN, key, tb_clamp(share, 0, 1))->point =
+        impact ? impact->point : tb_center_of_pressure(batch, index, body, other);
 }
 
 // Two bodies are in contact in a step if they pushed each other in it.
@@ -195,8 +242,7 @@ static void watch_contacts(tb_batch *batch, int index) {
             log_meeting(batch, index, TB_EVENT_CONTACT_END, world->touching.items[i], 0);
     for (int i = 0; i < found->count; i++)
         if ((!i || found->items[i] != found->items[i - 1]) && !holds(&world->touching, found->items[i]))
-            log_meeting(batch, index, TB_EVENT_CONTACT_BEGIN, found->items[i],
-                        moment_of_touch(world, found->items[i]));
+            log_touch(batch, index, found->items[i]);
     keep_found(batch, &world->touching);
 }
 

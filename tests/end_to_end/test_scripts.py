@@ -202,3 +202,25 @@ def test_ordinary_patterns_work_on_long_texts():
         assert(select(2, text:match("(['])(.-)%1", -9)) == "c" and text:find("'c'", 1, true) == 15)
         assert(text:match("^%s*(.-)%s*$") == text:sub(1, -2) and not text:find("^[^k]"))
         return {}""")
+
+
+@pytest.mark.parametrize("ground, top, point", [
+    ("type: static, shape: {type: plane}", "shape: {type: sphere, radius: 0.5}", [1, 0, 2]),
+    ("type: static, shape: {type: box, size: [9, 1, 9]}, position: [0, -0.5, 0]",
+     "shape: {type: box, size: 1}, center_of_mass: [0.2, 0, 0]", [1.2, 0, 2]),
+    ("type: static, shape: {type: box, size: 0.4}, position: [1.1, -0.2, 2]",
+     "shape: {type: box, size: 1}", [1, 0, 2]),
+    ("type: kinematic, shape: {type: sphere, radius: 1}, position: [1, -1, 2]",
+     "shape: {type: box, size: 1}", [1, 0, 2]),
+])
+def test_a_contact_is_where_the_bodies_press(ground, top, point):
+    scene = f"""
+        duration: 0.4
+        bodies: {{ground: {{{ground}}}, top: {{{top}, position: [1, 0.55, 2]}}}}
+        scripts: [{{file: logic.lua, body: top}}]"""
+    results = scripted("""
+        return {on_contact_enter = function(e) tumble.emit("height", e.point.y) end,
+                on_contact_stay = function(e) for i = 1, 3 do tumble.emit("at", e.point[i]) end end}""",
+                       scene=scene)
+    assert np.allclose(events(results, "at")[-3:], point, atol=5e-3)
+    assert np.allclose(events(results, "height")[0], 0, atol=5e-3)
