@@ -80,8 +80,8 @@ const tb_command TB_EXPORT_COMMAND = {
     .name = "export",
     .operands = "RESULTS",
     .summary = "Write a table as CSV, or a variant as animated glTF.",
-    .details = "The tables are trajectory, impacts, events, energy, momentum, signals, joints\n"
-               "and probes. For glTF, a variant with no trajectory is simulated again.\n\n"
+    .details = "The tables are trajectory, impacts, events, energy, momentum, signals, joints,\n"
+               "probes and prints. For glTF, a variant with no trajectory is simulated again.\n\n"
                "  tumble export toss.h5 --table impacts -o impacts.csv\n"
                "  tumble export toss.h5 --variant 12 -o toss.glb",
     .least_operands = 1,

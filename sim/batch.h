@@ -35,7 +35,7 @@
 #define TB_BATCH_LISTS(X)                                                                                    \
     X(contacts) X(contact_links) X(free_contacts) X(overlaps) X(movers) X(loose_movers) X(joints)
 #define TB_WORLD_LISTS(X)                                                                                    \
-    X(pairs) X(sweep_order) X(overlapping) X(touching) X(log.impacts) X(log.events) X(fault)
+    X(pairs) X(sweep_order) X(overlapping) X(touching) X(log.impacts) X(log.events) X(log.prints) X(fault)
 
 // Running totals in joules. Work still to be booked is held until the step's end, where its sign is known.
 typedef struct {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 const char *const TB_CSV_TABLES[] = {"trajectory", "impacts", "events", "energy", "momentum",
-                                     "signals",    "joints",  "probes", NULL};
+                                     "signals",    "joints",  "probes", "prints", NULL};
 
 enum { NUMBERS_AT_A_TIME = 4 << 20, ROWS_AT_A_TIME = 1 << 16 };
 
@@ -190,7 +190,7 @@ static bool write_table(table *t, long variant) {
                         "'%s' has no %s: the scene has none, or did not record them; 'tumble run %s --set "
                         "record=true -o OTHER.h5' records the defaults",
                         results->path, t->name, results->path);
-    if (tb_equal(t->name, "impacts") || tb_equal(t->name, "events"))
+    if (tb_equal(t->name, "impacts") || tb_equal(t->name, "events") || tb_equal(t->name, "prints"))
         return tb_read_axis(results, "body", true, &t->arena, &t->bodies, t->problems) &&
                tb_read_axis(results, "events/kinds", true, &t->arena, &t->kinds, t->problems) &&
                write_rows(t, variant);

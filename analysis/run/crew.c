@@ -85,6 +85,17 @@ static void take_events(tb_crew *crew, int world) {
     tb_drop_events(log);
 }
 
+// Even from a world that has failed, whose last words may say why.
+static void take_prints(tb_crew *crew, int world) {
+    tb_world_log *log = &crew->batch->worlds[world].log;
+    for (int i = 0; i < log->prints.count; i++) {
+        tb_print_row row = {crew->piece->variants[crew->members[world]], log->prints.items[i].time, ""};
+        memcpy(row.text, log->prints.items[i].text, sizeof row.text);
+        tb_piece_add_row(crew->piece, crew->members[world], TB_PRINT_ROWS, &row, sizeof row);
+    }
+    log->prints.count = 0;
+}
+
 static void halt(tb_crew *crew, int world, tb_stage stage) {
     tb_batch_stop(crew->batch, world);
     crew->stages[world] = stage;
@@ -102,6 +113,7 @@ static void observe(tb_crew *crew) {
     const double *stop = stop_when->length ? tb_machine_run(&crew->monitor->machine, stop_when) : NULL;
     for (int w = 0; w < crew->count; w++) {
         const tb_world *world = &crew->batch->worlds[w];
+        take_prints(crew, w);
         if (crew->stages[w] != TB_RUNNING)
             continue;
         if (world->log.impacts.count)

@@ -22,7 +22,13 @@ typedef struct {
     tb_vec3 point;
 } tb_event_row;
 
-typedef enum { TB_IMPACT_ROWS, TB_EVENT_ROWS, TB_ROW_KINDS } tb_row_kind;
+typedef struct {
+    int64_t variant;
+    double time;
+    char text[TB_LINE_BYTES];
+} tb_print_row;
+
+typedef enum { TB_IMPACT_ROWS, TB_EVENT_ROWS, TB_PRINT_ROWS, TB_ROW_KINDS } tb_row_kind;
 
 // One variant's rows of one table: those that have been spooled, then the latest.
 typedef struct {

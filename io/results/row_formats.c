@@ -18,9 +18,13 @@ static const tb_row_column EVENT_COLUMNS[] = {
     COLUMN(tb_event_row, other, INT32, "1"),   COLUMN(tb_event_row, by, INT32, "1"),
     COLUMN(tb_event_row, value, NUMBER, ""),   COLUMN(tb_event_row, point, VECTOR, "m"),
 };
+static const tb_row_column PRINT_COLUMNS[] = {COLUMN(tb_print_row, variant, INT64, "1"),
+                                              COLUMN(tb_print_row, time, NUMBER, "s"),
+                                              COLUMN(tb_print_row, text, LINE, "")};
 static const tb_row_column FAILURE_COLUMNS[] = {COLUMN(tb_failure_row, variant, INT64, "1"),
                                                 COLUMN(tb_failure_row, message, TEXT, "")};
 
 const tb_row_format TB_IMPACT_FORMAT = FORMAT("impacts", "impact", tb_impact_row, IMPACT_COLUMNS);
 const tb_row_format TB_EVENT_FORMAT = FORMAT("events", "event", tb_event_row, EVENT_COLUMNS);
+const tb_row_format TB_PRINT_FORMAT = FORMAT("prints", "print", tb_print_row, PRINT_COLUMNS);
 const tb_row_format TB_FAILURE_FORMAT = FORMAT("failures", "failure", tb_failure_row, FAILURE_COLUMNS);

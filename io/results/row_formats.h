@@ -10,6 +10,10 @@ typedef struct {
     const char *message;
 } tb_failure_row;
 
-extern const tb_row_format TB_IMPACT_FORMAT, TB_EVENT_FORMAT, TB_FAILURE_FORMAT;
+extern const tb_row_format TB_IMPACT_FORMAT, TB_EVENT_FORMAT, TB_PRINT_FORMAT, TB_FAILURE_FORMAT;
+
+static inline bool tb_may_print(const tb_scene *scene) {
+    return tb_find_name(&scene->event_kinds, "print") >= 0;
+}
 
 #endif

@@ -4,8 +4,8 @@
 
 enum { CHUNK_ROWS = 512, BUFFERED_ROWS = 8 * CHUNK_ROWS };
 
-static const size_t SIZES[] = {sizeof(int64_t), sizeof(int32_t), sizeof(double), 3 * sizeof(double),
-                               sizeof(char *)};
+static const size_t SIZES[] = {sizeof(int64_t),    sizeof(int32_t), sizeof(double),
+                               3 * sizeof(double), sizeof(char *),  sizeof(char *)};
 
 size_t tb_column_size(tb_row_column_type type) {
     return SIZES[type];
@@ -14,7 +14,7 @@ size_t tb_column_size(tb_row_column_type type) {
 hid_t tb_column_type(const tb_hdf *hdf, tb_row_column_type type) {
     return type == TB_INT64_COLUMN   ? H5T_NATIVE_INT64
            : type == TB_INT32_COLUMN ? H5T_NATIVE_INT32
-           : type == TB_TEXT_COLUMN  ? hdf->text_type
+           : type >= TB_TEXT_COLUMN  ? hdf->text_type
                                      : H5T_NATIVE_DOUBLE;
 }
 
@@ -45,8 +45,11 @@ void tb_flush_rows(tb_hdf *hdf, tb_row_table *table) {
     for (int i = 0; i < format->column_count; i++) {
         const tb_row_column *column = &format->columns[i];
         size_t size = SIZES[column->type];
-        for (size_t row = 0; row < table->waiting; row++)
-            memcpy(table->column + row * size, table->buffer + row * format->row_size + column->offset, size);
+        for (size_t row = 0; row < table->waiting; row++) {
+            const unsigned char *cell = table->buffer + row * format->row_size + column->offset;
+            memcpy(table->column + row * size, column->type == TB_LINE_COLUMN ? (const void *)&cell : cell,
+                   size);
+        }
         tb_hdf_extend(hdf, table->datasets[i], table->written + table->waiting);
         tb_hdf_write(hdf, table->datasets[i], tb_column_type(hdf, column->type), table->written,
                      table->waiting, table->column);

@@ -9,7 +9,8 @@ typedef enum {
     TB_INT32_COLUMN,
     TB_NUMBER_COLUMN,
     TB_VECTOR_COLUMN,
-    TB_TEXT_COLUMN
+    TB_TEXT_COLUMN, // a pointer
+    TB_LINE_COLUMN  // a text that the row itself holds, in TB_LINE_BYTES
 } tb_row_column_type;
 
 typedef struct {

@@ -106,12 +106,16 @@ static void refill(shard *s, cursor *c) {
         read_block(s, c->columns[i], tb_column_type(&types, column->type),
                    (block){.row = c->read, .rows = c->held, .items = items, .stride = items}, cells);
         for (size_t row = 0; row < c->held && !s->damaged; row++) {
-            if (column->type == TB_TEXT_COLUMN) {
+            if (column->type >= TB_TEXT_COLUMN) {
                 char *owned = ((char **)cells)[row];
                 ((char **)cells)[row] = tb_format(&c->texts, "%s", owned ? owned : "");
                 H5free_memory(owned);
             }
-            memcpy(c->buffer + row * format->row_size + column->offset, (char *)cells + row * size, size);
+            char *cell = (char *)c->buffer + row * format->row_size + column->offset;
+            if (column->type == TB_LINE_COLUMN)
+                snprintf(cell, TB_LINE_BYTES, "%s", ((char **)cells)[row]);
+            else
+                memcpy(cell, (char *)cells + row * size, size);
         }
         free(cells);
     }
@@ -149,6 +153,8 @@ static shard *open_shard(const tb_layout *layout, const char *path, tb_problems 
     if (layout->scene->recording.impacts)
         s->tables[TB_IMPACT_ROWS] = open_table(s, &TB_IMPACT_FORMAT);
     s->tables[TB_EVENT_ROWS] = open_table(s, &TB_EVENT_FORMAT);
+    if (tb_may_print(layout->scene))
+        s->tables[TB_PRINT_ROWS] = open_table(s, &TB_PRINT_FORMAT);
     s->failures = open_table(s, &TB_FAILURE_FORMAT);
     return s;
 }

@@ -196,6 +196,8 @@ tb_writer *tb_writer_open(const char *path, const tb_layout *layout) {
     w->tables[TB_EVENT_ROWS] = tb_create_row_table(hdf, &TB_EVENT_FORMAT, w->xyz);
     tb_hdf_labelled_axis(hdf, tb_hdf_group(hdf, "events"), "kinds", "", hdf->text_type,
                          layout->scene->event_kinds.list.count, layout->scene->event_kinds.list.items);
+    if (tb_may_print(layout->scene))
+        w->tables[TB_PRINT_ROWS] = tb_create_row_table(hdf, &TB_PRINT_FORMAT, w->xyz);
     w->failures = tb_create_row_table(hdf, &TB_FAILURE_FORMAT, w->xyz);
     return w;
 }

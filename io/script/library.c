@@ -2,6 +2,9 @@
 
 #include "io/schema/script.h"
 #include "io/script/workshop.h"
+#include "io/text/encoding.h"
+
+#include <string.h>
 
 // What each call costs of a script's budget, in instructions.
 enum { COST_OF_A_VALUE = 10, COST_OF_READING = 50, COST_OF_A_JOB = 500, MOST_DEPTH = 16 };
@@ -259,17 +262,46 @@ static int emit(lua_State *state) {
                      lua_isboolean(state, 2) ? lua_toboolean(state, 2) : luaL_optnumber(state, 2, 0), -1);
 }
 
+// Keeps what is whole UTF-8 and fits, with a question mark for any other byte.
+static void copy_line(char line[TB_LINE_BYTES], const char *text, size_t length) {
+    for (size_t at = 0; at < length;) {
+        size_t size = text[at] ? tb_character_length(text + at, length - at) : 0;
+        if (at + (size ? size : 1) >= TB_LINE_BYTES)
+            return;
+        memcpy(line + at, size ? text + at : "?", size ? size : 1);
+        at += size ? size : 1;
+    }
+}
+
+// Its upvalue is `tostring`.
 static int print(lua_State *state) {
-    for (int i = 1; i <= lua_gettop(state); i++)
-        if (lua_isnumber(state, i))
-            return log_event(state, "print", lua_tonumber(state, i), -1);
-    return log_event(state, "print", 0, -1);
+    const tb_interpreter *in = tb_interpreter_of(state);
+    int count = lua_gettop(state), number = 1;
+    while (number <= count && !lua_isnumber(state, number))
+        number++;
+    log_event(state, "print", number <= count ? lua_tonumber(state, number) : 0, -1);
+    luaL_Buffer buffer;
+    luaL_buffinit(state, &buffer);
+    for (int i = 1; i <= count && luaL_bufflen(&buffer) < TB_LINE_BYTES; i++) {
+        luaL_addstring(&buffer, i > 1 ? "\t" : "");
+        lua_pushvalue(state, lua_upvalueindex(1));
+        lua_pushvalue(state, i);
+        lua_call(state, 1, 1);
+        luaL_addvalue(&buffer);
+    }
+    tb_print line = {tb_time_of(in->self), ""};
+    copy_line(line.text, luaL_buffaddr(&buffer), luaL_bufflen(&buffer));
+    if (!in->journal.replaying)
+        TB_PUSH(in->self->batch->worlds[in->self->world].log.prints, line);
+    return 0;
 }
 
 void tb_open_library(lua_State *state) {
     static const luaL_Reg FUNCTIONS[] = {{"get", get},     {"set", set},   {"act", act},
                                          {"probe", probe}, {"emit", emit}, {NULL, NULL}};
-    lua_register(state, "print", print);
+    lua_getglobal(state, "tostring");
+    lua_pushcclosure(state, print, 1);
+    lua_setglobal(state, "print");
     luaL_newlib(state, FUNCTIONS);
     tb_set_body(state, "body", ((const tb_script *)tb_interpreter_of(state)->self->record)->body);
     lua_setglobal(state, "tumble");

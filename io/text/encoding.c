@@ -59,3 +59,18 @@ bool tb_decode(const unsigned char *bytes, size_t size, tb_text *text) {
     text->items[kept] = '\0';
     return true;
 }
+
+size_t tb_character_length(const char *text, size_t size) {
+    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000}; // for each length
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8 || length > size)
+        return bytes[0] < 0x80;
+    uint32_t code = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (bytes[i] >> 6 != 2)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    return code >= LEAST[length] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
+}

@@ -56,11 +56,20 @@ typedef struct {
     tb_vec3 point;
 } tb_event;
 
+enum { TB_LINE_BYTES = 240 }; // with the zero at its end
+
+// What a script has printed.
+typedef struct {
+    double time; // s
+    char text[TB_LINE_BYTES];
+} tb_print;
+
 typedef struct {
     TB_ARRAY(tb_impact) impacts;
     long impacts_taken; // how many have left the front of the array
     TB_ARRAY(tb_event) events;
     int events_told; // to behaviours
+    TB_ARRAY(tb_print) prints;
 } tb_world_log;
 
 // One solved impact of a contact.

@@ -1,5 +1,6 @@
 """Lua scripts."""
 
+import csv
 import textwrap
 
 import numpy as np
@@ -224,3 +225,19 @@ def test_a_contact_is_where_the_bodies_press(ground, top, point):
                        scene=scene)
     assert np.allclose(events(results, "at")[-3:], point, atol=5e-3)
     assert np.allclose(events(results, "height")[0], 0, atol=5e-3)
+
+
+def test_printed_text_is_kept_through_errors_shards_and_export():
+    source = r"""
+        print("gain", tumble.get("gain"), nil, "a\255b")
+        return {start = function() print(("\u{e9}"):rep(200)) assert(tumble.get("gain") == 1) end}"""
+    results = scripted(source, "--sweep", "gain=1,2", status=1)
+    lines = ["gain\t1.0\tnil\ta?b", "\xe9" * 119, "gain\t2.0\tnil\ta?b", "\xe9" * 119]
+    assert texts(results["prints/text"]) == lines and list(results["prints/variant"]) == [0, 0, 1, 1]
+    for part in 0, 1:
+        run(SCENE, "--sweep", "gain=1,2", "--shard", f"{part}/2", status=part, output=f"{part}.h5").close()
+    tumble("merge", "0.h5", "1.h5", "-o", "merged.h5", status=1)
+    tumble("diff", "out.h5", "merged.h5")
+    tumble("export", "merged.h5", "--table", "prints", "-o", "prints.csv")
+    with open("prints.csv", encoding="utf-8") as file:
+        assert [row["text"] for row in csv.DictReader(file)] == lines
