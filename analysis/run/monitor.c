@@ -28,6 +28,7 @@ tb_monitor *tb_monitor_create(const tb_scene *scene, tb_batch *batch) {
         .count_of = tb_allocate((size_t)measures->signals.count, sizeof(int)),
         .cued = tb_allocate(worlds * (size_t)measures->cues.count, sizeof(double)),
         .states = tb_allocate(worlds * (size_t)measures->reducers.count, sizeof(tb_reducer_state)),
+        .state_count = (int)worlds * measures->reducers.count,
     };
     for (int i = 0; i < measures->signals.count; i++)
         if (tb_is_count(&measures->signals.items[i])) {
@@ -45,6 +46,8 @@ void tb_monitor_free(tb_monitor *monitor) {
     free(monitor->counted.items);
     free(monitor->counts);
     free(monitor->count_of);
+    for (int i = 0; i < monitor->state_count; i++)
+        free(monitor->states[i].history.items);
     free(monitor->states);
     free(monitor->cued);
     free(monitor);
@@ -68,11 +71,11 @@ static double steps_ahead(const tb_world *world, const tb_reducer_state *state) 
 // at() reads its signal only on the steps around its time, and first() only until it has its answer.
 static bool wants_this_step(const tb_monitor *monitor, int index) {
     const tb_reducer *reducer = &monitor->scene->measures.reducers.items[index];
-    if (reducer->kind != TB_AT && reducer->kind != TB_FIRST)
+    if (reducer->kind != TB_AT && reducer->kind != TB_FIRST && reducer->kind != TB_AT_FIRST)
         return reducer->kind != TB_INITIAL && reducer->kind != TB_FINAL;
     for (int w = 0; w < monitor->machine.width; w++)
         if (monitor->watched[w] &&
-            (reducer->kind == TB_AT
+            (reducer->kind != TB_FIRST
                  ? fabs(steps_ahead(&monitor->batch->worlds[w], &states_of(monitor, index)[w])) < 1
                  : isnan(tb_monitor_column(monitor, reducer->variable)[w])))
             return true;
@@ -82,7 +85,8 @@ static bool wants_this_step(const tb_monitor *monitor, int index) {
 // Returns the reducer's result so far, which starts as NaN.
 static double reduce(tb_reducer_kind kind, const tb_world *world, tb_reducer_state *state, double result,
                      double value) {
-    double rate = world->model->settings.rate, ahead = kind == TB_AT ? steps_ahead(world, state) : 0;
+    double rate = world->model->settings.rate,
+           ahead = kind == TB_AT || kind == TB_AT_FIRST ? steps_ahead(world, state) : 0;
     switch (kind) {
     case TB_LEAST:
         return isnan(result) || value < result ? value : result;
@@ -94,6 +98,11 @@ static double reduce(tb_reducer_kind kind, const tb_world *world, tb_reducer_sta
         return sqrt((state->sum += value * value) / (double)(world->step + 1));
     case TB_INTEGRAL: // by the trapezoid rule
         return world->step ? (state->sum += (state->previous + value) / 2) / rate : 0;
+    case TB_AT_LATE:
+        state->history.count = (int)world->step;
+        TB_PUSH(state->history, value);
+        return NAN;
+    case TB_AT_FIRST:
     case TB_AT: // up to half a step past the latest counts as the latest, in case the run ends there
         if (ahead >= 0 || ahead <= -1)
             return ahead >= 0 && ahead <= 0.5 ? value : ahead < 0 ? result : NAN;
@@ -103,9 +112,18 @@ static double reduce(tb_reducer_kind kind, const tb_world *world, tb_reducer_sta
     }
 }
 
+static void find_times(tb_monitor *monitor, int index) {
+    const double *times =
+        tb_machine_run(&monitor->machine, &monitor->scene->measures.reducers.items[index].time);
+    for (int w = 0; w < monitor->machine.width; w++)
+        states_of(monitor, index)[w].time = times[w];
+}
+
 static void update_reducers(tb_monitor *monitor) {
     const tb_measures *measures = &monitor->scene->measures;
     for (int i = 0; i < measures->reducers.count; i++) {
+        if (measures->reducers.items[i].kind == TB_AT_FIRST)
+            find_times(monitor, i);
         if (!wants_this_step(monitor, i))
             continue;
         const tb_reducer *reducer = &measures->reducers.items[i];
@@ -123,11 +141,13 @@ static void update_reducers(tb_monitor *monitor) {
 
 static void start_reducer(tb_monitor *monitor, int index) {
     const tb_reducer *reducer = &monitor->scene->measures.reducers.items[index];
-    const double *times = reducer->kind == TB_AT ? tb_machine_run(&monitor->machine, &reducer->time) : NULL;
     for (int w = 0; w < monitor->machine.width; w++) {
-        states_of(monitor, index)[w] = (tb_reducer_state){.time = times ? times[w] : 0};
+        tb_reducer_state *state = &states_of(monitor, index)[w];
+        *state = (tb_reducer_state){.history = {state->history.items, 0, state->history.capacity}};
         tb_monitor_column(monitor, reducer->variable)[w] = NAN;
     }
+    if (reducer->kind == TB_AT)
+        find_times(monitor, index);
     if (reducer->kind == TB_INITIAL)
         assign(monitor, reducer->variable, &reducer->signal);
 }
@@ -203,14 +223,38 @@ void tb_monitor_step(tb_monitor *monitor) {
     cue(monitor);
 }
 
+// As an at() whose time was known would have found it.
+static double look_back(const tb_world *world, const tb_reducer_state *state) {
+    const double *values = state->history.items, last = state->history.count - 1;
+    double place = (double)world->step + steps_ahead(world, state), whole = floor(place);
+    if (!(place >= 0 && place <= last + 0.5))
+        return NAN;
+    const double *before = &values[(int)whole];
+    return place == whole || whole == last ? *before
+                                           : before[1] + (before[1] - *before) * (place - whole - 1);
+}
+
+static void finish_reducer(tb_monitor *monitor, int index) {
+    const tb_reducer *reducer = &monitor->scene->measures.reducers.items[index];
+    if (reducer->kind == TB_FINAL)
+        assign(monitor, reducer->variable, &reducer->signal);
+    if (reducer->kind != TB_AT_LATE)
+        return;
+    find_times(monitor, index);
+    for (int w = 0; w < monitor->machine.width; w++)
+        tb_monitor_column(monitor, reducer->variable)[w] =
+            look_back(&monitor->batch->worlds[w], &states_of(monitor, index)[w]);
+}
+
 void tb_monitor_finish(tb_monitor *monitor) {
     const tb_measures *measures = &monitor->scene->measures;
     watch_all(monitor);
-    for (int i = 0; i < measures->reducers.count; i++)
-        if (measures->reducers.items[i].kind == TB_FINAL)
-            assign(monitor, measures->reducers.items[i].variable, &measures->reducers.items[i].signal);
+    int reducer = 0;
     for (int i = 0; i < measures->metrics.count; i++) {
         const tb_metric *metric = &measures->metrics.items[i];
+        while (reducer < measures->reducers.count &&
+               measures->reducers.items[reducer].variable < metric->variable)
+            finish_reducer(monitor, reducer++);
         if (metric->program.length)
             assign(monitor, metric->variable, &metric->program);
         double *values = tb_monitor_column(monitor, metric->variable);
@@ -218,4 +262,6 @@ void tb_monitor_finish(tb_monitor *monitor) {
             values[w] =
                 monitor->watched[w] && !isnan(values[w]) ? values[w] : NAN; // one NaN, whatever the CPU made
     }
+    while (reducer < measures->reducers.count)
+        finish_reducer(monitor, reducer++);
 }

@@ -8,7 +8,8 @@
 typedef struct {
     double previous; // the signal at the step before
     double sum;
-    double time; // of an at()
+    double time;        // of an at()
+    tb_doubles history; // the signal at each step, for one whose time comes late
 } tb_reducer_state;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     double *counts;     // so far, for each of those in each world
     int *count_of;      // for each signal, its place among the counted
     tb_reducer_state *states;
+    int state_count;
     double *cued; // a column for each cue
 } tb_monitor;
 

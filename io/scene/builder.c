@@ -181,7 +181,7 @@ static bool build_other_world(tb_builder *builder, const tb_world_template *from
     for (int i = 0; i < TB_COUNT(SHARED); i++)
         if (differs[i] && tb_lookup(from->form.node, SHARED[i]))
             return tb_refuse(builder, &from->form, SHARED[i],
-                             "one that differs from the root world's is not supported yet");
+                             "all worlds step together; set this in 'world', or give this one a 'slow_time'");
     set_settings(settings, spec, from);
     return true;
 }

@@ -54,10 +54,39 @@ static bool needs_the_end(const tb_measures *measures, const tb_program *program
                 measures->reducers.items[k].kind != TB_INITIAL)
                 return true;
         for (int k = 0; variable && k < measures->metrics.count; k++)
-            if (measures->metrics.items[k].variable == variable)
-                return !measures->metrics.items[k].early;
+            if (measures->metrics.items[k].variable == variable && !measures->metrics.items[k].early)
+                return true;
     }
     return false;
+}
+
+// The variable that a program merely reads, or 0.
+static int lone_variable(const tb_program *program) {
+    return program->length == 1 && program->code[0].opcode == TB_OP_VARIABLE ? program->code[0].index : 0;
+}
+
+// Finds which kind of at() has this time. A metric that just names another value is looked through.
+static tb_reducer_kind kind_of_at(const tb_measures *measures, tb_program *time) {
+    if (!needs_the_end(measures, time))
+        return TB_AT;
+    for (int k = measures->metrics.count - 1; k >= 0; k--) {
+        const tb_metric *metric = &measures->metrics.items[k];
+        if (metric->variable == lone_variable(time) && lone_variable(&metric->program))
+            *time = metric->program;
+    }
+    for (int k = 0; k < measures->reducers.count; k++)
+        if (measures->reducers.items[k].variable == lone_variable(time) &&
+            measures->reducers.items[k].kind == TB_FIRST)
+            return TB_AT_FIRST;
+    return TB_AT_LATE;
+}
+
+static void refuse_for_sweep(const tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *syntax,
+                             const char *name) {
+    tb_compile_error(
+        compiler, syntax,
+        "%s differs between variants%s; put it inside mean, min, max, std, share or quantile", name,
+        scope->in_expectation ? ", but a line that uses an overall figure is checked only once" : "");
 }
 
 static void compile_reducer(tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *call,
@@ -75,10 +104,7 @@ static void compile_reducer(tb_measure_scope *scope, tb_compiler *compiler, cons
     tb_reducer reducer = {.kind = kind};
     if (kind == TB_AT) {
         reducer.time = compile_at(scope, compiler, TB_EACH_VARIANT, call->operands.items[0], dimension);
-        if (needs_the_end(&scene->measures, &reducer.time)) {
-            tb_compile_error(compiler, call, "the time of at() must be known before the run");
-            return;
-        }
+        reducer.kind = kind_of_at(&scene->measures, &reducer.time);
     }
     reducer.signal =
         compile_at(scope, compiler, TB_EACH_STEP, call->operands.items[arguments - 1], dimension);
@@ -123,10 +149,7 @@ static bool compile_call(tb_measure_scope *scope, tb_compiler *compiler, const t
     else if (scope->level != TB_WHOLE_SWEEP && reducer >= 0)
         compile_reducer(scope, compiler, call, reducer, dimension);
     else if (reducer >= 0)
-        tb_compile_error(
-            compiler, call,
-            "%s() differs between variants; put it inside mean, min, max, std, share or quantile",
-            call->name);
+        refuse_for_sweep(scope, compiler, call, tb_format(compiler->arena, "%s()", call->name));
     else if (statistic >= 0)
         tb_compile_error(compiler, call, "%s() is a figure across the variants, and belongs in 'overall'",
                          call->name);
@@ -161,20 +184,18 @@ static void compile_value(tb_measure_scope *scope, tb_compiler *compiler, const 
         tb_emit_constant(compiler, scene->extent.first_values[variable]);
     else if (!scope->fixed && scope->level != TB_WHOLE_SWEEP)
         tb_emit_load(compiler, TB_OP_VARIABLE, variable);
+    else if (scope->fixed)
+        tb_compile_error(compiler, syntax, "'%s' differs between variants; this must be the same in all",
+                         syntax->name);
     else
-        tb_compile_error(compiler, syntax, "'%s' differs between variants; %s", syntax->name,
-                         scope->fixed ? "this must be the same in all"
-                                      : "put it inside mean, min, max, std, share or quantile");
+        refuse_for_sweep(scope, compiler, syntax, tb_format(compiler->arena, "'%s'", syntax->name));
 }
 
 static void compile_metric(tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *syntax,
                            const tb_metric *metric, tb_dimension *dimension) {
     *dimension = metric->dimension;
     if (scope->level == TB_WHOLE_SWEEP)
-        tb_compile_error(
-            compiler, syntax,
-            "'%s' differs between variants; put it inside mean, min, max, std, share or quantile",
-            metric->name);
+        refuse_for_sweep(scope, compiler, syntax, tb_format(compiler->arena, "'%s'", metric->name));
     else if (scope->level == TB_EACH_STEP && !metric->early)
         tb_compile_error(compiler, syntax,
                          "'%s' is only known when the run is over, so it cannot be used at each step",

@@ -106,6 +106,7 @@ static void read_expectation(tb_scene *scene, const tb_node *node, tb_problems *
     tb_expectation expectation = {.text = node->text, .overall = tb_is_overall(scene, syntax)};
     tb_measure_scope scope =
         tb_make_measure_scope(scene, expectation.overall ? TB_WHOLE_SWEEP : TB_EACH_VARIANT);
+    scope.in_expectation = true;
     expectation.condition = tb_compile_measure(&scope, node, "expect", problems).program;
     TB_ARENA_PUSH(&scene->arena, scene->measures.expectations, expectation);
 }

@@ -15,13 +15,15 @@ typedef enum {
     TB_RMS,
     TB_INTEGRAL,
     TB_AT,
-    TB_FIRST
+    TB_FIRST,
+    TB_AT_FIRST, // an at() whose time is the result of a first()
+    TB_AT_LATE   // one whose time is known only at the end
 } tb_reducer_kind;
 
 typedef struct {
     tb_reducer_kind kind;
     tb_program signal;
-    tb_program time; // for TB_AT
+    tb_program time; // for the kinds of at()
     int variable;
 } tb_reducer;
 
@@ -117,7 +119,8 @@ typedef struct {
     const char *counters[TB_MOST_COUNTERS];
     double counts[TB_MOST_COUNTERS];
     int counter_count;
-    bool has_status;                    // the variant is over, and its expectations are checked
+    bool has_status; // the variant is over, and its expectations are checked
+    bool in_expectation;
     bool fixed;                         // parameters must be the same in every variant, and become constants
     bool *met_varying;                  // if not NULL, it is set by one that is not
     const struct tb_copy_binding *copy; // within sum() and the like: which copy a repeated name stands for

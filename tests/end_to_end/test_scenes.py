@@ -87,6 +87,13 @@ METRICS = {
     "max(touching(ball, floor) + inside(ball, floor) + penetration + at_rest + ball.tilt)": 0,
     "final(ball.face_up)": 2,
     "m0 * 2 + duration": 3.2,
+    "at(first(ball.y < 1), ball.speed)": 9.81 * 17 / 60,
+    "at(m8, ball.speed)": 9.81 * 17 / 60,
+    "at(m9, t)": np.nan,
+    "at(m8 - 0.105, ball.speed)": 9.81 * (17 / 60 - 0.105),
+    "at(m0 * 0 + final(t), ball.speed)": 4.905,
+    "at(m8 + 1, t)": np.nan,
+    "at(at(final(t) / 2, t) / 2, t)": 0.125,
 }
 
 

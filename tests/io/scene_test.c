@@ -28,6 +28,7 @@ static const struct {
     {ONE "metrics: {m: final(b.sped)}", 2, "did you mean 'speed'?"},
     {ONE "metrics: {m: max(final(b.y))}", 2, "only known when the run is over"},
     {ONE "metrics: {m: final(b.y)}\noverall: {o: m}", 3, "differs between variants"},
+    {ONE "overall: {o: mean(final(b.y))}\nexpect: [final(b.y) < o]", 3, "checked only once"},
     {ONE "sweep: {bodies.b.mass: [1, 2, -3]}", 2, "above 0, not -3, in variant 2"},
     {ONE "sweep: {bodies.b.mas: [1]}", 2, "did you mean 'mass'?"},
     {ONE "sweep: {record.rate: [1]}", 2, "cannot be swept"},
