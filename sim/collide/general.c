@@ -40,8 +40,14 @@ static int add_fourth(const tb_touch_point *first, const tb_touch_point *end, do
 // Returns how many.
 static int reduce(const tb_collide_scratch *scratch, int touch, double tolerance, double size, double margin,
                   const tb_touch_point *kept[TB_MAX_POINTS]) {
-    const tb_touch_point *first = scratch->touch_points.items,
-                         *end = first ? first + scratch->touch_points.count : NULL;
+    if (touch < 0)
+        return 0;
+    const tb_touch_point *first = scratch->touch_points.items + scratch->touches.items[touch].first,
+                         *end = scratch->touch_points.items + scratch->touches.items[touch].end;
+    if (end == first + 1) {
+        kept[0] = first;
+        return 1;
+    }
     tb_vec3 slant = tb_scale((tb_vec3){1, 0.45, 0.7}, 0.1 * tolerance / size);
     kept[0] = kept[1] = kept[2] = kept[3] = NULL;
     for (const tb_touch_point *p = first; p < end; p++)
@@ -56,10 +62,12 @@ static int reduce(const tb_collide_scratch *scratch, int touch, double tolerance
     for (int pass = 1; pass < TB_MAX_POINTS && (pass == 1 || count > 1); pass++) {
         double best = near;
         for (const tb_touch_point *p = first; p < end; p++) {
+            if (p->touch != touch || p == kept[0])
+                continue;
             tb_vec3 offset = tb_cross(normal, tb_subtract(p->b.at, kept[0]->b.at));
             double score = pass == 1 ? tb_length(offset) : (pass == 2 ? 1 : -1) * tb_dot(across, offset);
             score *= 1 - fade * (p->gap - kept[0]->gap);
-            if (p->touch == touch && score > best) {
+            if (score > best) {
                 best = score;
                 kept[count] = p;
             }
@@ -85,6 +93,8 @@ static void carry_impulses(tb_contact *contact, const tb_contact_point *points, 
     float carried[TB_MAX_POINTS] = {0};
     bool pressed = false;
     for (int k = 0; k < TB_MAX_POINTS && count > 0; k++) {
+        if (!(contact->normal_impulse[k] > 0))
+            continue;
         tb_vec3 anchors[TB_MAX_POINTS];
         int nearest = 0;
         for (int i = 0; i < count; i++) {
@@ -93,7 +103,7 @@ static void carry_impulses(tb_contact *contact, const tb_contact_point *points, 
                 tb_dot(anchors[i], anchors[i]) < tb_dot(anchors[nearest], anchors[nearest]) ? i : nearest;
         }
         carried[nearest] += contact->normal_impulse[k];
-        pressed |= contact->normal_impulse[k] > 0;
+        pressed = true;
     }
     memcpy(contact->normal_impulse, carried, sizeof carried);
     if (!pressed) {

@@ -57,6 +57,9 @@ static void load_side(const tb_batch *batch, const tb_contact *contact, int shap
         s->collider.axes[1] = batch->plane_normal[shape];
     s->velocity = tb_to_vec3(batch->motion[body].velocity);
     s->spin = tb_to_vec3(batch->motion[body].spin);
+    s->acceleration = TB_ZERO;
+    if (!tb_is_pushed(batch, body))
+        return;
     // As tw_load_forecast.
     tb_vec3 gravity = tb_to_vec3(batch->constants[body].half_kick),
             kick = tb_add(gravity, tb_to_vec3(batch->carry[body].support));
@@ -177,9 +180,14 @@ static int touch_for(tb_collide_scratch *scratch, const tb_patch *patch) {
            tb_dot(scratch->touches.items[index].normal, patch->normal) < SAME_NORMAL)
         index++;
     if (index == scratch->touches.count)
-        TB_PUSH(scratch->touches, (tb_touch){patch->normal, patch->gap});
-    else if (patch->gap < scratch->touches.items[index].gap)
-        scratch->touches.items[index] = (tb_touch){patch->normal, patch->gap};
+        TB_PUSH(scratch->touches,
+                (tb_touch){patch->normal, patch->gap, .first = scratch->touch_points.count});
+    tb_touch *touch = &scratch->touches.items[index];
+    if (patch->gap < touch->gap) {
+        touch->normal = patch->normal;
+        touch->gap = patch->gap;
+    }
+    touch->end = scratch->touch_points.count + patch->count;
     return index;
 }
 
@@ -187,7 +195,7 @@ static void record(const meeting *m, const tb_patch *patch) {
     tb_collide_scratch *scratch = &m->batch->scratch.collide;
     int touch = touch_for(scratch, patch);
     bool grounded = m->contact->body_a == m->batch->ground;
-    tb_vec3 normal = patch->normal;
+    tb_vec3 normal = patch->normal, outward_b = tb_unrotate(m->b.then.rotation, tb_negate(normal));
     for (const tb_patch_point *spot = patch->spots; spot < patch->spots + patch->count; spot++) {
         tb_vec3 on_a = tb_add_scaled(spot->on_b, normal, -spot->gap);
         on_a = tb_add_scaled(on_a, normal, lead_of(m, on_a, normal));
@@ -196,7 +204,7 @@ static void record(const meeting *m, const tb_patch *patch) {
             .follows_a = spot->follows_a,
             .gap = tb_dot(normal, tb_subtract(spot->on_b, on_a)),
             .a = {on_a, normal, m->a.collider.shape->radius},
-            .b = {tb_to_local(m->b.then, spot->on_b), tb_unrotate(m->b.then.rotation, tb_negate(normal)),
+            .b = {tb_to_local(m->b.then, spot->on_b), outward_b,
                   rolling_radius(&m->b.collider, spot->on_b, tb_negate(normal))},
         };
         if (!grounded)

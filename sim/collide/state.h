@@ -86,6 +86,7 @@ typedef TB_ARRAY(tb_job) tb_jobs;
 typedef struct {
     tb_vec3 normal;
     double gap;
+    int first, end; // its points are among these of the touch points
 } tb_touch;
 
 // In the body's principal frame, or for the ground as the solver sees it.
