@@ -171,7 +171,7 @@ LOOP_TEST(it_pushes_a_low_box_that_is_light_and_climbs_one_that_is_heavy, 2) {
 TEST(it_does_not_crush_a_plank_that_it_falls_with) {
     simulation s =
         start(FLOOR "  me: {" CAPSULE ", position: [0, 5.95, 0], character: true}\n  plank: {shape: {type: "
-                                      "box, size: [4, 0.1, 4]}, mass: 20, position: [0, 5, 0]}");
+                    "box, size: [4, 0.1, 4]}, mass: 20, position: [0, 5, 0]}");
     for (; now(&s) < 2; step(&s))
         ASSERT_NEAR(place_of(&s).y - body(&s, "plank").center.y, 0.95, 1e-3);
     ASSERT_NEAR(energy(&s, TB_ENERGY_solver_gain), 0, 0.01);
