@@ -4,7 +4,14 @@
 
 #include "sim/joint/pack.h"
 
-#define TW_EACH_ROW(i, count) _Pragma("GCC unroll 6") for (int i = 0; (i) < (count); (i)++)
+// Clang unrolls these loops unasked, and is very slow to compile them if it is asked.
+#ifdef __clang__
+#define TW_UNROLL(times)
+#else
+#define TW_UNROLL(times) _Pragma(TW_TEXT(GCC unroll times))
+#endif
+
+#define TW_EACH_ROW(i, count) TW_UNROLL(6) for (int i = 0; (i) < (count); (i)++)
 
 #define TW_EACH_LINK(link, joint)                                                                            \
     tw_joint *joint = pack->joints;                                                                          \

@@ -14,7 +14,7 @@
      : (panel)->form <= TB_SLIDER_ROWS ? function(5, (panel)->below.count, panel, __VA_ARGS__)               \
                                        : function(1, (panel)->below.count, panel, __VA_ARGS__))
 
-#define EACH_BELOW(i, count) _Pragma("GCC unroll 3") for (int i = 0; (i) < (count); (i)++)
+#define EACH_BELOW(i, count) TW_UNROLL(3) for (int i = 0; (i) < (count); (i)++)
 
 TW_INLINE tw_float sum_of_products(const tw_float *a, const tw_float *b, int size) {
     tw_float sum = -tw_zero();
