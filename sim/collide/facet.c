@@ -36,23 +36,27 @@ static inline void add_spot(clipping *c, tb_vec3 on_core, double gap, bool follo
     c->doubtful |= gap < -TB_DEEP * c->f->near.tolerance;
 }
 
-static bool is_over_neighbour(const tb_facet *f, int edge, tb_vec3 point) {
-    tb_vec3 from = f->beyond[edge], offset = tb_cross(f->up, tb_subtract(point, from));
-    return tb_dot(offset, tb_subtract(f->corners[edge], from)) *
-               tb_dot(offset, tb_subtract(f->corners[(edge + 1) % 3], from)) <=
-           0;
+bool tb_is_over_neighbour(const tb_facet *f, int edge, tb_vec3 point) {
+    tb_vec3 from = f->beyond[edge], offset = tb_subtract(point, from), across = tb_cross(f->up, offset);
+    return tb_dot(offset, f->outward[edge]) <= 0 &&
+           tb_dot(across, tb_subtract(f->corners[edge], from)) *
+                   tb_dot(across, tb_subtract(f->corners[(edge + 1) % 3], from)) <=
+               0;
 }
 
-// A face goes on a little way under the other side of a valley. A corner that comes along that side lies
-// slightly within it, and so reaches the face before it is over it.
+// A face goes on under a neighbour that is level or rises, for the corners that may come across before the
+// contacts are made again. One that comes along that neighbour lies slightly within it, and so reaches the
+// face before it is over it.
 static inline void add_corner(clipping *c, const measured *p) {
     const tb_facet *f = c->f;
+    double gap = p->height - f->b->shape->radius,
+           reach = gap > 0 ? f->near.margin : TB_SEAM_WIDTH * f->near.tolerance;
     for (int k = 0; k < 3; k++)
         if (p->beyond[k] > c->slack &&
-            (f->folds[k] != TB_VALLEY || p->beyond[k] > TB_SEAM_WIDTH * f->near.tolerance ||
-             !is_over_neighbour(f, k, tb_add_scaled(p->at, c->patch->normal, -p->height))))
+            (f->folds[k] > TB_VALLEY || p->beyond[k] > reach ||
+             !tb_is_over_neighbour(f, k, tb_add_scaled(p->at, c->patch->normal, -p->height))))
             return;
-    add_spot(c, p->at, p->height - f->b->shape->radius, false);
+    add_spot(c, p->at, gap, false);
 }
 
 // Between its corners, an edge of b can touch only a ridge.

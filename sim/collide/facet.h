@@ -27,6 +27,9 @@ typedef struct {
     double gap;
 } tb_approach;
 
+// Whether a point that is beyond an edge lies over or under the triangle there.
+bool tb_is_over_neighbour(const tb_facet *f, int edge, tb_vec3 point);
+
 // Adds to an empty patch the points of b that lie over the facet along the approach. `at_peak` says that its
 // lowest point is over a corner. Returns false if they show an overlap that is deep or may not be real.
 bool tb_clip_to_facet(const tb_facet *f, const tb_approach *best, bool at_peak, tb_patch *patch);

@@ -18,7 +18,8 @@ static tb_vec3 vertex_of(const tb_facet *f, int index) {
 }
 
 // Returns false if b is on the other side of the mesh than it seems. Under a ridge lies a valley, so a b that
-// is beyond a valley and behind its other face is really over the ridge, where that face will find it.
+// is just behind a valley's other face is really over the ridge, where that face will find it. Farther off,
+// that face's plane says nothing of the mesh.
 static bool find_folds(tb_facet *f, double side) {
     const tb_border *border = &f->a->shape->mesh->borders[f->a->triangle];
     tb_vec3 scale = f->a->shape->scale;
@@ -37,7 +38,9 @@ static bool find_folds(tb_facet *f, double side) {
             continue;
         f->falls[k] = drop / run;
         f->folds[k] = f->falls[k] > LEVEL ? TB_RIDGE : f->falls[k] < -LEVEL ? TB_VALLEY : TB_FLAT;
-        if (f->folds[k] == TB_VALLEY && tb_dot(center, tb_add_scaled(f->up, f->outward[k], f->falls[k])) < 0)
+        if (f->folds[k] == TB_VALLEY &&
+            tb_dot(center, tb_add_scaled(f->up, f->outward[k], f->falls[k])) < 0 &&
+            tb_is_over_neighbour(f, k, f->b->center))
             return false;
     }
     return true;

@@ -54,10 +54,11 @@ static tb_parting nearest_triangle(tb_collider *ground, const tb_collider *solid
     return best;
 }
 
-LOOP_TEST(the_nearest_point_on_a_bumpy_mesh_has_its_true_gap_and_normal, 7) {
+// The last is a plank that lies on one edge across several hills.
+LOOP_TEST(the_nearest_point_on_a_bumpy_mesh_has_its_true_gap_and_normal, 8) {
     static const tb_shape_type TYPES[] = {TB_BOX,  TB_CAPSULE,   TB_SPHERE, TB_CYLINDER,
-                                          TB_CONE, TB_ELLIPSOID, TB_HULL};
-    enum { TRIALS = 150 };
+                                          TB_CONE, TB_ELLIPSOID, TB_HULL,   TB_BOX};
+    enum { TRIALS = 150, PLANK = 7 };
     uint64_t seed = (uint64_t)_i;
     int declined = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -66,7 +67,13 @@ LOOP_TEST(the_nearest_point_on_a_bumpy_mesh_has_its_true_gap_and_normal, 7) {
         tb_collider ground = tb_collider_of(&mesh, (tb_transform){.rotation = TB_NO_ROTATION});
         double side = trial % 2 ? 1 : -1, height = draw(&seed, 0, 2e-4);
         tb_vec3 place = {draw(&seed, -0.5, 0.5), side, draw(&seed, -0.5, 0.5)};
-        tb_collider solid = tb_collider_of(&shape, (tb_transform){place, draw_rotation(&seed)});
+        tb_quat rotation = draw_rotation(&seed);
+        if (_i == PLANK) {
+            shape.half = (tb_vec3){1, 0.02, 0.1};
+            rotation =
+                tb_compose(tb_axis_angle(tb_axis(1), draw(&seed, 0, TB_PI)), tb_axis_angle(tb_axis(0), 0.4));
+        }
+        tb_collider solid = tb_collider_of(&shape, (tb_transform){place, rotation});
         tb_parting exact = nearest_triangle(&ground, &solid);
         for (; exact.gap > height + 1e-6; exact = nearest_triangle(&ground, &solid))
             solid.center.y -= side * (exact.gap - height);
@@ -79,15 +86,18 @@ LOOP_TEST(the_nearest_point_on_a_bumpy_mesh_has_its_true_gap_and_normal, 7) {
             tb_choose_triangle(&ground, i);
             bool found = tb_find_relief_patch(&ground, &solid, NEAR, &memory, &patch, &lead);
             whole &= found;
-            if (found && patch.gap < best.gap)
+            if (!found) {
+                tb_parting parting = tb_part_convex(&ground, &solid, NEAR.margin);
+                patch = (tb_patch){.normal = parting.normal, .gap = parting.gap};
+            }
+            if (patch.gap < best.gap)
                 best = patch;
         }
         declined += !whole;
-        if (whole) {
-            ASSERT_NEAR(best.gap, exact.gap, 0.25 * NEAR.tolerance);
-            ASSERT_NEAR(tb_length(tb_cross(best.normal, exact.normal)), 0, 0.02);
-        }
+        ASSERT_NEAR(best.gap, exact.gap, 0.25 * NEAR.tolerance);
+        ASSERT_NEAR(tb_length(tb_cross(best.normal, exact.normal)), 0, 0.02);
         tb_arena_free(&arena);
     }
-    ck_assert_int_lt(declined, TRIALS / 10);
+    if (_i != PLANK)
+        ck_assert_int_lt(declined, TRIALS / 10);
 }
