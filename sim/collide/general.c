@@ -250,7 +250,9 @@ static void follow_spin(tb_batch *batch, int shape, bool is_a) {
         return;
     for (int i = 0; i < scratch->touch_points.count; i++) {
         const tb_touch_point *point = &scratch->touch_points.items[i];
-        if ((is_a ? point->a : point->b).radius <= geometry->radius)
+        // A contact has one radius, and a cone has another at each place along its side.
+        bool several = geometry->type == TB_CONE && i > 0 && point[-1].touch == point->touch;
+        if (several || (is_a ? point->a : point->b).radius <= geometry->radius)
             tb_whirl_shape(batch, shape);
     }
 }

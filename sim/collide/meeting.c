@@ -92,6 +92,24 @@ static tb_vec3 velocity_at(const side *s, tb_vec3 point, double time) {
                   tb_cross(s->spin, tb_subtract(point, s->then.position)));
 }
 
+// The radius of the ball that a point of a shape can roll as. For a solid of revolution that ball is centred
+// on the axis, so that turning about the axis leaves it in place.
+static double rolling_radius(const tb_collider *collider, tb_vec3 point, tb_vec3 outward) {
+    const tb_shape *shape = collider->shape;
+    if (shape->type < TB_CYLINDER || shape->type > TB_ELLIPSOID || shape->half.x != shape->half.z)
+        return shape->radius;
+    tb_vec3 radial = tb_subtract(point, collider->center);
+    radial = tb_add_scaled(radial, collider->axes[1], -tb_dot(radial, collider->axes[1]));
+    double length = tb_length(radial), along = tb_dot(radial, outward);
+    return along > 0.7 * length ? length * length / along : shape->radius;
+}
+
+// The acceleration with which a point of the surface draws back as its body turns.
+static double swerve_of(const side *s, tb_vec3 point, tb_vec3 outward) {
+    tb_vec3 anchor = tb_add_scaled(point, outward, -rolling_radius(&s->collider, point, outward));
+    return -tb_dot(outward, tb_cross(s->spin, tb_cross(s->spin, tb_subtract(anchor, s->then.position))));
+}
+
 // How long until a point touches. `real` is cleared if, followed back to the start, it would show an overlap
 // that was never there.
 static double time_for_spot(const meeting *m, tb_vec3 normal, const tb_patch_point *spot, bool *real) {
@@ -100,7 +118,11 @@ static double time_for_spot(const meeting *m, tb_vec3 normal, const tb_patch_poi
     double approach = tb_dot(normal, tb_subtract(velocity_at(&m->a, spot->on_b, m->time),
                                                  velocity_at(&m->b, spot->on_b, m->time)));
     double square = approach * approach + 2 * pull * spot->gap;
-    *real = spot->gap + (approach - 0.5 * pull * elapsed) * elapsed >= 0;
+    double before = spot->gap + (approach - 0.5 * pull * elapsed) * elapsed;
+    *real = before >= 0 || before + 0.5 * elapsed * elapsed *
+                                        (swerve_of(&m->a, spot->on_b, normal) +
+                                         swerve_of(&m->b, spot->on_b, tb_negate(normal))) >=
+                               0;
     return square >= 0 && approach + sqrt(square) > 0 ? 2 * spot->gap / (approach + sqrt(square)) : INFINITY;
 }
 
@@ -137,18 +159,6 @@ static void smooth(const meeting *m, tb_patch *patch) {
                            tb_attach(frame, place_in_body(batch, shape)));
     }
     tb_smooth_seam(&m->a.collider, &m->b.collider, colliders->items, colliders->count, m->near, patch);
-}
-
-// The radius of the ball that a point of a shape can roll as. For a solid of revolution that ball is centred
-// on the axis, so that turning about the axis leaves it in place.
-static double rolling_radius(const tb_collider *collider, tb_vec3 point, tb_vec3 outward) {
-    const tb_shape *shape = collider->shape;
-    if (shape->type < TB_CYLINDER || shape->type > TB_ELLIPSOID || shape->half.x != shape->half.z)
-        return shape->radius;
-    tb_vec3 radial = tb_subtract(point, collider->center);
-    radial = tb_add_scaled(radial, collider->axes[1], -tb_dot(radial, collider->axes[1]));
-    double length = tb_length(radial), along = tb_dot(radial, outward);
-    return along > 0.7 * length ? length * length / along : shape->radius;
 }
 
 // The solver takes a fixed surface to be still, and pushes out a steady share of an overlap in each substep.
@@ -263,9 +273,8 @@ static bool meet_relief(meeting *m) {
         if (!tb_find_relief_patch(&m->a.collider, &m->b.collider, m->near, &m->relief, &patch, &lead))
             return false;
         bool real = false, waits = lead.gap > 0.1 * m->near.tolerance && lead.gap <= m->near.margin;
-        time += patch.count ? time_to_touch(m, &patch)
-                : waits     ? time_for_spot(m, patch.normal, &lead, &real)
-                            : INFINITY;
+        time += tb_min(patch.count ? time_to_touch(m, &patch) : INFINITY,
+                       waits ? time_for_spot(m, patch.normal, &lead, &real) : INFINITY);
     }
     if (m->neighbours->count > 1)
         smooth(m, &patch);

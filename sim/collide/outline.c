@@ -101,8 +101,7 @@ static void hull_outline(const tb_collider *collider, tb_vec3 direction, tb_outl
     outline->normal = tb_out_of_collider(collider, tb_hull_normal(shape, face));
 }
 
-// A polygon that is seen edge on leaves its most level leading edge.
-static void keep_leading_edge(tb_outline *outline, tb_vec3 direction) {
+void tb_keep_leading_edge(tb_outline *outline, tb_vec3 direction) {
     int count = outline->count, top = tb_farthest(outline->corners, count, direction);
     tb_vec3 peak = outline->corners[top], next = outline->corners[(top + 1) % count],
             previous = outline->corners[(top + count - 1) % count];
@@ -138,6 +137,6 @@ void tb_find_outline(const tb_collider *collider, tb_vec3 direction, tb_outline 
     default:
         outline->corners[outline->count++] = tb_support(collider, direction);
     }
-    if (outline->count > 2 && fabs(tb_dot(outline->normal, direction)) < 0.1)
-        keep_leading_edge(outline, direction);
+    if (outline->count > 2 && fabs(tb_dot(outline->normal, direction)) < 0.1) // it is seen edge on
+        tb_keep_leading_edge(outline, direction);
 }

@@ -18,4 +18,7 @@ void tb_find_outline(const tb_collider *collider, tb_vec3 direction, tb_outline 
 // The face whose normal is nearest to the direction; -1 if the collider has none.
 int tb_nearest_face(const tb_collider *collider, tb_vec3 direction);
 
+// Reduces a polygon to the more level edge from its farthest corner.
+void tb_keep_leading_edge(tb_outline *outline, tb_vec3 direction);
+
 #endif

@@ -105,6 +105,16 @@ static void clip_side_by_side(const clipping *c, const tb_outline *a, const tb_o
     }
 }
 
+// A segment that lies along a face's edge touches it all the way, though the least skew takes one end off the
+// face.
+static void clip_along_edge(const clipping *c, tb_outline *a, tb_outline *b) {
+    tb_outline *polygon = a->count > 2 ? a : b;
+    if (fabs(tb_dot(polygon->normal, c->patch->normal)) > 1 - 1e-9)
+        return;
+    tb_keep_leading_edge(polygon, polygon == a ? c->patch->normal : tb_negate(c->patch->normal));
+    clip_side_by_side(c, a, b);
+}
+
 static clipping start_patch(const tb_collider *a, const tb_collider *b, tb_vec3 normal, tb_nearness near,
                             tb_patch *patch) {
     patch->normal = normal;
@@ -129,6 +139,8 @@ void tb_clip_patch(const tb_collider *a, const tb_collider *b, tb_vec3 normal, t
         clip_edges(&c, &on_a, true, &on_b);
     else if (on_a.count == 2 && on_b.count == 2)
         clip_side_by_side(&c, &on_a, &on_b);
+    if ((on_a.count > 2 && on_b.count == 2) || (on_a.count == 2 && on_b.count > 2))
+        clip_along_edge(&c, &on_a, &on_b);
 }
 
 // A face's normal is right if some point of the patch has the whole gap along it. That spares the search, and
