@@ -1,0 +1,109 @@
+// Several contacts that are hit at one moment.
+//
+// Solved one after another, the first would bounce before the second had felt anything, and a table dropped
+// flat would leave spinning. Here all are compressed together, and then all rebound. That is rare, so each
+// contact simply has every lane to itself. The batch's motions hold the velocities at the moment meanwhile.
+#include "sim/behavior/hooks.h"
+#include "sim/solve/encounter.h"
+#include "sim/solve/impact.h"
+
+enum { ROUNDS_TOGETHER = 24 };
+
+typedef struct {
+    tw_encounter m;
+    tw_exchange e;
+    tw_float touching[TB_MAX_POINTS], given[TB_MAX_POINTS], loads[TB_MAX_POINTS];
+    tw_impulses extra;
+} party;
+
+static void push_party(tb_batch *batch, const party *p, tw_wrench wrench) {
+    const tw_constraint *c = &p->m.c;
+    tw_motion a = tw_load_motion(batch->motion, c->bodies_a), b = tw_load_motion(batch->motion, c->bodies_b);
+    tw_push_bodies(c, &a, &b, wrench, false);
+    tw_store_motion(batch->motion, c->writes_a, a);
+    tw_store_motion(batch->motion, c->bodies_b, b);
+}
+
+static void run_phase_together(tb_batch *batch, party *parties, int count) {
+    const tw_float none[TB_MAX_POINTS] = {0};
+    for (party *p = parties; p < parties + count; p++) {
+        p->extra = (tw_impulses){0};
+        push_party(batch, p, tw_normal_wrench(&p->m.c, p->given, p->m.c.points));
+    }
+    // Friction waits for the normals to settle, as in a single impact.
+    for (int round = 0; round < 2 * ROUNDS_TOGETHER; round++)
+        for (party *p = parties; p < parties + count; p++) {
+            const tw_constraint *c = &p->m.c;
+            tw_motion now = tw_gather_relative(c, batch->motion, false);
+            tw_wrench normal = TW_BY_POINTS(c->points, tw_solve_normal, c, &now, p->extra.normal, none,
+                                            p->touching, TB_IMPACT_SWEEPS),
+                      friction = {0};
+            for (int i = 0; i < c->points; i++)
+                p->loads[i] = p->given[i] + p->extra.normal[i];
+            tw_push_relative(c, &now, normal, false);
+            if (round >= ROUNDS_TOGETHER)
+                friction = tw_solve_friction(c, &now, &p->extra, p->loads, false, c->points);
+            push_party(batch, p, tw_join(normal, friction));
+        }
+    for (party *p = parties; p < parties + count; p++)
+        tw_add_phase(&p->m.c, &p->e, tw_gather_relative(&p->m.c, batch->motion, false), p->loads, &p->extra,
+                     p->m.c.points);
+}
+
+static void report_party(tb_batch *batch, const party *p, const tw_float *time) {
+    bool pushed = p->e.total.force.z[0] > 0;
+    if (batch->watch.ledger || batch->watch.impacts)
+        tw_report_impact(batch, &p->m, &p->e, time, pushed);
+    if (!pushed || !tb_has_hook(batch, TB_HOOK_strike))
+        return;
+    tw_motion after[2] = {tw_load_motion(batch->motion, p->m.c.bodies_a),
+                          tw_load_motion(batch->motion, p->m.c.bodies_b)};
+    if (!tw_consult_traits(batch, &p->m, &p->e, (*time)[0], 0,
+                           (const tw_motion *[]){&p->m.a.motion, &p->m.b.motion},
+                           (tw_motion *[]){&after[0], &after[1]}))
+        return;
+    for (int side = 0; side < 2; side++)
+        batch->motion[(side ? p->m.c.bodies_b : p->m.c.writes_a)[0]] =
+            (tb_motion){.velocity = tb_to_float3(tw_in_lane(&after[side].linear, 0)),
+                        .spin = tb_to_float3(tw_in_lane(&after[side].angular, 0))};
+}
+
+void tb_strike_together(tb_batch *batch, const int *hits, int count) {
+    TB_RESERVE(batch->scratch.meetings, count * (long)sizeof(party));
+    party *parties = (party *)batch->scratch.meetings.items, *end = parties + count;
+    tw_float time = tw_splat(batch->scratch.hits.items[hits[0]].time);
+    for (party *p = parties; p < end; p++) {
+        tw_index contacts = tw_take(&batch->scratch.hits.items[hits[p - parties]].contact, 1);
+        *p = (party){0};
+        tw_load_encounter(batch, &p->m, contacts.at);
+        tw_coast_both(batch, &p->m, &time);
+        TW_BY_POINTS(p->m.c.points, tw_meet, &p->m, &p->e, p->touching);
+    }
+    for (party *p = parties; p < end; p++) {
+        tw_store_motion(batch->motion, p->m.c.writes_a, p->m.a.motion);
+        tw_store_motion(batch->motion, p->m.c.bodies_b, p->m.b.motion);
+    }
+    run_phase_together(batch, parties, count);
+    for (party *p = parties; p < end; p++) {
+        const tb_contact *contact = &batch->contacts.items[p->m.c.contacts[0]];
+        for (int i = 0; i < p->m.c.points; i++) {
+            p->e.loads[i] = p->loads[i];
+            p->given[i] = p->loads[i] * (p->e.speed[0] >= contact->bounce_speed ? contact->restitution : 0);
+        }
+    }
+    run_phase_together(batch, parties, count);
+    for (party *p = parties; p < end; p++)
+        report_party(batch, p, &time);
+    for (party *p = parties; p < end; p++) {
+        tw_motion a = tw_load_motion(batch->motion, p->m.c.bodies_a),
+                  b = tw_load_motion(batch->motion, p->m.c.bodies_b);
+        tw_check_reach(batch, p->m.c.writes_a, &p->m.a.motion, &a, 1);
+        tw_check_reach(batch, p->m.c.bodies_b, &p->m.b.motion, &b, 1);
+        p->m.a.motion = a;
+        p->m.b.motion = b;
+    }
+    for (party *p = parties; p < end; p++) { // a body that is in several gets the same state from each
+        tw_coast_back(batch, p->m.c.writes_a, &p->m.c.principal_a, &p->m.a, &time);
+        tw_coast_back(batch, p->m.c.bodies_b, &p->m.c.principal_b, &p->m.b, &time);
+    }
+}
