@@ -93,8 +93,16 @@ void tb_box_capsule(const tw_pair *pair, tw_manifold *manifold) {
     middle.z -= half.z;
     middle = tw_flatten(middle, normal, inverse_z);
     tw_vec3 run = tw_flatten(tw_to_face(face, reach), normal, inverse_z);
+    // One that lies along an edge touches it all the way, though the least skew takes an end off the face.
+    tw_float skew = 20 * slack;
+    tw_mask leans_u = tw_abs(normal.x) > 1e-5F, leans_v = tw_abs(normal.y) > 1e-5F;
+    tw_mask along_v = leans_u & ~leans_v & (tw_abs(run.x) < skew),
+            along_u = leans_v & ~leans_u & (tw_abs(run.y) < skew);
     tw_interval over =
-        tw_clip(middle, tw_inverse_slope(run.x), tw_inverse_slope(run.y), half.x + slack, half.y + slack);
+        tw_clip(middle, tw_inverse_slope(run.x), tw_inverse_slope(run.y),
+                half.x + tw_select(along_v, 2 * skew, slack), half.y + tw_select(along_u, 2 * skew, slack));
+    run.z = tw_select(along_u | along_v, tw_dot(best.normal, reach), run.z);
+    middle.z = tw_select(along_u | along_v, best.gap - nearest * run.z, middle.z);
 
     tw_mask found = over.enter <= over.leave, rising = run.z >= 0;
     tw_float lower = tw_select(found, tw_select(rising, over.enter, over.leave), nearest);

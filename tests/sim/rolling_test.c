@@ -1,4 +1,4 @@
-// Shapes that spin about their own axes, whose contacts last for a whole step.
+// Round shapes at edges and creases. Spin about their own axes does not renew their contacts.
 #include "sim/collide/distance.h"
 #include "tests/support.h"
 
@@ -45,6 +45,21 @@ LOOP_TEST(a_log_that_rolls_into_a_kerb_strikes_it_along_its_whole_length, 2 * 3)
     double after = 10 * (cosine + 0.5) / 1.5;
     ASSERT_NEAR(body(&s, "it").velocity.y, after * sine - 9.81 * (now(&s) - (place - 0.56) / 10), 0.1);
     ASSERT_NEAR(body(&s, "it").velocity.z, 0, 0.05);
+    finish(&s);
+}
+
+// Without friction it leaves along the tangent of its touch, which is also the way that it is skewed.
+LOOP_TEST(a_log_that_is_nearly_parallel_to_an_edge_glances_off_it_without_turning, 2 * 3) {
+    double skew = (double[]){1e-4, 1e-3, -3e-3}[_i % 3];
+    simulation s =
+        start("world: {gravity: [0, 0, 0], contact: {friction: 0}}\nbodies:\n"
+              "  kerb: {type: static, shape: {type: box, size: [1, 1, 3]}, position: [1.05, -0.48, 0]}\n"
+              "  it: {shape: {type: %s, radius: 0.1, length: 0.6, axis: z}, position: [0, 0.1, 0], "
+              "rotation: {euler: [%g, %g, 0]}, velocity: [10, 0, 0]}\n",
+              _i < 3 ? "capsule" : "cylinder", -0.75 * skew, skew);
+    run_for(&s, 0.1);
+    ASSERT_NEAR(body(&s, "it").velocity.y, 10 * 0.8 * 0.6, 0.01);
+    ASSERT_NEAR(tb_length(body(&s, "it").spin), 0, 0.05);
     finish(&s);
 }
 
