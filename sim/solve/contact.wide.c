@@ -168,20 +168,31 @@ TW_INLINE void iterate(tb_batch *batch, tw_constraint *first, int count, pass ki
     }
 }
 
-// Scales friction back to what the normal impulses allow. Returns the change of wrench.
-TW_INLINE tw_wrench limit_friction(const tw_constraint *c, tw_impulses *impulses, int points) {
-    tw_float limit = c->friction * load_of(impulses, points);
-    tw_float kept = tw_min(limit / tw_max(tw_length(impulses->friction), tw_splat(TW_TINY)), tw_splat(1));
-    tw_vec3 force = tw_scale(impulses->friction, kept), torque = tw_scale(impulses->friction_torque, kept);
-    tw_wrench change = {tw_subtract(force, impulses->friction),
-                        tw_subtract(torque, impulses->friction_torque)};
-    impulses->friction = force;
-    impulses->friction_torque = torque;
-    return change;
+// The first half's friction between dynamic bodies. The move doubles a correction, and in a tall stack that
+// overshoot keeps the bodies trembling and walking, so half is made. Friction that is far from its limit can
+// wait for the relax pass.
+TW_INLINE void grip(iteration *it, bool grounded, int points) {
+    const float strain = 0.2F; // the share of its limit
+    tw_constraint *c = it->c;
+    tw_impulses *impulses = &c->impulses;
+    tw_float least = strain * c->friction * load_of(impulses, points);
+    tw_mask strained = tw_dot(impulses->friction, impulses->friction) > least * least;
+    tw_wrench change = {tw_zero3(), tw_zero3()};
+    if (tw_any(strained)) {
+        tw_motion relative = tw_relative_motion(c, &it->a, &it->b, grounded);
+        tw_press_relative(c, &relative, it->change, grounded);
+        tw_footprint foot = tw_find_footprint(c, impulses->normal, points);
+        tw_vec3 force = impulses->friction, torque = impulses->friction_torque;
+        tw_step_friction(c, &relative, impulses, &foot, 0.5F * tw_friction_mass(c, &foot, grounded, points));
+        impulses->friction = tw_select3(strained, impulses->friction, force);
+        impulses->friction_torque = tw_select3(strained, impulses->friction_torque, torque);
+        change = (tw_wrench){tw_subtract(impulses->friction, force),
+                             tw_subtract(impulses->friction_torque, torque)};
+    }
+    it->change = tw_join(it->change, change);
 }
 
-// The first half's iteration between dynamic bodies. It leaves friction as it was started: the move would
-// double a correction, and in a tall stack that overshoot keeps the bodies trembling and walking.
+// The first half's iteration between dynamic bodies.
 TW_INLINE void press(tb_batch *batch, tw_constraint *first, int count, bool grounded, int points) {
     iteration all[TB_MOST_ABREAST], *end = all + count;
     bool fetches = tw_fetches_ahead(batch);
@@ -205,7 +216,7 @@ TW_INLINE void press(tb_batch *batch, tw_constraint *first, int count, bool grou
     }
     for (iteration *it = all; it < end; it++) {
         fetch(it, fetches, SOLVE, 2);
-        it->change = tw_join(it->change, limit_friction(it->c, &it->c->impulses, points));
+        grip(it, grounded, points);
     }
     for (iteration *it = all; it < end; it++) {
         fetch(it, fetches, SOLVE, 3);
@@ -238,7 +249,8 @@ static void iterate_blocks(void *context, tb_share share) {
         tw_constraint *c = tw_constraints(p->batch) + p->first + i;
         for (count = 1; count < TB_MOST_ABREAST && i + count < share.end && c[count].points == c->points;)
             count++;
-        if (p->kind == SOLVE && !block->grounded && !block->driven)
+        // A run's first substep has no friction to start from, and needs the whole correction.
+        if (p->kind == SOLVE && p->batch->substeps_taken > 1 && !block->grounded && !block->driven)
             TW_BY_POINTS(c->points, press, p->batch, c, count, false);
         else
             TW_SPECIALIZE(block->grounded, c->points, iterate, p->batch, c, count, p->kind);

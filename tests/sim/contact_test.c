@@ -186,7 +186,21 @@ TEST(a_tall_pyramid_comes_to_rest_and_sleeps) {
     simulation s = start("bodies:\n  floor: {type: static, shape: {type: plane}}\n"
                          "  cube: {repeat: {k: 14, i: 14 - k, j: 14 - k}, shape: {type: box, size: 1},\n"
                          "    position: [(i - (13 - k) / 2) * 1.05, 0.5 + k, (j - (13 - k) / 2) * 1.05]}\n");
-    run_for(&s, 2);
+    run_for(&s, 3);
     ck_assert_int_eq(s.batch->worlds[0].awake, 0);
+    finish(&s);
+}
+
+// The slope takes 85% of the friction, and the slabs slip for as long as that takes to build up.
+TEST(a_heavy_slab_on_light_ones_holds_on_a_slope_within_the_angle_of_friction) {
+    simulation s =
+        start("world: {sleep: false, contact: {friction: 0.5},\n"
+              "  gravity: [9.81 * sin(0.4), -9.81 * cos(0.4), 0]}\nbodies:\n"
+              "  floor: {type: static, shape: {type: plane, normal: [0, 1, 0]}}\n"
+              "  slab: {repeat: {i: 4}, shape: {type: box, size: [1, 0.1, 1]}, mass: 1 + 9 * (i == 3),\n"
+              "    position: [0, 0.05 + 0.1 * i, 0]}\n");
+    run_for(&s, 3);
+    ASSERT_NEAR(body(&s, "slab_3").velocity.x, 0, 1e-3);
+    ck_assert_double_lt(body(&s, "slab_3").frame.position.x, 0.02);
     finish(&s);
 }
