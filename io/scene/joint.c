@@ -59,11 +59,13 @@ static int steering_for(tb_builder *builder, const tb_body_entry *entry, int cop
 // A distance joint is a rod, unless something is given that needs its length to change.
 static void set_length(const tb_joint_template *from, const tb_joint_spec *spec, tb_joint *joint) {
     double length = tb_given_or(spec->length, tb_length(tb_subtract(joint->anchor, joint->anchor_b)));
-    bool rod = !spec->limits && !joint->motor && !tb_lookup(from->form.node, "spring") && spec->friction == 0;
+    bool elastic = tb_lookup(from->form.node, "spring"),
+         rod = !spec->limits && !joint->motor && !elastic && spec->friction == 0;
+    joint->slack = spec->slack != 0;
     joint->rest = tb_given_or(spec->spring.rest, length);
-    if (spec->slack != 0 || rod)
+    if ((joint->slack && !elastic) || rod)
         joint->high = tb_min(joint->high, length);
-    if (spec->slack == 0 && rod)
+    if (!joint->slack && rod)
         joint->low = length;
 }
 
@@ -82,8 +84,6 @@ static bool check_joint(tb_builder *builder, const tb_model *model, const tb_for
                          "a distance joint to the world needs 'anchor_b', its fixed end");
     if (!(joint->low <= joint->high))
         return tb_refuse(builder, form, "limits", "expected [low, high], with the lower first");
-    if (joint->type == TB_DISTANCE_JOINT && spec->slack != 0 && tb_lookup(form->node, "spring"))
-        return tb_refuse(builder, form, "slack", "a slack rope with a spring is not supported yet");
     return true;
 }
 

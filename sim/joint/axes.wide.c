@@ -37,6 +37,14 @@ TW_INLINE tw_float of_spring(const axis *x, tw_float impulse, tw_float stretch, 
            (1 + resistance * x->mobility);
 }
 
+// A cord never pushes, not even by its damping as it recoils.
+TW_INLINE void pull_to_rest(tw_joint *joint, axis *x, tw_float substep) {
+    tw_float stretch = joint->position - joint->rest,
+             next = of_spring(x, joint->actors[TB_SPRING], stretch, joint->stiffness,
+                              tw_keep(~joint->is_slack | (stretch > 0), joint->damping), substep);
+    set_impulse(x, &joint->actors[TB_SPRING], tw_keep(~joint->is_slack | (next < 0), next));
+}
+
 // The first half may go up to a limit. The second stops at one that the first has met, and may take back the
 // first's impulse, so that a joint that starts beyond a limit is not thrown by its return.
 TW_INLINE void hold_limit(tw_joint *joint, axis *x, int limit, tw_float substep, bool first_half) {
@@ -54,9 +62,7 @@ TW_INLINE void hold_limit(tw_joint *joint, axis *x, int limit, tw_float substep,
 TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep, bool first_half) {
     tw_float *actors = joint->actors;
     if (tw_any(joint->stiffness + joint->damping > 0))
-        set_impulse(x, &actors[TB_SPRING],
-                    of_spring(x, actors[TB_SPRING], joint->position - joint->rest, joint->stiffness,
-                              joint->damping, substep));
+        pull_to_rest(joint, x, substep);
     if (tw_any(joint->max_force > 0)) {
         tw_float strength = 0.5F * substep * joint->max_force,
                  next = tw_select(joint->is_servo,

@@ -132,9 +132,9 @@ double tb_elastic_energy(const tb_batch *batch, int world) {
     for (int i = 0; i < batch->worlds[world].model->joints.count; i++) {
         const tb_joint *joint = &batch->worlds[world].model->joints.items[i];
         const tb_joint_state *state = tb_state_of_joint(batch, world, i);
-        if (state->present && !state->broken)
-            energy +=
-                joint->stiffness * (state->position - joint->rest) * (state->position - joint->rest) / 2;
+        double stretch = state->position - joint->rest;
+        if (state->present && !state->broken && !(joint->slack && stretch < 0))
+            energy += joint->stiffness * stretch * stretch / 2;
     }
     return energy;
 }

@@ -17,6 +17,7 @@ typedef struct {
     bool present; // it exists, its bodies are present, and one of them is dynamic
     bool added;   // during the run
     bool collide; // whether its two bodies still collide
+    bool slack;   // its spring only pulls
     tb_joint_type type;
     int a, b;                       // bodies; b is -1 for the world
     tb_vec3 anchor, anchor_b, axis; // in the world when it was fastened; the axis is a unit vector

@@ -57,7 +57,7 @@ typedef struct {
     tw_float cosine, sine;
     tw_float actors[TB_AXIS_ACTORS], first_actors[TB_AXIS_ACTORS]; // impulses
     tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction, goal;
-    tw_mask is_servo;
+    tw_mask is_servo, is_slack;
     tw_index numbers;           // in the models
     tb_vec3 moorings[TB_LANES]; // the anchor of an end that is on the ground
 } tw_joint;

@@ -59,6 +59,7 @@ static void load_constants(const tb_batch *batch, tw_pack *pack, int lane, int l
     joint->rest[lane] = (float)from->rest;
     joint->friction[lane] = (float)from->friction;
     joint->is_servo[lane] = -(from->motor == TB_SERVO);
+    joint->is_slack[lane] = -(int)from->slack;
 }
 
 static void load_body(const tb_batch *batch, tw_pack *pack, tw_jointed_body *body) {

@@ -114,6 +114,48 @@ TEST(a_rope_is_slack_until_it_is_taut) {
     finish(&s);
 }
 
+#define CORD                                                                                                 \
+    "joints: {j: {a: b, type: distance, anchor_b: [0, 0, 0], length: 2, slack: true, spring: {stiffness: "   \
+    "%g, damping: %g}}}"
+
+// At the lowest point, m g (1 + x) = k x^2 / 2.
+TEST(a_jumper_falls_freely_until_the_cord_stretches_and_comes_back_up) {
+    double weight = 6 * 9.81, stiffness = 200, lowest = 0, highest = -9;
+    simulation s = start(BLOCK ", position: [0, -1, 0]}}\n" CORD, stiffness, 0.0);
+    for (; now(&s) < 2; step(&s)) {
+        double y = body(&s, "b").center.y, stretch = fmax(-y - 2, 0);
+        if (now(&s) < 0.44)
+            ASSERT_NEAR(y, -1 - 9.81 * now(&s) * now(&s) / 2, 1e-5);
+        ASSERT_NEAR(energy(&s, TB_ENERGY_elastic), stiffness * stretch * stretch / 2, 1e-3);
+        ASSERT_NEAR(energy(&s, TB_ENERGY_total), -weight, 0.001 * weight);
+        lowest = fmin(lowest, y);
+        highest = now(&s) > 1 ? fmax(highest, y) : highest;
+    }
+    ASSERT_NEAR(lowest, -2 - (weight + sqrt(weight * weight + 2 * stiffness * weight)) / stiffness, 2e-3);
+    ASSERT_NEAR(highest, -1, 2e-3);
+    assert_ledger_closes(&s, weight);
+    finish(&s);
+}
+
+// It lets go when its pull falls to zero, at the phase pi - 2 asin(ratio).
+TEST(a_damped_cord_never_pushes) {
+    double ratio = 0.5, rebound = exp(-ratio * 2 * acos(ratio) / sqrt(1 - ratio * ratio));
+    simulation s = start(STILL BLOCK ", position: [1.9, 0, 0], velocity: [1, 0, 0]}}\n" CORD, 6 * 25.0,
+                         2 * ratio * 6 * 5);
+    run_for(&s, 2);
+    ASSERT_NEAR(body(&s, "b").velocity.x, -rebound, 0.005);
+    ASSERT_NEAR(energy(&s, TB_ENERGY_loss_joints), 3 * (1 - rebound * rebound), 0.01);
+    assert_ledger_closes(&s, 3);
+    finish(&s);
+}
+
+LOOP_TEST(a_cord_too_stiff_for_the_substep_gains_no_energy, 3) {
+    simulation s = start(BLOCK ", position: [0, -1, 0]}}\n" CORD, 1e6 * pow(30, _i), 0.0);
+    for (; now(&s) < 3; step(&s))
+        ck_assert(energy(&s, TB_ENERGY_total) < -0.999 * 6 * 9.81);
+    finish(&s);
+}
+
 LOOP_TEST(a_bracket_holds_its_moment_or_breaks, 2) {
     simulation s = start(
         BLOCK
