@@ -49,9 +49,7 @@ void tw_start_half(tw_pack *pack) {
 // A jerk can pull far harder than the inertias were weighed for. Those lanes start the half again.
 static void meet_jerks(tw_pack *pack, const tw_mask *mask) {
     const tb_mechanism_kind *kind = pack->kind;
-    tw_mask jerked = {0};
-    for (int i = 0; i < kind->dynamic_count; i++)
-        jerked |= *mask & (tw_sway_phase(&pack->bodies[i]) > 6);
+    tw_mask jerked = *mask & (pack->phase > 2 * TW_MOST_SWAY);
     if (!tw_any(jerked))
         return;
     for (tw_joint *joint = pack->joints; joint < pack->joints + kind->link_count; joint++) {
@@ -68,9 +66,22 @@ static void meet_jerks(tw_pack *pack, const tw_mask *mask) {
     newton_pass(pack, &jerked);
 }
 
-void tw_try_half(tw_pack *pack) {
-    newton_pass(pack, &pack->active);
+static void try_pulls(tw_pack *pack) {
     tw_try_pulls(pack, 1);
+    tw_float phase = tw_zero();
+    for (int i = 0; i < pack->kind->dynamic_count; i++)
+        phase = tw_max(phase, tw_sway_phase(&pack->bodies[i]));
+    pack->phase = phase;
+}
+
+void tw_try_half(tw_pack *pack, bool ledger) {
+    newton_pass(pack, &pack->active);
+    try_pulls(pack);
+    tw_mask jolted = pack->active & ~pack->damped & (pack->phase > TW_MOST_SWAY);
+    if (!tw_any(jolted))
+        return;
+    tw_set_jolts_apart(pack, &jolted, ledger);
+    try_pulls(pack);
 }
 
 void tw_finish_half(tw_pack *pack, const tw_mask *mask) {

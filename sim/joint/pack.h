@@ -55,6 +55,7 @@ typedef struct {
     tw_matrix axes;            // of b's frame, in the world; for a distance joint, x runs along it
     tw_float position, turned; // `turned` is a hinge's, in this step
     tw_float cosine, sine;
+    tw_float give; // of a distance joint in a loop: the rate at which a unit impulse stretches it
     tw_float actors[TB_AXIS_ACTORS], first_actors[TB_AXIS_ACTORS]; // impulses
     tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction, goal;
     tw_mask is_servo, is_slack;
@@ -67,17 +68,21 @@ typedef struct {
     int first; // of the kind's mechanisms
     int count;
     bool outdated;
-    bool locked, sways, breakable; // whether any lane may have locks, added inertia, and a breaking load
-    bool towed;                    // or hang from a kinematic body
-    bool posed;                    // the system is that of the bodies' poses and the joints' pulls
-    bool lone;                     // it has taken this step by itself
+    bool locked, breakable; // whether any lane may have locks, and a breaking load
+    bool towed;             // or hang from a kinematic body
+    bool posed;             // the system is that of the bodies' poses and the joints' pulls
+    bool lone;              // it has taken this step by itself
     tw_index worlds;
     tw_mask active;
     tw_mask touching;   // has contacts, and so needs a pass on either side of those
     tw_mask open;       // has a joint whose foreseen error is beyond its tolerance
     tw_mask unfinished; // its axes ran out of sweeps in its latest solve
+    tw_mask damped;     // has added inertia
+    tw_mask spared;     // divides this substep so as not to be damped
+    tw_float phase;     // the highest tw_sway_phase, with what this half has tried
     tw_float parts;     // that this substep is divided into
     tw_float substep;
+    tw_float softness;         // TW_LOOP_SOFTNESS, for a part of a substep
     tw_float work, drive_work; // J in this step: of the joints themselves, and of their motors and drivers
     tw_jointed_body *bodies;
     tw_joint *joints;
@@ -92,6 +97,12 @@ typedef struct {
 
 // Newton's method ends once each joint is within this share of its size, and this many radians.
 #define TW_JOINT_TOLERANCE 1e-5F
+
+// In a loop, a row yields at this share of the rate that its impulse would give it alone.
+#define TW_LOOP_SOFTNESS 1e-4F
+
+// Beyond this phase a sway is damped; see sway.wide.c.
+#define TW_MOST_SWAY 3.0F
 
 // The square of the radians by which a body's fastest sway goes on in a substep.
 TW_INLINE tw_float tw_sway_phase(const tw_jointed_body *body) {
@@ -159,6 +170,9 @@ void tw_factor(tw_pack *pack) TB_PER_ISA(tw_factor);
 // acts on the axes, and adds those to the impulses. Lanes outside `mask` get none.
 void tw_solve_rows(tw_pack *pack, bool first_half, const tw_mask *mask) TB_PER_ISA(tw_solve_rows);
 
+// The same for the constraints alone. The axes' values become zero, and the impulses are left as they are.
+void tw_solve_constraints(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_solve_constraints);
+
 void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) TB_PER_ISA(tw_solve_axes);
 
 // ---- sway.wide.c ----
@@ -171,6 +185,11 @@ void tw_weigh_sway(tw_pack *pack) TB_PER_ISA(tw_weigh_sway);
 void tw_find_inertias(tw_pack *pack) TB_PER_ISA(tw_find_inertias);
 void tw_damp_sway(tw_pack *pack) TB_PER_ISA(tw_damp_sway);
 
+// ---- jolt.wide.c ----
+
+// Takes out of the first half's impulses what only answers a blow to the bodies. Their motion stays the same.
+void tw_set_jolts_apart(tw_pack *pack, const tw_mask *mask, bool ledger) TB_PER_ISA(tw_set_jolts_apart);
+
 // ---- halves.wide.c, in the order of these calls ----
 
 // Sets up the linear system at the bodies' poses.
@@ -179,7 +198,7 @@ void tw_pose_pack(tw_pack *pack) TB_PER_ISA(tw_pose_pack);
 // The first half: its warm start, a first pass of Newton's method that shows how hard the joints pull, and
 // the other passes for the lanes in `mask`.
 void tw_start_half(tw_pack *pack) TB_PER_ISA(tw_start_half);
-void tw_try_half(tw_pack *pack) TB_PER_ISA(tw_try_half);
+void tw_try_half(tw_pack *pack, bool ledger) TB_PER_ISA(tw_try_half);
 void tw_finish_half(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_finish_half);
 
 // The move and the second half, which is corrected after the contacts.
@@ -190,6 +209,9 @@ void tw_relax_half(tw_pack *pack) TB_PER_ISA(tw_relax_half);
 
 // Sums the half's impulses into the joints' forces, and for the ledger their work.
 void tw_tally_half(tw_pack *pack, bool first_half, bool ledger) TB_PER_ISA(tw_tally_half);
+
+// The same for impulses in the rows' values, which took the bodies from `second_mean` to `motion`.
+void tw_tally_jolt(tw_pack *pack, bool ledger) TB_PER_ISA(tw_tally_jolt);
 
 // ---- parts.wide.c, in the order of these calls ----
 

@@ -125,6 +125,7 @@ static void fill_pack(const tb_batch *batch, tw_pack *pack, int members) {
     const tb_mechanism_kind *kind = pack->kind;
     pack->count = members - pack->first < TB_LANES ? members - pack->first : TB_LANES;
     pack->outdated = pack->locked = pack->breakable = pack->towed = false;
+    pack->softness = tw_splat(TW_LOOP_SOFTNESS);
     for (int lane = 0; lane < TB_LANES; lane++) {
         pack->worlds.at[lane] = world_in(pack, lane);
         pack->substep[lane] = batch->constants[body_in(pack, lane, 0)].substep;

@@ -14,6 +14,10 @@ enum { MOST_PARTS = 16 };
 #define BORNE 1e-3F
 // The share of F r that counts along with that, so that a trembling load is left alone.
 #define LOAD_SHARE 0.02F
+// The share of the error borne that may be damped away, which unlike the rest does not come back.
+#define DAMPED_SHARE 1e-3F
+// The phase that a sway is then brought down to.
+#define SWAY_IN_PARTS 0.5F
 // See phase_of_rods. The steps are unstable from 4 on, and a jerk can raise it many times over.
 #define MOST_PHASE 0.25F
 
@@ -35,6 +39,23 @@ static tw_float phase_of_rods(const tw_pack *pack) {
     return most;
 }
 
+// The phase of the fastest sway that a whole substep would damp, if that would cost more than is borne and
+// parts can follow it.
+static tw_float phase_of_damped(const tw_pack *pack, tw_float borne) {
+    tw_float most = tw_zero(), lost = tw_zero();
+    if (!tw_any(pack->damped | (pack->phase > TW_MOST_SWAY)))
+        return most;
+    for (const tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count;
+         body++) {
+        tw_vec3 spin = tw_unapply(body->axes, body->motion.angular),
+                phases = tw_multiply(body->sway, body->own_inverse);
+        tw_float phase = tw_max(phases.x, tw_max(phases.y, phases.z));
+        lost += tw_keep(phase > TW_MOST_SWAY, tw_dot(body->sway, tw_multiply(spin, spin)));
+        most = tw_max(most, phase);
+    }
+    return tw_keep((lost > DAMPED_SHARE * borne) & (most < MOST_PARTS * MOST_PARTS * SWAY_IN_PARTS), most);
+}
+
 void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
     const tb_mechanism_kind *kind = pack->kind;
     tw_mask free = pack->active & ~pack->touching;
@@ -53,7 +74,9 @@ void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
             tw_dot(body->inertia, squares) + tw_dot(body->motion.linear, body->motion.linear) * body->mass;
     }
     tw_float borne = 8 * BORNE * (0.5F * kinetic + (LOAD_SHARE / 2) * load / (pack->substep * pack->substep));
-    tw_float phase = phase_of_rods(pack);
+    tw_float sway = phase_of_damped(pack, borne),
+             phase = tw_max(phase_of_rods(pack), sway * (MOST_PHASE / SWAY_IN_PARTS));
+    pack->spared = sway > 0;
     for (int parts = 1; parts < MOST_PARTS; parts *= 2)
         pack->parts = tw_select(
             free & ((error > (float)(parts * parts) * borne) | (phase > (float)(parts * parts) * MOST_PHASE)),
@@ -64,6 +87,7 @@ void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
 static void scale_substep(tw_pack *pack, const tw_float *factors) {
     const tb_mechanism_kind *kind = pack->kind;
     pack->substep *= *factors;
+    pack->softness /= *factors * *factors;
     pack->posed = false;
     for (int i = 0; i < kind->row_count; i++)
         pack->impulses[i] *= *factors;
@@ -88,6 +112,12 @@ static void take_back_kick(tw_pack *pack, float share) {
     }
 }
 
+// Impulses that were tried on added inertia would throw the true inertia far off.
+static void forget_damped_trial(tw_pack *pack) {
+    for (int i = 0; i < pack->kind->row_count; i++)
+        pack->impulses[i] = tw_keep(~(pack->spared & pack->damped), pack->impulses[i]);
+}
+
 static void first_half(const tb_batch *batch, tw_pack *pack) {
     tw_kick_bodies(pack);
     for (int i = 0; tb_has_hook(batch, TB_HOOK_push) && i < pack->kind->dynamic_count; i++) {
@@ -97,7 +127,7 @@ static void first_half(const tb_batch *batch, tw_pack *pack) {
         body->motion.angular = tw_add(body->motion.angular, body->outer.angular);
     }
     tw_start_half(pack);
-    tw_try_half(pack);
+    tw_try_half(pack, batch->watch.ledger);
     tw_finish_half(pack, &pack->active);
 }
 
@@ -125,6 +155,7 @@ static void take_parts(tb_batch *batch, tw_pack *pack, int parts) {
 
     pack->active = lanes;
     take_back_kick(pack, 1 / (float)parts);
+    forget_damped_trial(pack);
     scale_substep(pack, &shrink);
     tw_pose_pack(pack);
     for (int part = 1; part < parts; part++) {
@@ -136,6 +167,7 @@ static void take_parts(tb_batch *batch, tw_pack *pack, int parts) {
     for (size_t i = 0; i < pack->words; i++)
         words[i] = tw_select(lanes, words[i], ((const tw_float *)rigging->spare.items)[i]);
     pack->active = before.active;
+    pack->damped = (lanes & pack->damped) | (~lanes & before.damped);
     pack->work = tw_select(lanes, pack->work, before.work);
     pack->drive_work = tw_select(lanes, pack->drive_work, before.drive_work);
 }

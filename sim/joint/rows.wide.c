@@ -94,6 +94,10 @@ TW_INLINE tw_mask foresee_error(tb_joint_type type, const tw_pack *pack, const t
         if (link->rows)
             values[0] = (tw_length(e.apart) - joint->low) * rate;
         travel = tw_length(e.apart) - joint->position;
+        if (link->rows && pack->kind->has_loop)
+            values[0] += joint->give * pack->impulses[link->first_row];
+        else if (pack->kind->has_loop)
+            travel += joint->give * joint->actors[TB_HIGH_LIMIT] * pack->substep;
     }
     if (type != TB_POINT_JOINT && link->axis_row >= 0)
         pack->values[link->axis_row] = (type == TB_HINGE ? hinge_turn(joint, e.twist) : travel) * rate;

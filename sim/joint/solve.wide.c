@@ -50,7 +50,7 @@ static bool is_lone(const tb_batch *batch, const tw_pack *pack) {
 }
 
 static void solve_first_half(tb_batch *batch, tw_pack *pack) {
-    tw_try_half(pack);
+    tw_try_half(pack, batch->watch.ledger);
     tw_count_parts(batch, pack);
     tw_mask whole = pack->active & (pack->parts == 1);
     tw_finish_half(pack, &whole);

@@ -37,7 +37,7 @@ void tw_try_pulls(tw_pack *pack, float kept) {
 }
 
 TW_INLINE tw_float at_most(tw_float inverse, tw_float sway) {
-    return tw_select(inverse * sway > 3, inverse * tw_inverse(inverse * sway - 2), inverse);
+    return tw_select(inverse * sway > TW_MOST_SWAY, inverse * tw_inverse(inverse * sway - 2), inverse);
 }
 
 // The elimination leaves its rounding about the locked axes, through which a joint could push without limit.
@@ -49,11 +49,12 @@ static void lock_turning(tw_jointed_body *body) {
 }
 
 void tw_find_inertias(tw_pack *pack) {
-    pack->sways = false;
+    pack->damped = (tw_mask){0};
     for (tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++) {
         body->principal = body->own_inverse;
-        if (tw_any(tw_sway_phase(body) > 3)) {
-            pack->sways = true;
+        tw_mask damped = tw_sway_phase(body) > TW_MOST_SWAY;
+        if (tw_any(damped)) {
+            pack->damped |= damped;
             body->principal = (tw_vec3){at_most(body->own_inverse.x, body->sway.x),
                                         at_most(body->own_inverse.y, body->sway.y),
                                         at_most(body->own_inverse.z, body->sway.z)};
@@ -66,7 +67,9 @@ void tw_find_inertias(tw_pack *pack) {
 
 // The added inertia starts each substep at rest.
 void tw_damp_sway(tw_pack *pack) {
-    for (int i = 0; pack->sways && i < pack->kind->dynamic_count; i++) {
+    if (!tw_any(pack->damped))
+        return;
+    for (int i = 0; i < pack->kind->dynamic_count; i++) {
         tw_jointed_body *body = &pack->bodies[i];
         tw_vec3 own = body->own_inverse, lost = {1 - body->principal.x / own.x, 1 - body->principal.y / own.y,
                                                  1 - body->principal.z / own.z};

@@ -26,7 +26,19 @@ TW_INLINE tw_float sum_of_products(const tw_float *a, const tw_float *b, int siz
 // Each row is softened by a share of its mobility, which later passes make good. In a loop, where constraints
 // can be redundant, that must outweigh the rounding of the factorisation.
 TW_INLINE tw_float softening(const tw_pack *pack, int row) {
-    return (pack->kind->has_loop ? 1e-4F : 1e-6F) * pack->mobilities[row] + TW_TINY;
+    return (pack->kind->has_loop ? TW_LOOP_SOFTNESS : 1e-6F) * pack->mobilities[row] + TW_TINY;
+}
+
+// Rods or ropes in a straight line between fixed points can bear no load across it, however hard they pull.
+// In a loop they therefore stretch by their softening, which bounds their tension. It rises with their
+// strain, so that they yield before their pull could make the steps unstable; see phase_of_rods.
+TW_INLINE tw_float soften_single(const tw_pack *pack, const tb_panel *panel) {
+    if (!pack->kind->has_loop || pack->kind->links[panel->link].type != TB_DISTANCE_JOINT)
+        return softening(pack, panel->first_row);
+    tw_joint *joint = &pack->joints[panel->link];
+    tw_float strain = tw_positive(joint->position - joint->high) / tw_max(joint->position, joint->tolerance);
+    joint->give = tw_max(pack->softness, 2 * strain) * pack->mobilities[panel->first_row];
+    return joint->give + TW_TINY;
 }
 
 // A row that cannot move, or whose joint is broken, takes no impulse.
@@ -50,7 +62,8 @@ TW_INLINE void eliminate(int size, int below, const tb_panel *panel, tw_pack *pa
                     *const rows = triangle + tb_lower_entries(size);
     tw_float unscaled[TB_MOST_JOINT_ROWS];
     TW_EACH_ROW (i, size) {
-        tw_float *row = triangle + tb_lower_entries(i), least = softening(pack, panel->first_row + i),
+        tw_float *row = triangle + tb_lower_entries(i),
+                 least = size == 1 ? soften_single(pack, panel) : softening(pack, panel->first_row + i),
                  pivot = row[i] + least;
         reduce(row, unscaled, triangle, i);
         TW_EACH_ROW (j, i)
@@ -71,7 +84,7 @@ void tw_factor(tw_pack *pack) {
     for (; panel < pattern->panels + pattern->pivots; panel++)
         BY_SIZE(panel, eliminate, pack);
     for (; panel < pattern->panels + pattern->count; panel++) {
-        tw_float pivot = tw_positive(pack->entries[panel->entry]) + softening(pack, panel->first_row);
+        tw_float pivot = tw_positive(pack->entries[panel->entry]) + soften_single(pack, panel);
         pack->entries[panel->entry] = invert(pack, panel, panel->first_row, pivot);
         pack->mobilities[panel->first_row] = pivot;
     }
@@ -124,5 +137,19 @@ void tw_solve_rows(tw_pack *pack, bool first_half, const tw_mask *mask) {
     for (const tb_panel *panel = end; panel > first;) {
         panel--;
         BY_SIZE(panel, substitute_back, entries, values, impulses, *mask);
+    }
+}
+
+void tw_solve_constraints(tw_pack *pack, const tw_mask *mask) {
+    const tb_pattern *pattern = &pack->kind->pattern;
+    for (int i = 0; i < pattern->pivots; i++) {
+        const tb_panel *panel = &pattern->panels[i];
+        BY_SIZE(panel, substitute_forward, pack->entries, pack->values);
+    }
+    for (int i = pattern->pivots; i < pattern->count; i++)
+        pack->values[pattern->panels[i].first_row] = tw_zero();
+    for (int i = pattern->pivots - 1; i >= 0; i--) {
+        const tb_panel *panel = &pattern->panels[i];
+        BY_SIZE(panel, substitute_back, pack->entries, pack->values, pack->spare, *mask);
     }
 }

@@ -298,6 +298,70 @@ LOOP_TEST(a_weight_swings_on_a_string_of_light_beads_without_gaining_energy, 4) 
     finish(&s);
 }
 
+// The pivot takes the motion along the rod, and angular momentum about it is kept.
+LOOP_TEST(a_pendulum_that_is_jolted_along_its_rod_keeps_its_angular_momentum, 3) {
+    simulation s =
+        start(STILL "bodies: {b: {shape: {type: sphere, radius: 0.1}, mass: 1, position: [1, 0, 0], "
+                    "velocity: [%g, 1, 0]}}\njoints: {j: {type: point, a: b, anchor: [0, 0, 0]}}",
+              (double[]){3, -3, 20}[_i]);
+    run_for(&s, 1);
+    ASSERT_NEAR(tb_length(body(&s, "b").velocity), 1 / 1.004, 1e-4);
+    ASSERT_NEAR(energy(&s, TB_ENERGY_residual), 0, 1e-4);
+    finish(&s);
+}
+
+TEST(welded_clusters_that_collide_book_what_they_lose) {
+    simulation s =
+        start("bodies: {" FLOOR ", a: {shape: {type: sphere, radius: 0.1}, repeat: {i: 20}, sticky: true, "
+              "position: [uniform(-0.15, 0.15), 0.5 + 0.4 * i, uniform(-0.15, 0.15)]}}");
+    double before = energy(&s, TB_ENERGY_total);
+    run_for(&s, 2);
+    assert_ledger_closes(&s, before - energy(&s, TB_ENERGY_total));
+    finish(&s);
+}
+
+TEST(a_tonne_swinging_on_light_links_keeps_its_energy) {
+    simulation s =
+        start("bodies: {l: {repeat: {i: 8}, shape: {type: sphere, radius: 0.1}, mass: 'if(i < 7, 1, 1000)', "
+              "position: [0.3 * (i + 1), 0, 0]}}\njoints: {top: {type: point, a: l_0, anchor: [0, 0, 0]}, "
+              "pin: {repeat: {i: 7}, type: point, a: l_(i), b: l_(i + 1), anchor: [0.3 * (i + 1.5), 0, 0]}}");
+    for (; now(&s) < 3; step(&s))
+        ASSERT_NEAR(energy(&s, TB_ENERGY_total), 0, 0.005 * 1000 * 9.81 * 2.4);
+    finish(&s);
+}
+
+// Each of the two rods bears half the weight: T sag / length = m g / 2.
+LOOP_TEST(a_weight_on_a_straight_line_sags_until_the_tension_bears_it, 2) {
+    simulation s =
+        start("world: {sleep: false}\nbodies: {b: {shape: {type: sphere, radius: 0.02}, mass: 1, damping: "
+              "10}}\n"
+              "joints: {j: {repeat: {i: 2}, type: distance, a: b, anchor_b: [2 * i - 1, 0, 0], slack: %s}}",
+              _i ? "true" : "false");
+    run_for(&s, 3);
+    double sag = -body(&s, "b").center.y;
+    ck_assert(sag > 0 && sag < 0.01);
+    ASSERT_NEAR(joint(&s, 0)->force * sag, 9.81 / 2, 0.1);
+    finish(&s);
+}
+
+LOOP_TEST(a_flat_net_of_rods_hangs_from_two_corners_without_gaining_energy, 2) {
+    double mesh = _i ? 1 : 0.05;
+    simulation s = start(
+        "world: {collides: false}\nbodies: {k: {repeat: {i: 4, j: 4}, shape: {type: sphere, radius: 0.01}, "
+        "mass: 0.1, position: [%g * i, 0, %g * j]}}\njoints:\n  pin: {repeat: {i: 2}, type: point, a: k_(12 "
+        "* i)}\n"
+        "  warp: {repeat: {i: 12}, type: distance, a: k_(i), b: k_(i + 4)}\n"
+        "  weft: {repeat: {i: 4, j: 3}, type: distance, a: k_(4 * i + j), b: k_(4 * i + j + 1)}",
+        mesh, mesh);
+    double lowest = 0;
+    for (; now(&s) < 2; step(&s)) {
+        ck_assert(energy(&s, TB_ENERGY_total) < 0.001 * 1.6 * 9.81 * 1.5 * mesh);
+        lowest = fmin(lowest, body(&s, "k_3").center.y);
+    }
+    ASSERT_NEAR(lowest, -3 * mesh, 0.1 * mesh);
+    finish(&s);
+}
+
 #define WHIP                                                                                                 \
     "parameters: {k: 0}\nsweep: {k: {from: 0, to: 10, count: 11}}\nbodies:\n  " FLOOR                        \
     "\n  hand: {type: kinematic, position: [0, 1 + 0.2 * k, 0], velocity: [1, 0, 0]}\n"                      \
