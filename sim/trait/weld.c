@@ -57,17 +57,43 @@ tb_catch tb_catch_fast(const tb_actor *self, const tb_strike_view *strike) {
                                             tb_velocity_before(strike->other, strike->point)))};
 }
 
-// A second joint to something that cannot be pushed would only fight the first.
-static bool are_welded(const tb_actor *self, int mover, int base) {
+static bool is_weld(const tb_joint *joint) {
+    return joint->added && joint->present && joint->type == TB_FIXED_JOINT;
+}
+
+// All that cannot be pushed count as one, which follows the bodies.
+static int clump_of(const tb_actor *self, int *parents, int body) {
+    if (body < 0 || tb_activity_of(self, body) < TB_ASLEEP)
+        body = self->model->bodies.count;
+    while (parents[body] != body)
+        body = parents[body] = parents[parents[body]];
+    return body;
+}
+
+// Directly or through others. One more joint would only fight those that are there.
+static bool are_welded(const tb_actor *self, int a, int b) {
+    tb_ints *parents = &self->batch->scratch.parents;
+    TB_RESERVE(*parents, self->model->bodies.count + 1);
+    for (int i = 0; i <= self->model->bodies.count; i++)
+        parents->items[i] = i;
     for (int i = 0; i < self->model->joints.count; i++) {
         const tb_joint *joint = &self->model->joints.items[i];
-        if (joint->added && joint->present &&
-            (tb_pair_of_bodies(joint->a, joint->b) == tb_pair_of_bodies(mover, base) ||
-             (joint->a == mover && tb_activity_of(self, joint->b) < TB_ASLEEP &&
-              tb_activity_of(self, base) < TB_ASLEEP)))
-            return true;
+        if (!is_weld(joint))
+            continue;
+        int first = clump_of(self, parents->items, joint->a),
+            second = clump_of(self, parents->items, joint->b);
+        parents->items[first] = second;
     }
-    return false;
+    return clump_of(self, parents->items, a) == clump_of(self, parents->items, b);
+}
+
+static bool is_loose(const tb_actor *self, int body) {
+    for (int i = 0; i < self->model->joints.count; i++) {
+        const tb_joint *joint = &self->model->joints.items[i];
+        if (is_weld(joint) && (joint->a == body || joint->b == body))
+            return false;
+    }
+    return true;
 }
 
 bool tb_weld(const tb_actor *self, const tb_catch *caught, tb_event_kind kind) {
@@ -79,11 +105,12 @@ bool tb_weld(const tb_actor *self, const tb_catch *caught, tb_event_kind kind) {
         are_welded(self, mover, base))
         return false;
     tb_body_state there = tb_state_of(self, base);
-    tb_nudge_body(self->batch, self->first + mover,
-                  tb_attach(there.frame, moves_own
-                                             ? caught->place
+    if (is_loose(self, mover)) // or else it would be torn from its other welds
+        tb_nudge_body(
+            self->batch, self->first + mover,
+            tb_attach(there.frame, moves_own ? caught->place
                                              : tb_relative(caught->place, (tb_transform){.rotation.w = 1})),
-                  TB_BY_ACTIONS);
+            TB_BY_ACTIONS);
     tb_vec3 center = tb_state_of(self, mover).center;
     if (tb_body_of(self, base)->type != TB_DYNAMIC)
         tb_set_motion(self->batch, self->first + mover, tb_velocity_at(&there, center), there.spin,

@@ -243,3 +243,14 @@ TEST(the_ledger_of_two_strikes_at_once_is_the_same_at_every_width) {
         finish_balanced(&s);
     }
 }
+
+LOOP_TEST(sticky_balls_that_fall_in_a_heap_stick_once_each_and_come_to_rest, 10) {
+    simulation s = start("seed: %d\nbodies:\n  floor: {type: static, shape: {type: plane}}\n"
+                         "  ball: {repeat: {i: 20}, shape: {type: sphere, radius: 0.1}, sticky: true,\n"
+                         "    position: [uniform(-0.15, 0.15), 0.5 + 0.4 * i, uniform(-0.15, 0.15)]}\n",
+                         _i);
+    run_for(&s, 2);
+    ck_assert_int_eq(count_events(&s, TB_EVENT_STICK), 20);
+    ASSERT_NEAR(energy(&s, TB_ENERGY_kinetic), 0, 1e-3);
+    finish(&s);
+}
