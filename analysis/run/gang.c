@@ -3,6 +3,8 @@
 
 #include "sim/base/memory.h"
 
+#include <math.h>
+#include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -19,6 +21,10 @@ typedef struct {
 
 typedef struct {
     tb_team team;
+    long steps;
+    bool alone;          // the leader has been quicker by itself
+    double started;      // s, the latest step
+    double usual, tried; // s: the least that the steps before the trial took, and those in it
     seat seats[TB_LARGEST_TEAM];
 } gang;
 
@@ -68,6 +74,28 @@ tb_team *tb_gang_create(int size) {
     gang *g = tb_allocate(1, sizeof *g);
     g->team = (tb_team){size, run};
     return &g->team;
+}
+
+// Cores that share no cache, or that have other work, can lose more on handing over than they gain. The way
+// that is not in use is therefore tried for a few steps in each round.
+tb_team *tb_gang_for_step(tb_team *team) {
+    enum { ROUND = 48, TRIAL = 3 };
+    gang *g = (gang *)team;
+    if (!g)
+        return NULL;
+    double now = omp_get_wtime(), took = now - g->started;
+    long place = g->steps++ % ROUND;
+    g->started = now;
+    if (place == 0)
+        g->usual = g->tried = INFINITY;
+    else if (place <= TRIAL)
+        g->usual = took < g->usual ? took : g->usual;
+    else if (place <= 2L * TRIAL)
+        g->tried = took < g->tried ? took : g->tried;
+    if (place == 2L * TRIAL && g->tried < g->usual)
+        g->alone = !g->alone;
+    bool trying = place >= TRIAL && place < 2L * TRIAL;
+    return g->alone == trying ? team : NULL;
 }
 
 void tb_gang_serve(tb_team *team, int number) {

@@ -1,6 +1,7 @@
 #include "analysis/run/worker.h"
 
 #include "analysis/run/crew.h"
+#include "analysis/run/gang.h"
 
 #include <string.h>
 
@@ -55,7 +56,6 @@ static tb_crew *crew_for(tb_worker *worker, int substeps) {
             return crew;
     }
     tb_crew *crew = tb_crew_create(worker->layout, worker->engine, worker->sampler);
-    crew->batch->team = worker->team;
     TB_PUSH(worker->crews, crew);
     return crew;
 }
@@ -101,6 +101,7 @@ static bool fill_slab(tb_worker *worker, int crews) {
     for (int i = 0; i < crews; i++) {
         tb_crew *crew = worker->crews.items[i];
         for (tb_crew_resume(crew); crew->running > 0;) {
+            crew->batch->team = tb_gang_for_step(worker->team);
             tb_crew_step(crew);
             work += (long)crew->count * crew->batch->body_stride * crew->batch->substeps;
             if (work >= BODY_SUBSTEPS_PER_REPORT && !report_progress(worker, crews))

@@ -10,7 +10,7 @@ typedef struct tb_worker tb_worker;
 // Told now and then how many more variants' worth of steps are done. Returns false to abandon the piece.
 typedef bool tb_worker_report(void *context, double variants);
 
-// The team may be NULL.
+// The team is a gang, or NULL.
 tb_worker *tb_worker_create(const tb_layout *layout, const tb_engine *engine, tb_team *team,
                             tb_worker_report *report, void *context);
 void tb_worker_free(tb_worker *worker);
