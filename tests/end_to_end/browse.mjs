@@ -47,10 +47,14 @@ const STEPS = {
     ),
   texts: (selector) => page.locator(selector).allTextContents(),
   overflow: () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth),
-  // Where the strongly red pixels of the 3D view are, as shares of its size. Its canvas is read in the frame
-  // that draws it.
-  red: () =>
-    page.evaluate(async () => {
+  // Where the 3D view's strongly red pixels are, or its greenish ones, as shares of its size. Its canvas is
+  // read in the frame that draws it.
+  pixels: (colour) =>
+    page.evaluate(async (wanted) => {
+      const matches = {
+        red: (r, g, b) => r > 100 && g < 30 && b < 30,
+        green: (r, g, b) => g > r + 20 && g > b + 10,
+      }[wanted];
       document.querySelector("#scrub").dispatchEvent(new Event("input"));
       await new Promise(requestAnimationFrame);
       const view = document.querySelector("#view canvas");
@@ -60,12 +64,12 @@ const STEPS = {
       const { data } = copy.getImageData(0, 0, width, height);
       const found = { pixels: 0, down: 0 };
       for (let i = 0; i < width * height; i++)
-        if (data[4 * i] > 100 && data[4 * i + 1] < 30 && data[4 * i + 2] < 30) {
+        if (matches(data[4 * i], data[4 * i + 1], data[4 * i + 2])) {
           found.pixels++;
           found.down += (Math.floor(i / width) / height - found.down) / found.pixels;
         }
       return found;
-    }),
+    }, colour),
 };
 
 const seen = [];

@@ -143,9 +143,9 @@ def test_the_page_draws_what_the_results_hold():
     heading, height = ["texts", "#replay h2"], ["texts", "#signal output[name=y]"]
     seen = iter(browse(
         ["open", "out.html"], ["texts", ".description"],
-        ["clickAt", "#sweep .u-over", 0.85, 0.25], heading, ["red"],
+        ["clickAt", "#sweep .u-over", 0.85, 0.25], heading, ["pixels", "red"],
         ["scrub", 0.75], height, ["texts", "#ledger output[name=kinetic]"], ["texts", ".caption"],
-        ["click", "[aria-label='next frame']"], height, ["scrub", 0.5], ["red"],
+        ["click", "[aria-label='next frame']"], height, ["scrub", 0.5], ["pixels", "red"],
         ["clickAt", "#ledger .u-over", 0.25, 0.5], ["texts", "#clock"],
         ["click", "th:has-text('top') button"], ["texts", "tbody td:first-child"],
         ["click", "tbody tr:first-child"], heading,
@@ -194,3 +194,18 @@ def test_joints_and_probes_are_where_the_scene_puts_them():
     time = results["time"][:][:, None] + 0.1 * np.arange(11)
     flight = np.stack([2 * time, 3 - 9.81 * time**2 / 2, 1 + 0 * time], axis=-1)
     assert np.allclose(shown["ways"][0], flight.ravel(), atol=1e-4)
+
+
+def test_a_client_is_a_ghost_that_lags_behind_the_server():
+    run("""
+duration: 1
+world: {gravity: [0, 0, 0], sleep: false}
+bodies:
+  ball: {shape: {type: sphere, radius: 0.2}, mass: 1, color: red}
+actions: [{at: 0.1, do: impulse, body: ball, value: [0, 2, 0]}]
+network: {clients: [{latency: 600 ms}]}
+""")
+    tumble("report", "out.h5")
+    server, client = browse(["open", "out.html"], ["scrub", 0.6], ["pixels", "red"], ["pixels", "green"])
+    assert server["pixels"] > 100 and client["pixels"] > 100
+    assert client["down"] > server["down"] + 0.1  # it has not heard of the kick yet
