@@ -4,10 +4,11 @@
 
 enum { ROWS = 16 };
 
-// HDF5 loses some of its own memory when it gives up on a damaged file.
+// HDF5 loses some of its own memory when it gives up on a damaged file. Linked from its archives, it is known
+// only by the names of its functions.
 const char *__lsan_default_suppressions(void);  // NOLINT: the sanitizer's name for it
 const char *__lsan_default_suppressions(void) { // NOLINT
-    return "leak:libhdf5\n";
+    return "leak:libhdf5\nleak:^H5\n";
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
