@@ -1,5 +1,6 @@
 #include "sim/solve/sleep.h"
 
+#include "sim/base/sets.h"
 #include "sim/observe/ledger.h"
 
 bool tb_is_resting(const tb_batch *batch, int body) {
@@ -40,22 +41,10 @@ static void fall_asleep(tb_batch *batch, int body, int island) {
     set_activity(batch, body, TB_ASLEEP);
 }
 
-static int find_root(int *parents, int body) {
-    while (parents[body] != body)
-        body = parents[body] = parents[parents[body]];
-    return body;
-}
-
-static void join(int *parents, int a, int b) {
-    a = find_root(parents, a);
-    b = find_root(parents, b);
-    parents[a < b ? a : b] = a < b ? b : a;
-}
-
 // Joins two bodies' islands; or, if `other` is kinematic and moving, keeps the body's awake.
 static void tie(const tb_batch *batch, int *parents, int first, int body, int other) {
     if (tb_is_pushed(batch, body) && (tb_is_pushed(batch, other) || is_driving(batch, other)))
-        join(parents, body - first, tb_is_pushed(batch, other) ? other - first : batch->body_stride);
+        tb_join_sets(parents, body - first, tb_is_pushed(batch, other) ? other - first : batch->body_stride);
 }
 
 // Union-find over the world's bodies and one more element, which every restless body joins. A root is
@@ -84,11 +73,11 @@ static void sleep_islands(tb_batch *batch, int world_index, bool at_start) {
         tie(batch, parents, first, a, b); // even once broken, since they are still solved as one mechanism
         tie(batch, parents, first, b, a);
         if (joint->motor && (joint->steering >= 0 || (joint->motor == TB_SPEED_MOTOR && joint->goal != 0)))
-            join(parents, (tb_is_pushed(batch, a) ? a : b) - first, restless);
+            tb_join_sets(parents, (tb_is_pushed(batch, a) ? a : b) - first, restless);
     }
     for (int i = 0; i < restless; i++)
-        if (batch->links[first + i].activity == TB_AWAKE && find_root(parents, i) != restless)
-            fall_asleep(batch, first + i, find_root(parents, i));
+        if (batch->links[first + i].activity == TB_AWAKE && tb_find_root(parents, i) != restless)
+            fall_asleep(batch, first + i, tb_find_root(parents, i));
 }
 
 void tb_put_to_sleep(tb_batch *batch) {

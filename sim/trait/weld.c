@@ -1,5 +1,6 @@
 #include "sim/trait/weld.h"
 
+#include "sim/base/sets.h"
 #include "sim/edit.h"
 #include "sim/joint/edit.h"
 
@@ -62,12 +63,8 @@ static bool is_weld(const tb_joint *joint) {
 }
 
 // All that cannot be pushed count as one, which follows the bodies.
-static int clump_of(const tb_actor *self, int *parents, int body) {
-    if (body < 0 || tb_activity_of(self, body) < TB_ASLEEP)
-        body = self->model->bodies.count;
-    while (parents[body] != body)
-        body = parents[body] = parents[parents[body]];
-    return body;
+static int member_for(const tb_actor *self, int body) {
+    return body < 0 || tb_activity_of(self, body) < TB_ASLEEP ? self->model->bodies.count : body;
 }
 
 // Directly or through others. One more joint would only fight those that are there.
@@ -78,13 +75,11 @@ static bool are_welded(const tb_actor *self, int a, int b) {
         parents->items[i] = i;
     for (int i = 0; i < self->model->joints.count; i++) {
         const tb_joint *joint = &self->model->joints.items[i];
-        if (!is_weld(joint))
-            continue;
-        int first = clump_of(self, parents->items, joint->a),
-            second = clump_of(self, parents->items, joint->b);
-        parents->items[first] = second;
+        if (is_weld(joint))
+            tb_join_sets(parents->items, member_for(self, joint->a), member_for(self, joint->b));
     }
-    return clump_of(self, parents->items, a) == clump_of(self, parents->items, b);
+    return tb_find_root(parents->items, member_for(self, a)) ==
+           tb_find_root(parents->items, member_for(self, b));
 }
 
 static bool is_loose(const tb_actor *self, int body) {
