@@ -100,7 +100,16 @@ TW_INLINE tw_mask sweep_axis(tw_pack *pack, const tb_panel *panel, bool first_ha
     return x.changed;
 }
 
-void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) {
+// Starts an axis from the impulse that it had in the first half.
+TW_INLINE void repeat_impulse(tw_pack *pack, const tb_panel *panel, tw_mask mask) {
+    tw_float impulse = tw_keep(mask, pack->impulses[panel->first_row]);
+    pack->values[panel->first_row] = impulse;
+    pack->spare[panel->first_row] -= pack->yields[panel->first_row] * impulse;
+    for (int i = 0; i < panel->below.count; i++)
+        pack->spare[panel->below.items[i]] += pack->entries[panel->entry + 1 + i] * impulse;
+}
+
+void tw_solve_axes(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask) {
     const tb_pattern *pattern = &pack->kind->pattern;
     const tb_panel *const first = pattern->panels + pattern->pivots, *const end =
                                                                          pattern->panels + pattern->count;
@@ -108,6 +117,8 @@ void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) {
         pack->spare[row] = pack->values[row];
         pack->values[row] = tw_zero();
     }
+    for (const tb_panel *panel = first; afresh && panel < end; panel++)
+        repeat_impulse(pack, panel, *mask);
     tw_mask unsettled = *mask;
     for (int sweep = 0; sweep < MOST_SWEEPS && tw_any(unsettled); sweep++) {
         tw_mask changed = {0};
@@ -116,6 +127,6 @@ void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) {
         unsettled = changed;
     }
     pack->unfinished = (pack->unfinished & ~*mask) | unsettled;
-    for (int row = first->first_row; row < pack->kind->row_count; row++)
-        pack->impulses[row] += pack->values[row];
+    for (const tb_panel *panel = first; panel < end; panel++)
+        pack->impulses[panel->first_row] = tw_sum_actors(&pack->joints[panel->link]);
 }

@@ -1,8 +1,5 @@
 // The motion of a mechanism's bodies. Their pack moves them, where tb_move does all others.
-#include "sim/joint/pack.h"
-
-#define EACH_BODY(body, count)                                                                               \
-    for (tw_jointed_body * (body) = pack->bodies, *const past = (body) + (count); (body) < past; (body)++)
+#include "sim/joint/rows.h"
 
 TW_INLINE tw_mask differ(tw_vec3 a, tw_vec3 b) {
     return (a.x != b.x) | (a.y != b.y) | (a.z != b.z);
@@ -11,30 +8,38 @@ TW_INLINE tw_mask differ(tw_vec3 a, tw_vec3 b) {
 // Joints change a body's momentum all the time, so it is found from the spin and its rotor stays empty.
 void tw_load_poses(tb_batch *batch, tw_pack *pack) {
     tw_mask changed = {0};
-    EACH_BODY (body, pack->kind->body_count) {
+    TW_EACH_BODY (body, pack->kind->body_count) {
         tw_pose pose = tw_load_pose(batch, body->reads.at);
-        changed |= differ(pose.shift, body->pose.shift) | differ(pose.rotation.v, body->pose.rotation.v) |
-                   (pose.rotation.w != body->pose.rotation.w);
-        body->pose = body->end = pose;
-        body->axes = tw_axes(pose.rotation);
+        changed |=
+            differ(pose.rotation.v, body->pose.rotation.v) | (pose.rotation.w != body->pose.rotation.w);
+        if (pack->kind->slides)
+            changed |= differ(pose.shift, body->pose.shift);
+        body->pose = pose;
+        if (tw_is_rod(body)) {
+            body->axes.x = TW_BY_AXIS(body, tw_rod_direction, pose.rotation);
+        } else {
+            body->end = pose;
+            body->axes = tw_axes(pose.rotation);
+        }
     }
-    EACH_BODY (body, pack->kind->dynamic_count)
+    TW_EACH_BODY (body, pack->kind->dynamic_count)
         for (int lane = 0; lane < TB_LANES; lane++)
             batch->rotor[body->writes.at[lane]] = (tb_rotor){0};
     pack->posed &= !tw_any(changed & pack->active);
 }
 
 void tw_load_unkicked(const tb_batch *batch, tw_pack *pack) {
-    EACH_BODY (body, pack->kind->body_count) {
+    TW_EACH_BODY (body, pack->kind->body_count) {
         body->motion = tw_load_motion(batch->motion, body->reads.at);
         body->gravity = TW_GATHER(batch->constants, body->reads.at, half_kick).v;
     }
 }
 
 void tw_load_kicked(const tb_batch *batch, tw_pack *pack) {
-    EACH_BODY (body, pack->kind->body_count)
+    pack->pushed = true;
+    TW_EACH_BODY (body, pack->kind->body_count)
         body->motion = tw_load_motion(batch->motion, body->reads.at);
-    EACH_BODY (body, pack->kind->dynamic_count) {
+    TW_EACH_BODY (body, pack->kind->dynamic_count) {
         body->start = tw_load_motion(batch->unkicked, body->reads.at);
         body->gravity = TW_GATHER(batch->constants, body->reads.at, half_kick).v;
         body->outer = (tw_motion){tw_subtract(body->motion.linear, tw_add(body->start.linear, body->gravity)),
@@ -43,15 +48,15 @@ void tw_load_kicked(const tb_batch *batch, tw_pack *pack) {
 }
 
 void tw_kick_bodies(tw_pack *pack) {
-    EACH_BODY (body, pack->kind->dynamic_count) {
+    pack->pushed = false;
+    TW_EACH_BODY (body, pack->kind->dynamic_count) {
         body->start = body->motion;
         body->motion.linear = tw_add(body->motion.linear, body->gravity);
-        body->outer = (tw_motion){tw_zero3(), tw_zero3()};
     }
 }
 
 void tw_load_motions(const tb_batch *batch, tw_pack *pack, bool first_half) {
-    EACH_BODY (body, pack->kind->dynamic_count) {
+    TW_EACH_BODY (body, pack->kind->dynamic_count) {
         tw_motion motion = tw_load_motion(batch->motion, body->reads.at);
         if (first_half)
             body->outer =
@@ -62,7 +67,7 @@ void tw_load_motions(const tb_batch *batch, tw_pack *pack, bool first_half) {
 }
 
 void tw_store_motions(tb_batch *batch, const tw_pack *pack) {
-    EACH_BODY (body, pack->kind->dynamic_count)
+    TW_EACH_BODY (body, pack->kind->dynamic_count)
         tw_store_motion(batch->motion, body->writes.at, body->motion);
 }
 
@@ -95,17 +100,9 @@ static void wobble_unevenly(tw_jointed_body *body) {
 
 // As tw_turn_freely, but a body tumbles in its own axes. Each body's sums wait on one another, so they are
 // split among several loops, in which the processor can overlap the bodies.
-void tw_foresee_poses(tw_pack *pack) {
-    const tw_float substep = pack->substep;
-    const int count = pack->towed ? pack->kind->body_count : pack->kind->dynamic_count;
-    EACH_BODY (body, count) {
-        body->end.shift = tw_add_scaled(body->pose.shift, body->motion.linear, substep);
-        if (body->some_tumble)
-            body->action =
-                tw_scale(tw_multiply(body->inertia, tw_unapply(body->axes, body->motion.angular)), substep);
-    }
-    EACH_BODY (body, count) {
-        if (!body->some_tumble)
+static void foresee_tumbles(tw_pack *pack, int count) {
+    TW_EACH_BODY (body, count) {
+        if (tw_is_rod(body) || !body->some_tumble)
             continue;
         set_turn(&body->end.rotation, tw_scale(body->action, body->splitting.middle));
         if (body->some_uneven)
@@ -113,64 +110,114 @@ void tw_foresee_poses(tw_pack *pack) {
         else
             set_turn(&body->wobble, tw_multiply(body->action, body->splitting.inner));
     }
-    EACH_BODY (body, count) {
+    TW_EACH_BODY (body, count) {
+        if (tw_is_rod(body))
+            continue;
         if (body->some_tumble)
             body->end.rotation =
                 tw_compose(tw_compose(body->pose.rotation, body->end.rotation), body->wobble);
         if (!body->some_steady)
             continue;
         tw_quad turn;
-        set_turn(&turn, tw_scale(free_spin(pack, body), substep));
+        set_turn(&turn, tw_scale(free_spin(pack, body), pack->substep));
         body->end.rotation =
             tw_select4(body->tumbles, body->end.rotation, tw_compose(turn, body->pose.rotation));
     }
 }
 
+void tw_foresee_poses(tw_pack *pack) {
+    const tw_float substep = pack->substep;
+    const int count = pack->towed ? pack->kind->body_count : pack->kind->dynamic_count;
+    int rods = 0;
+    TW_EACH_BODY (body, count) {
+        tw_vec3 spin = body->motion.angular;
+        body->end.shift = tw_add_scaled(body->pose.shift, body->motion.linear, substep);
+        if (tw_is_rod(body)) {
+            rods++;
+            body->roll = body->slenderness * tw_dot(spin, body->axes.x);
+            set_turn(&body->end.rotation,
+                     tw_scale(tw_subtract(spin, tw_scale(body->axes.x, body->roll)), substep));
+        } else if (body->some_tumble) {
+            body->action = tw_scale(tw_multiply(body->inertia, tw_unapply(body->axes, spin)), substep);
+        }
+    }
+    TW_EACH_BODY (body, rods ? count : 0)
+        if (tw_is_rod(body))
+            body->end_axis = tw_rotate(body->end.rotation, body->axes.x);
+    if (rods < count)
+        foresee_tumbles(pack, count);
+}
+
+// Both put a body at its end, and return its spin there.
+TW_INLINE tw_vec3 move_rod(int axis, tw_jointed_body *body, tw_float substep) {
+    tw_vec3 before = body->axes.x;
+    body->pose.rotation = tw_renormalize(
+        tw_compose(body->end.rotation, tw_roll(axis, body->pose.rotation, body->roll * substep)));
+    body->axes.x = tw_rod_direction(axis, body->pose.rotation);
+    return tw_add_scaled(body->motion.angular, tw_subtract(body->axes.x, before), body->roll);
+}
+
 // The change of spin is the difference of two that are rounded alike, so that the rounding of an inertia
 // times its inverse cannot add up.
-static void take_poses(tw_pack *pack) {
-    EACH_BODY (body, pack->towed ? pack->kind->body_count : pack->kind->dynamic_count) {
-        if (body->some_tumble) {
-            body->spins[0] = tw_apply(body->axes, tw_multiply(body->own_inverse, body->action));
-            body->spins[1] = tw_multiply(body->own_inverse, tw_unrotate(body->wobble, body->action));
-        }
-        body->pose = (tw_pose){body->end.shift, tw_renormalize(body->end.rotation)};
-        body->axes = tw_axes(body->pose.rotation);
-    }
+TW_INLINE tw_vec3 move_other(const tw_pack *pack, tw_jointed_body *body, tw_float rate) {
+    tw_vec3 before = tw_apply(body->axes, tw_multiply(body->own_inverse, body->action));
+    body->pose.rotation = tw_renormalize(body->end.rotation);
+    body->axes = tw_axes(body->pose.rotation);
+    if (!body->some_tumble)
+        return free_spin(pack, body);
+    tw_vec3 after =
+        tw_apply(body->axes, tw_multiply(body->own_inverse, tw_unrotate(body->wobble, body->action)));
+    return tw_add_scaled(free_spin(pack, body), tw_subtract(after, before), tw_keep(body->tumbles, rate));
 }
 
 // What rounding leaves out of both kicks is carried on, so that flight keeps a true parabola.
-TW_INLINE void repeat_kick(tw_jointed_body *body) {
+TW_INLINE void repeat_kick(tw_jointed_body *body, tw_vec3 outer) {
     tw_vec3 solved = body->motion.linear, gravity = body->gravity,
             kicked = tw_add(body->start.linear, gravity),
             lost = tw_subtract(gravity, tw_subtract(kicked, body->start.linear));
-    tw_vec3 change = tw_add(tw_add(gravity, body->outer.linear), tw_add(lost, body->compensation));
+    tw_vec3 change = tw_add(tw_add(gravity, outer), tw_add(lost, body->compensation));
     body->support = tw_subtract(solved, kicked);
     body->motion.linear = tw_add(solved, change);
     body->compensation = tw_subtract(change, tw_subtract(tw_add(solved, change), solved));
 }
 
+// As in tb_move.
+static void note_means(tw_pack *pack) {
+    TW_EACH_BODY (body, pack->kind->dynamic_count) {
+        body->first_mean =
+            (tw_motion){tw_mean(body->start.linear, tw_subtract(body->motion.linear, body->gravity)),
+                        tw_mean(body->start.angular, free_spin(pack, body))};
+        body->second_mean.linear = tw_add(body->motion.linear, body->gravity);
+    }
+}
+
 void tw_move_bodies(tw_pack *pack, bool ledger) {
-    const tw_float rate = 1 / pack->substep;
-    take_poses(pack);
-    EACH_BODY (body, pack->kind->dynamic_count) {
-        tw_vec3 solved = free_spin(pack, body), spin = solved;
-        if (body->some_tumble)
-            spin = tw_add_scaled(solved, tw_subtract(tw_apply(body->axes, body->spins[1]), body->spins[0]),
-                                 tw_keep(body->tumbles, rate));
-        body->motion.angular = tw_add(spin, body->outer.angular);
-        if (ledger) { // as in tb_move
-            body->first_mean =
-                (tw_motion){tw_mean(body->start.linear, tw_subtract(body->motion.linear, body->gravity)),
-                            tw_mean(body->start.angular, solved)};
-            body->second_mean = (tw_motion){tw_add(body->motion.linear, body->gravity), spin};
+    const tw_float substep = pack->substep, rate = 1 / substep;
+    const int dynamic_count = pack->kind->dynamic_count;
+    if (ledger)
+        note_means(pack);
+    TW_EACH_BODY (body, dynamic_count) {
+        body->pose.shift = body->end.shift;
+        tw_vec3 spin =
+            tw_is_rod(body) ? TW_BY_AXIS(body, move_rod, body, substep) : move_other(pack, body, rate);
+        if (ledger)
+            body->second_mean.angular = spin;
+        if (pack->pushed) {
+            body->motion.angular = tw_add(spin, body->outer.angular);
+            repeat_kick(body, body->outer.linear);
+        } else {
+            body->motion.angular = spin;
+            repeat_kick(body, tw_nothing());
         }
-        repeat_kick(body);
+    }
+    for (int i = dynamic_count; pack->towed && i < pack->kind->body_count; i++) {
+        pack->bodies[i].pose.shift = pack->bodies[i].end.shift;
+        move_other(pack, &pack->bodies[i], rate);
     }
 }
 
 void tw_store_moves(tb_batch *batch, const tw_pack *pack) {
-    EACH_BODY (body, pack->kind->dynamic_count) {
+    TW_EACH_BODY (body, pack->kind->dynamic_count) {
         const int *writes = body->writes.at;
         TW_SCATTER(batch->pose, writes, shift, (tw_quad){body->pose.shift, tw_zero()});
         TW_SCATTER(batch->pose, writes, rotation, body->pose.rotation);

@@ -1,18 +1,7 @@
 // The two halves of one pack's substep.
-#include "sim/joint/pack.h"
+#include "sim/joint/rod.h"
 
 enum { MOST_PASSES = 3 };
-
-// Applies the last half's impulses again.
-static void warm_start(tw_pack *pack) {
-    const tb_pattern *pattern = &pack->kind->pattern;
-    for (int i = pattern->pivots; i < pattern->count; i++) {
-        const tw_float *actors = pack->joints[pattern->panels[i].link].actors;
-        pack->impulses[pattern->panels[i].first_row] =
-            actors[0] + actors[1] + actors[2] + actors[3] + actors[4];
-    }
-    tw_apply_rows(pack, pack->impulses);
-}
 
 static void correct(tw_pack *pack, bool first_half, const tw_mask *mask) {
     tw_solve_rows(pack, first_half, mask);
@@ -31,6 +20,7 @@ static void set_up_system(tw_pack *pack, bool moved) {
     tw_assemble(pack);
     tw_factor(pack);
     pack->posed = true;
+    pack->reacted = false;
 }
 
 void tw_pose_pack(tw_pack *pack) {
@@ -40,7 +30,7 @@ void tw_pose_pack(tw_pack *pack) {
 
 void tw_start_half(tw_pack *pack) {
     tw_damp_sway(pack);
-    warm_start(pack);
+    tw_react(pack);
     tw_mask touching = pack->touching & pack->active;
     if (tw_any(touching))
         newton_pass(pack, &touching);
@@ -69,8 +59,8 @@ static void meet_jerks(tw_pack *pack, const tw_mask *mask) {
 static void try_pulls(tw_pack *pack) {
     tw_try_pulls(pack, 1);
     tw_float phase = tw_zero();
-    for (int i = 0; i < pack->kind->dynamic_count; i++)
-        phase = tw_max(phase, tw_sway_phase(&pack->bodies[i]));
+    TW_EACH_BODY (body, pack->kind->dynamic_count)
+        phase = tw_max(phase, tw_sway_phase(body, &body->principal));
     pack->phase = phase;
 }
 
@@ -109,9 +99,9 @@ void tw_second_half(tw_pack *pack, bool ledger) {
             memcpy(joint->first_actors, joint->actors, sizeof joint->actors);
     }
     set_up_system(pack, true);
-    warm_start(pack);
     tw_measure_rates(pack);
-    correct(pack, false, &pack->active);
+    tw_solve_afresh(pack);
+    tw_react(pack);
 }
 
 void tw_relax_half(tw_pack *pack) {

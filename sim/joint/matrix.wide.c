@@ -46,7 +46,7 @@ TW_INLINE void take_side(tb_row_form form, tw_pack *pack, const tb_panel *panel,
     const int size = tb_size_of_form(form);
     const bool common = form == TB_POINT_ROWS || form == TB_HINGE_ROWS;
     const tw_joint *joint = &pack->joints[panel->link];
-    const tw_jointed_body *body = &pack->bodies[pack->kind->links[panel->link].bodies[side]];
+    const tw_jointed_body *body = joint->bodies[side];
     const tw_vec3 arm = joint->arms[side];
     tw_float *entries = pack->entries + panel->entry;
     tw_motion responses[TB_MOST_JOINT_ROWS];
@@ -76,9 +76,49 @@ TW_INLINE void take_side(tb_row_form form, tw_pack *pack, const tb_panel *panel,
     }
 }
 
+// A point on a rod answers a push at another through the rod's mass, and across it through its inertia too.
+TW_INLINE tw_symmetric through_rod(const tw_jointed_body *body, tw_float first, tw_float second,
+                                   tw_float sign) {
+    tw_symmetric m = body->inverse_inertia;
+    tw_float levers = sign * first * second, direct = sign * body->inverse_mass.x;
+    return (tw_symmetric){m.xx * levers + direct, m.yy * levers + direct, m.zz * levers + direct,
+                          m.xy * levers,          m.xz * levers,          m.yz * levers};
+}
+
+TW_INLINE void couple_through_rod(tw_pack *pack, const tb_coupling *coupling, const tw_joint *joint,
+                                  int side) {
+    tw_symmetric m = through_rod(joint->bodies[side], joint->anchors[side].x,
+                                 pack->joints[coupling->link].anchors[coupling->side].x,
+                                 tw_splat(coupling->side == side ? 1 : -1));
+    const tw_float block[9] = {m.xx, m.xy, m.xz, m.xy, m.yy, m.yz, m.xz, m.yz, m.zz};
+    tw_float *entries = pack->entries + coupling->entry;
+    bool again = side && coupling->again;
+    TW_UNROLL(9)
+    for (int i = 0; i < 9; i++)
+        entries[i] = again ? entries[i] + block[i] : block[i];
+}
+
+TW_INLINE void take_rods(tw_pack *pack, const tb_panel *panel, const tw_joint *joint) {
+    tw_symmetric a = through_rod(joint->bodies[0], joint->anchors[0].x, joint->anchors[0].x, tw_splat(1)),
+                 b = through_rod(joint->bodies[1], joint->anchors[1].x, joint->anchors[1].x, tw_splat(1));
+    const tw_float triangle[6] = {a.xx + b.xx, a.xy + b.xy, a.yy + b.yy,
+                                  a.xz + b.xz, a.yz + b.yz, a.zz + b.zz};
+    tw_float *entries = pack->entries + panel->entry;
+    TW_EACH_ROW (i, 6)
+        entries[i] = triangle[i];
+    TW_EACH_ROW (side, 2)
+        for (int c = 0; c < panel->couplings[side].count; c++)
+            couple_through_rod(pack, &panel->couplings[side].items[c], joint, side);
+}
+
 TW_INLINE void assemble_panel(tb_row_form form, tw_pack *pack, const tb_panel *panel) {
-    take_side(form, pack, panel, 0);
-    take_side(form, pack, panel, 1);
+    const tw_joint *joint = &pack->joints[panel->link];
+    if (form == TB_POINT_ROWS && tw_is_rod(joint->bodies[0]) && tw_is_rod(joint->bodies[1])) {
+        take_rods(pack, panel, joint);
+    } else {
+        take_side(form, pack, panel, 0);
+        take_side(form, pack, panel, 1);
+    }
     for (int i = 0; i < panel->fill.count; i++)
         pack->entries[panel->fill.items[i]] = tw_zero();
     TW_EACH_ROW (k, tb_size_of_form(form))
@@ -94,7 +134,7 @@ static tw_float least_mobility(const tw_pack *pack, const tb_panel *panel, int k
     tw_float scale = tw_zero();
     tw_mask locked = {0};
     for (int side = 0; side < 2; side++) {
-        const tw_jointed_body *body = &pack->bodies[pack->kind->links[panel->link].bodies[side]];
+        const tw_jointed_body *body = joint->bodies[side];
         tw_vec3 torque = pushes ? tw_cross(joint->arms[side], direction) : direction;
         locked |= body->locked;
         scale += (body->inverse_inertia.xx + body->inverse_inertia.yy + body->inverse_inertia.zz) *

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+// A share that floats cannot tell from none.
+#define ROUNDING 5e-8
+
 typedef struct {
     tb_batch *batch;
     const tb_model *model;
@@ -69,6 +72,28 @@ static void explore_from_middle(finder *f, int body) {
     explore_again(f, middle);
 }
 
+// Whether the body at an end is symmetric about a principal axis, with a point joint on that axis there.
+static bool is_on_axis(const finder *f, int end, int axis) {
+    const tb_joint *joint = &f->model->joints.items[end / 2];
+    const tb_body *body = &f->model->bodies.items[body_at(f, end)];
+    tb_vec3 anchor = tb_relative(body->principal, joint->frames[end % 2]).position;
+    double first = tb_dot(body->inertia, tb_axis((axis + 1) % 3)),
+           second = tb_dot(body->inertia, tb_axis((axis + 2) % 3));
+    return joint->type == TB_POINT_JOINT && fabs(first - second) <= ROUNDING * first &&
+           tb_length(tb_cross(anchor, tb_axis(axis))) <= ROUNDING * sqrt(first / body->mass);
+}
+
+static int rod_axis_of(const finder *f, int body) {
+    for (int axis = 0; axis < 3 && is_dynamic(f, body) && !f->model->bodies.items[body].locks; axis++) {
+        int end = f->first_end[body];
+        while (end >= 0 && is_on_axis(f, end, axis))
+            end = f->next_end[end];
+        if (end < 0)
+            return axis;
+    }
+    return TB_NO_ROD;
+}
+
 static tb_link link_for(finder *f, int index, int first_row) {
     static const int ROWS[] = {[TB_FIXED_JOINT] = 6, [TB_POINT_JOINT] = 3, [TB_HINGE] = 5, [TB_SLIDER] = 5};
     const tb_joint *joint = &f->model->joints.items[index];
@@ -79,10 +104,12 @@ static tb_link link_for(finder *f, int index, int first_row) {
                     {0, 0},
                     first_row,
                     distance ? rigid : ROWS[joint->type],
-                    (distance ? !rigid : acted_on) ? 0 : -1};
+                    (distance ? !rigid : acted_on) ? 0 : -1,
+                    {0, 0}};
     for (int side = 0; side < 2; side++) {
         int body = body_at(f, 2 * index + side);
         link.bodies[side] = is_dynamic(f, body) ? f->numbers[body] : f->bodies.count;
+        link.rod_axes[side] = rod_axis_of(f, body);
         if (!is_dynamic(f, body))
             TB_PUSH(f->bodies, body);
     }
@@ -110,6 +137,7 @@ static void add_mechanism(finder *f) {
     for (int i = 0; i < f->links.count; i++) {
         f->links.items[i] = link_for(f, f->joints.items[f->joints.count - 1 - i], wanted.row_count);
         wanted.row_count += f->links.items[i].rows;
+        wanted.slides |= f->links.items[i].type > TB_HINGE;
     }
     for (int i = 0; i < f->links.count; i++)
         if (f->links.items[i].axis_row == 0)

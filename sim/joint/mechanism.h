@@ -6,11 +6,14 @@
 #include "sim/batch.h"
 #include "sim/joint/pattern.h"
 
+enum { TB_NO_ROD = -1 };
+
 typedef struct {
     tb_joint_type type;
     int bodies[2];       // a and b, numbered within the mechanism
     int first_row, rows; // that hold it together
     int axis_row;        // along its free axis, or -1 if nothing acts there
+    int rod_axes[2];     // for each body that is a rod, the principal axis that it lies along; see rod.h
 } tb_link;
 
 // The system of a kind has a row for each constraint, then one for each axis. Links are numbered from the far
@@ -20,6 +23,7 @@ typedef struct tb_mechanism_kind {
     int body_count, dynamic_count; // the dynamic ones come first
     int link_count, row_count;
     bool has_loop; // perhaps through the ground
+    bool slides;   // it has a slider or a distance joint, whose rows depend on where its bodies are
     const tb_link *links;
     tb_pattern pattern;
     // For each mechanism: its world, its bodies in the batch, and its joints in the model.

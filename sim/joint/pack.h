@@ -5,62 +5,67 @@
 #include "sim/joint/mechanism.h"
 #include "sim/wide_body.h"
 
+// In a body and in a joint, what a substep changes comes last, and first of that what the simplest have.
+// parts.wide.c saves no more than it must by that order.
 typedef struct {
     tw_index reads, writes; // the sink takes the writes of lanes that are idle
-    // Constant.
-    tw_vec3 inverse_mass; // along each axis of the world
-    tw_float mass;
-    tw_vec3 inertia, own_inverse; // about the principal axes
     tw_splitting splitting;
     tw_mask tumbles, locked;
+    tw_vec3 turn_locks;
+    int rod_axis;                               // see tb_link
     bool some_tumble, some_uneven, some_steady; // of the lanes
-    // At its pose.
-    tw_pose pose;
-    tw_matrix axes;
-    tw_symmetric inverse_inertia;
+    tw_float slenderness;                       // of a rod: 1 less the ratio of its two inertias
+    tw_vec3 inverse_mass;                       // along each axis of the world
+    tw_float mass;
+    tw_vec3 inertia, own_inverse; // about its own axes
+    // With the system.
     tw_vec3 principal; // the inverse inertias that the joints see
     tw_vec3 sway;      // see sway.wide.c
+    tw_symmetric inverse_inertia;
+    tw_motion reaction; // what the rows' impulses give it
+    tw_vec3 support;    // see tb_carry
     // For this substep.
     tw_motion motion;
-    tw_motion start;  // before the kick
-    tw_vec3 gravity;  // its half kick
-    tw_motion outer;  // what torques and contacts added in the first half
-    tw_pose end;      // as foreseen
-    tw_vec3 action;   // its momentum in its own axes, times the substep
-    tw_quad wobble;   // the part of that turn which is not about its momentum
-    tw_vec3 spins[2]; // that the action gives: in the world before the move, and in its own axes after
-    tw_vec3 compensation, support; // see tb_carry
-    // Seldom read.
-    tw_vec3 turn_locks;
-    tw_motion first_mean, second_mean; // for the ledger; see tb_batch
+    tw_motion start;      // before the kick
+    tw_vec3 gravity;      // its half kick
+    tw_vec3 compensation; // see tb_carry
+    tw_pose pose;
+    tw_pose end;          // as foreseen; for a rod, its turn about its momentum stands for the rotation
+    tw_vec3 end_axis;     // of a rod
+    tw_float roll;        // rad/s of a rod about its axis, besides that turn
+    tw_matrix axes;       // at its pose
+    tw_vec3 action;       // its momentum in its own axes, times the substep
+    tw_quad wobble;       // the part of its turn which is not about its momentum
+    tw_motion outer;      // what torques and contacts added in the first half
     tw_vec3 earlier_turn; // in a divided substep, the sum of the mean spins of the parts before the last
-    tw_vec3 twist;        // there, the angular impulse of its load in half a part
+    tw_motion first_mean, second_mean; // for the ledger; see tb_batch
+    tw_vec3 twist;                     // in a divided substep, the angular impulse of its load in half a part
 } tw_jointed_body;
 
 typedef struct {
-    tw_vec3 anchors[2]; // in the bodies' principal frames
-    tw_vec3 levers[2];  // the anchors' distances from each principal axis
+    tw_index numbers;           // in the models
+    tb_vec3 moorings[TB_LANES]; // the anchor of an end that is on the ground
+    tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction, goal;
+    tw_mask is_servo, is_slack;
+    tw_quad frames[2];  // in the bodies' principal frames; x is the axis
+    tw_vec3 anchors[2]; // in the bodies' own axes
+    tw_vec3 levers[2];  // the anchors' distances from each of those
+    tw_jointed_body *bodies[2];
     tw_float tolerance; // m
     // For this step.
     tw_vec3 span; // from b's position to a's
     tw_mask holds;
     // For this half of a substep.
-    tw_vec3 arms[2];    // from each body's centre to where it is pushed
-    tw_float pull;      // N s: the largest recent impulse in half a substep, for weighting light bodies
-    tw_float next_pull; // with what this half has tried
-    tw_float error;
+    tw_vec3 arms[2];       // from each body's centre to where it is pushed
+    tw_float pull;         // N s: the largest recent impulse in half a substep, for weighting light bodies
+    tw_float next_pull;    // with what this half has tried
     tw_vec3 force, torque; // impulses on a, summed over the step
     // Only for joints with axes.
-    tw_quad frames[2];         // in the bodies' principal frames; x is the axis
     tw_matrix axes;            // of b's frame, in the world; for a distance joint, x runs along it
     tw_float position, turned; // `turned` is a hinge's, in this step
     tw_float cosine, sine;
     tw_float give; // of a distance joint in a loop: the rate at which a unit impulse stretches it
     tw_float actors[TB_AXIS_ACTORS], first_actors[TB_AXIS_ACTORS]; // impulses
-    tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction, goal;
-    tw_mask is_servo, is_slack;
-    tw_index numbers;           // in the models
-    tb_vec3 moorings[TB_LANES]; // the anchor of an end that is on the ground
 } tw_joint;
 
 typedef struct {
@@ -71,6 +76,8 @@ typedef struct {
     bool locked, breakable; // whether any lane may have locks, and a breaking load
     bool towed;             // or hang from a kinematic body
     bool posed;             // the system is that of the bodies' poses and the joints' pulls
+    bool reacted;           // and the bodies' reactions are those of that system and the impulses
+    bool pushed;            // the bodies' `outer` is in use in this substep
     bool lone;              // it has taken this step by itself
     tw_index worlds;
     tw_mask active;
@@ -92,7 +99,7 @@ typedef struct {
     tw_float *mobilities; // the rate from a unit impulse: in a constraint alone, or in an axis under them all
     tw_float *spare;      // the least mobility while the system is factored, and an axis's rate in a solve
     tw_float *entries;    // of the panels; once factored, the diagonal holds the inverse pivots
-    size_t words;         // the tw_floats that all those take up, in one block
+    tw_float *yields;     // the rate at which a row gives way to a unit impulse of its own
 } tw_pack;
 
 // Newton's method ends once each joint is within this share of its size, and this many radians.
@@ -104,10 +111,17 @@ typedef struct {
 // Beyond this phase a sway is damped; see sway.wide.c.
 #define TW_MOST_SWAY 3.0F
 
-// The square of the radians by which a body's fastest sway goes on in a substep.
-TW_INLINE tw_float tw_sway_phase(const tw_jointed_body *body) {
-    tw_vec3 phase = tw_multiply(body->sway, body->principal);
-    return tw_max(phase.x, tw_max(phase.y, phase.z));
+#define TW_EACH_BODY(body, count)                                                                            \
+    for (tw_jointed_body * (body) = pack->bodies, *const past = (body) + (count); (body) < past; (body)++)
+
+TW_INLINE tw_motion tw_add_motions(tw_motion a, tw_motion b) {
+    return (tw_motion){tw_add(a.linear, b.linear), tw_add(a.angular, b.angular)};
+}
+
+// The impulse of a joint's axis row.
+TW_INLINE tw_float tw_sum_actors(const tw_joint *joint) {
+    const tw_float *actors = joint->actors;
+    return actors[0] + actors[1] + actors[2] + actors[3] + actors[4];
 }
 
 // ---- pack.wide.c ----
@@ -147,7 +161,7 @@ void tw_store_moves(tb_batch *batch, const tw_pack *pack) TB_PER_ISA(tw_store_mo
 
 // ---- rows.wide.c ----
 
-// Sets every joint's arms, axes, position and error from the bodies' poses. If they have `moved`, the hinges'
+// Sets every joint's arms, axes and position from the bodies' poses. If they have `moved`, the hinges'
 // turns are taken into their angles.
 void tw_place_joints(tw_pack *pack, bool moved) TB_PER_ISA(tw_place_joints);
 
@@ -155,11 +169,17 @@ void tw_place_joints(tw_pack *pack, bool moved) TB_PER_ISA(tw_place_joints);
 // axis, to its mean rate until then. Notes which lanes are open.
 void tw_foresee_errors(tw_pack *pack) TB_PER_ISA(tw_foresee_errors);
 
+// The distance of a joint's anchors from where they belong.
+tw_float tw_joint_error(const tb_link *link, const tw_joint *joint) TB_PER_ISA(tw_joint_error);
+
 // Sets each row's value to its rate.
 void tw_measure_rates(tw_pack *pack) TB_PER_ISA(tw_measure_rates);
 
 // Gives the bodies these impulses, one for each row.
 void tw_apply_rows(tw_pack *pack, const tw_float *impulses) TB_PER_ISA(tw_apply_rows);
+
+// Sets the bodies' reactions, if the pack has not `reacted`, and adds them to their motions.
+void tw_react(tw_pack *pack) TB_PER_ISA(tw_react);
 
 // ---- matrix.wide.c, system.wide.c and axes.wide.c ----
 
@@ -170,10 +190,15 @@ void tw_factor(tw_pack *pack) TB_PER_ISA(tw_factor);
 // acts on the axes, and adds those to the impulses. Lanes outside `mask` get none.
 void tw_solve_rows(tw_pack *pack, bool first_half, const tw_mask *mask) TB_PER_ISA(tw_solve_rows);
 
+// The same at the start of the second half, where the rates lack the impulses, and which it sets afresh.
+void tw_solve_afresh(tw_pack *pack) TB_PER_ISA(tw_solve_afresh);
+
 // The same for the constraints alone. The axes' values become zero, and the impulses are left as they are.
 void tw_solve_constraints(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_solve_constraints);
 
-void tw_solve_axes(tw_pack *pack, bool first_half, const tw_mask *mask) TB_PER_ISA(tw_solve_axes);
+// With `afresh`, the rates lack what acts on the axes, and the values that come out include it.
+void tw_solve_axes(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask)
+    TB_PER_ISA(tw_solve_axes);
 
 // ---- sway.wide.c ----
 

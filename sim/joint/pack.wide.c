@@ -1,5 +1,5 @@
 // Lays mechanisms out in lanes, with all that stays the same until their worlds are edited.
-#include "sim/joint/pack.h"
+#include "sim/joint/rod.h"
 
 static void set_lane(tw_vec3 *wide, int lane, tb_vec3 value) {
     wide->x[lane] = (float)value.x;
@@ -38,6 +38,9 @@ static void load_constants(const tb_batch *batch, tw_pack *pack, int lane, int l
             joint->moorings[lane] = place.position;
             place.position = (tb_vec3){0, 0, 0};
         }
+        int rod_axis = pack->kind->links[link].rod_axes[side];
+        if (rod_axis != TB_NO_ROD)
+            place.position = (tb_vec3){tb_dot(place.position, tb_axis(rod_axis)), 0, 0};
         set_lane(&joint->anchors[side], lane, place.position);
         tb_vec3 square = tb_multiply(place.position, place.position);
         set_lane(&joint->levers[side], lane,
@@ -78,6 +81,11 @@ static void load_body(const tb_batch *batch, tw_pack *pack, tw_jointed_body *bod
     body->some_uneven = tw_any(body->tumbles & body->splitting.uneven);
     body->some_steady = tw_any(~body->tumbles);
     pack->locked |= tw_any(body->locked);
+    if (tw_is_rod(body)) {
+        body->inertia = tw_from_axis(body->rod_axis, body->inertia);
+        body->own_inverse = tw_from_axis(body->rod_axis, body->own_inverse);
+        body->slenderness = 1 - body->inertia.x / body->inertia.y;
+    }
 }
 
 // A joint's size is that of its bodies, of their arms, and of its rod.
@@ -99,22 +107,29 @@ static void *take(char *memory, size_t *used, long count, size_t size) {
     return memory ? memory + start : NULL;
 }
 
+static void tie_joints(tw_pack *pack) {
+    for (int i = 0; i < pack->kind->link_count; i++)
+        for (int side = 0; side < 2; side++) {
+            pack->joints[i].bodies[side] = &pack->bodies[pack->kind->links[i].bodies[side]];
+            pack->joints[i].bodies[side]->rod_axis = pack->kind->links[i].rod_axes[side];
+        }
+}
+
 // The first pass only measures.
 static tw_pack *make_pack(const tb_mechanism_kind *kind, int first) {
     char *memory = NULL;
     for (;;) {
         size_t used = 0;
         tw_pack *place = take(memory, &used, 1, sizeof *place), pack = {.kind = kind, .first = first};
-        size_t header = used;
         pack.bodies = take(memory, &used, kind->body_count, sizeof *pack.bodies);
         pack.joints = take(memory, &used, kind->link_count, sizeof *pack.joints);
-        tw_float **of_rows[] = {&pack.values, &pack.impulses, &pack.mobilities, &pack.spare};
+        tw_float **of_rows[] = {&pack.values, &pack.impulses, &pack.mobilities, &pack.spare, &pack.yields};
         for (int i = 0; i < TB_COUNT(of_rows); i++)
             *of_rows[i] = take(memory, &used, kind->row_count, sizeof(tw_float));
         pack.entries = take(memory, &used, kind->pattern.entries, sizeof *pack.entries);
-        pack.words = (used - header) / sizeof(tw_float);
         if (place) {
             *place = pack;
+            tie_joints(place);
             return place;
         }
         memory = tb_allocate(used, 1);
@@ -124,7 +139,7 @@ static tw_pack *make_pack(const tb_mechanism_kind *kind, int first) {
 static void fill_pack(const tb_batch *batch, tw_pack *pack, int members) {
     const tb_mechanism_kind *kind = pack->kind;
     pack->count = members - pack->first < TB_LANES ? members - pack->first : TB_LANES;
-    pack->outdated = pack->locked = pack->breakable = pack->towed = false;
+    pack->outdated = pack->posed = pack->locked = pack->breakable = pack->towed = false;
     pack->softness = tw_splat(TW_LOOP_SOFTNESS);
     for (int lane = 0; lane < TB_LANES; lane++) {
         pack->worlds.at[lane] = world_in(pack, lane);

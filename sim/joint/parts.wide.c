@@ -5,8 +5,7 @@
 // Where it is large, a mechanism that touches nothing and hangs from nothing that moves takes the substep in
 // parts. Its lane goes through the usual passes with a shorter substep: alone at first, and with the other
 // lanes from the last part's move on.
-#include "sim/behavior/hooks.h"
-#include "sim/joint/pack.h"
+#include "sim/joint/rows.h"
 
 enum { MOST_PARTS = 16 };
 
@@ -25,7 +24,7 @@ enum { MOST_PARTS = 16 };
 // the radians by which that can go on in a substep, were they in a row of such joints.
 static tw_float phase_of_rods(const tw_pack *pack) {
     tw_float most = tw_zero();
-    for (int i = 0; i < pack->kind->link_count; i++) {
+    for (int i = 0; pack->kind->slides && i < pack->kind->link_count; i++) {
         const tb_link *link = &pack->kind->links[i];
         const tw_joint *joint = &pack->joints[i];
         if (link->type != TB_DISTANCE_JOINT)
@@ -45,12 +44,9 @@ static tw_float phase_of_damped(const tw_pack *pack, tw_float borne) {
     tw_float most = tw_zero(), lost = tw_zero();
     if (!tw_any(pack->damped | (pack->phase > TW_MOST_SWAY)))
         return most;
-    for (const tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count;
-         body++) {
-        tw_vec3 spin = tw_unapply(body->axes, body->motion.angular),
-                phases = tw_multiply(body->sway, body->own_inverse);
-        tw_float phase = tw_max(phases.x, tw_max(phases.y, phases.z));
-        lost += tw_keep(phase > TW_MOST_SWAY, tw_dot(body->sway, tw_multiply(spin, spin)));
+    TW_EACH_BODY (body, pack->kind->dynamic_count) {
+        tw_float phase = tw_sway_phase(body, &body->own_inverse);
+        lost += tw_keep(phase > TW_MOST_SWAY, tw_dot(body->sway, tw_spin_squares(body)));
         most = tw_max(most, phase);
     }
     return tw_keep((lost > DAMPED_SHARE * borne) & (most < MOST_PARTS * MOST_PARTS * SWAY_IN_PARTS), most);
@@ -66,10 +62,10 @@ void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
     if (!tw_any(free))
         return;
     tw_float error = tw_zero(), kinetic = tw_zero(), load = tw_zero();
-    for (const tw_jointed_body *body = pack->bodies; body < pack->bodies + kind->dynamic_count; body++) {
-        tw_vec3 spin = tw_unapply(body->axes, body->motion.angular), squares = tw_multiply(spin, spin);
+    TW_EACH_BODY (body, kind->dynamic_count) {
+        tw_vec3 squares = tw_spin_squares(body);
         error += tw_dot(body->sway, squares);
-        load += body->sway.x + body->sway.y + body->sway.z;
+        load += tw_is_rod(body) ? 2 * body->sway.y : body->sway.x + body->sway.y + body->sway.z;
         kinetic +=
             tw_dot(body->inertia, squares) + tw_dot(body->motion.linear, body->motion.linear) * body->mass;
     }
@@ -102,13 +98,14 @@ static void scale_substep(tw_pack *pack, const tw_float *factors) {
 
 // Puts the bodies back as they were before the kick. With no contacts, the outer kick is that of a torque.
 static void take_back_kick(tw_pack *pack, float share) {
-    for (tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++) {
+    TW_EACH_BODY (body, pack->kind->dynamic_count) {
         body->motion = body->start;
         body->earlier_turn = tw_zero3();
-        body->twist = tw_scale(tw_select3(body->tumbles,
-                                          tw_through_axes(body->axes, body->inertia, body->outer.angular),
-                                          body->outer.angular),
-                               tw_splat(share));
+        if (pack->pushed)
+            body->twist =
+                tw_scale(tw_select3(body->tumbles, tw_through_body(body, body->inertia, body->outer.angular),
+                                    body->outer.angular),
+                         tw_splat(share));
     }
 }
 
@@ -119,11 +116,13 @@ static void forget_damped_trial(tw_pack *pack) {
 }
 
 static void first_half(const tb_batch *batch, tw_pack *pack) {
+    bool pushed = pack->pushed;
     tw_kick_bodies(pack);
-    for (int i = 0; tb_has_hook(batch, TB_HOOK_push) && i < pack->kind->dynamic_count; i++) {
-        tw_jointed_body *body = &pack->bodies[i];
-        body->outer.angular = tw_select3(
-            body->tumbles, tw_through_axes(body->axes, body->own_inverse, body->twist), body->twist);
+    pack->pushed = pushed;
+    TW_EACH_BODY (body, pushed ? pack->kind->dynamic_count : 0) {
+        body->outer = (tw_motion){
+            tw_zero3(),
+            tw_select3(body->tumbles, tw_through_body(body, body->own_inverse, body->twist), body->twist)};
         body->motion.angular = tw_add(body->motion.angular, body->outer.angular);
     }
     tw_start_half(pack);
@@ -143,15 +142,40 @@ static void second_half(tw_pack *pack, bool ledger) {
         pack->bodies[i].earlier_turn = tw_add(pack->bodies[i].earlier_turn, turn_of_part(&pack->bodies[i]));
 }
 
+// Saves a run of tw_floats; or, given `lanes`, puts back all the others. Returns the room that is left.
+TW_INLINE tw_float *keep_run(void *first, const void *end, tw_float *saved, const tw_mask *lanes) {
+    const tw_mask taken = lanes ? *lanes : (tw_mask){0};
+    TW_UNROLL(4)
+    for (tw_float *word = first; word < (const tw_float *)end; word++, saved++)
+        if (lanes)
+            *word = tw_select(taken, *word, *saved);
+        else
+            *saved = *word;
+    return saved;
+}
+
+// The same for all that the move and the second half need. They make the system anew.
+TW_INLINE void keep_state(tw_pack *pack, tw_float *saved, const tw_mask *lanes) {
+    saved = keep_run(pack->impulses, pack->impulses + pack->kind->row_count, saved, lanes);
+    TW_EACH_BODY (body, pack->kind->body_count)
+        saved = keep_run(&body->motion,
+                         pack->pushed      ? (void *)&body->first_mean
+                         : tw_is_rod(body) ? (void *)&body->axes.y
+                                           : &body->outer,
+                         saved, lanes);
+    TW_EACH_LINK (link, joint)
+        saved = keep_run(joint->arms, link->type == TB_POINT_JOINT ? (void *)&joint->torque : joint + 1,
+                         saved, lanes);
+}
+
 // The other lanes compute along, and are then put back as they were.
 static void take_parts(tb_batch *batch, tw_pack *pack, int parts) {
     tb_rigging *rigging = batch->rigging;
     tw_mask lanes = pack->parts == (float)parts;
     tw_pack before = *pack;
-    tw_float *words = (tw_float *)pack->bodies,
-             shrink = tw_select(lanes, tw_splat(1 / (float)parts), tw_splat(1));
-    TB_RESERVE(rigging->spare, (long)(pack->words * sizeof *words));
-    memcpy(rigging->spare.items, words, pack->words * sizeof *words);
+    tw_float shrink = tw_select(lanes, tw_splat(1 / (float)parts), tw_splat(1));
+    TB_RESERVE(rigging->spare, (char *)pack->mobilities - (char *)pack->bodies);
+    keep_state(pack, (tw_float *)rigging->spare.items, NULL);
 
     pack->active = lanes;
     take_back_kick(pack, 1 / (float)parts);
@@ -164,10 +188,9 @@ static void take_parts(tb_batch *batch, tw_pack *pack, int parts) {
     }
     first_half(batch, pack);
 
-    for (size_t i = 0; i < pack->words; i++)
-        words[i] = tw_select(lanes, words[i], ((const tw_float *)rigging->spare.items)[i]);
+    keep_state(pack, (tw_float *)rigging->spare.items, &lanes);
     pack->active = before.active;
-    pack->damped = (lanes & pack->damped) | (~lanes & before.damped);
+    pack->damped = before.damped;
     pack->work = tw_select(lanes, pack->work, before.work);
     pack->drive_work = tw_select(lanes, pack->drive_work, before.drive_work);
 }

@@ -112,6 +112,8 @@ static void list_targets(planner *p, tb_panel *panel) {
     for (int i = 0; i < panel->below.count; i++)
         for (int j = 0; j <= i; j++)
             *targets++ = entry_at(p, rows[i], rows[j]);
+    panel->chained = panel->form == TB_POINT_ROWS && panel->below.count == 3 &&
+                     p->panel_of_row[rows[0]] == p->panel_of_row[rows[2]];
 }
 
 tb_pattern tb_plan_pattern(tb_mechanism_kind *kind) {

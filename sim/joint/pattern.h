@@ -43,6 +43,7 @@ typedef struct {
     TB_ARRAY(tb_coupling) couplings[2]; // through each of its bodies
     tb_ints fill;                       // its entries that no coupling sets
     const int *targets;                 // the entry for each in the lower triangle of `below` by `below`
+    bool chained; // it has three rows, and those below are the first three of one other panel
 } tb_panel;
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef TB_SIM_JOINT_ROWS_H
 #define TB_SIM_JOINT_ROWS_H
 
-#include "sim/joint/pack.h"
+#include "sim/joint/rod.h"
 
 // Clang unrolls these loops unasked, and is very slow to compile them if it is asked.
 #ifdef __clang__

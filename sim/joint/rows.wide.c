@@ -24,6 +24,24 @@ TW_INLINE ends ends_at(tb_joint_type type, const tw_joint *joint, const tw_pose 
     return e;
 }
 
+// From a body's centre to a joint's anchor: at its pose, and as foreseen.
+TW_INLINE tw_vec3 present_arm(tb_joint_type type, const tw_joint *joint, int side) {
+    const tw_jointed_body *body = joint->bodies[side];
+    return type == TB_POINT_JOINT && tw_is_rod(body) ? tw_scale(body->axes.x, joint->anchors[side].x)
+                                                     : tw_apply(body->axes, joint->anchors[side]);
+}
+
+TW_INLINE tw_vec3 foreseen_arm(tb_joint_type type, const tw_joint *joint, int side) {
+    const tw_jointed_body *body = joint->bodies[side];
+    return type == TB_POINT_JOINT && tw_is_rod(body) ? tw_scale(body->end_axis, joint->anchors[side].x)
+                                                     : tw_rotate(body->end.rotation, joint->anchors[side]);
+}
+
+TW_INLINE ends present_ends(tb_joint_type type, const tw_joint *joint) {
+    return ends_at(type, joint, &joint->bodies[0]->pose, &joint->bodies[1]->pose, present_arm(type, joint, 0),
+                   present_arm(type, joint, 1));
+}
+
 // The cosine and sine of a twist about x.
 TW_INLINE void hinge_direction(tw_quad twist, tw_float *cosine, tw_float *sine) {
     tw_float scale = tw_inverse(twist.w * twist.w + twist.v.x * twist.v.x);
@@ -74,9 +92,8 @@ TW_INLINE tw_mask is_open(tb_joint_type type, const tb_link *link, const tw_join
 // Returns the lanes in which it is open.
 TW_INLINE tw_mask foresee_error(tb_joint_type type, const tw_pack *pack, const tb_link *link,
                                 const tw_joint *joint, tw_float rate) {
-    const tw_pose *a = &pack->bodies[link->bodies[0]].end, *b = &pack->bodies[link->bodies[1]].end;
-    ends e = ends_at(type, joint, a, b, tw_rotate(a->rotation, joint->anchors[0]),
-                     tw_rotate(b->rotation, joint->anchors[1]));
+    ends e = ends_at(type, joint, &joint->bodies[0]->end, &joint->bodies[1]->end,
+                     foreseen_arm(type, joint, 0), foreseen_arm(type, joint, 1));
     tw_float *values = pack->values + link->first_row, travel = tw_zero();
     if (type <= TB_HINGE)
         set_three(values, tw_scale(e.apart, rate));
@@ -112,16 +129,11 @@ void tw_foresee_errors(tw_pack *pack) {
     pack->open = open;
 }
 
-TW_INLINE void place_joint(tb_joint_type type, const tw_pack *pack, const tb_link *link, tw_joint *joint,
-                           bool moved) {
-    const tw_jointed_body *a = &pack->bodies[link->bodies[0]], *b = &pack->bodies[link->bodies[1]];
-    ends e = ends_at(type, joint, &a->pose, &b->pose, tw_apply(a->axes, joint->anchors[0]),
-                     tw_apply(b->axes, joint->anchors[1]));
-    // Both bodies are pushed at a's anchor, which keeps angular momentum even while the anchors are apart.
+TW_INLINE void place_joint(tb_joint_type type, tw_joint *joint, bool moved) {
+    ends e = present_ends(type, joint);
+    // A slider pushes both bodies at a's anchor, which keeps their angular momentum.
     joint->arms[0] = e.arms[0];
-    joint->arms[1] = type == TB_DISTANCE_JOINT ? e.arms[1] : tw_add(e.arms[1], e.apart);
-    tw_float distance = tw_length(e.apart);
-    joint->error = distance;
+    joint->arms[1] = type == TB_SLIDER ? tw_add(e.arms[1], e.apart) : e.arms[1];
     if (type != TB_POINT_JOINT)
         joint->axes = e.axes;
     if (type == TB_HINGE && moved) {
@@ -131,23 +143,28 @@ TW_INLINE void place_joint(tb_joint_type type, const tw_pack *pack, const tb_lin
         hinge_direction(e.twist, &joint->cosine, &joint->sine);
     } else if (type == TB_SLIDER) {
         joint->position = tw_dot(e.apart, e.axes.x);
-        joint->error = tw_length(tw_add_scaled(e.apart, e.axes.x, -joint->position));
     } else if (type == TB_DISTANCE_JOINT) {
+        tw_float distance = tw_length(e.apart);
         joint->axes.x = tw_select3(distance > 1e-12F, tw_scale(e.apart, tw_inverse(distance)), e.axes.y);
         joint->position = distance;
-        joint->error = tw_abs(distance - tw_clamp(distance, joint->low, joint->high));
     }
 }
 
 void tw_place_joints(tw_pack *pack, bool moved) {
     TW_EACH_LINK (link, joint)
-        TW_BY_TYPE(link->type, place_joint, pack, link, joint, moved);
+        TW_BY_TYPE(link->type, place_joint, joint, moved);
+}
+
+tw_float tw_joint_error(const tb_link *link, const tw_joint *joint) {
+    if (link->type == TB_DISTANCE_JOINT)
+        return tw_abs(joint->position - tw_clamp(joint->position, joint->low, joint->high));
+    tw_vec3 apart = present_ends(TB_POINT_JOINT, joint).apart;
+    return tw_length(link->type == TB_SLIDER ? tw_add_scaled(apart, joint->axes.x, -joint->position) : apart);
 }
 
 TW_INLINE void measure_rate(tb_joint_type type, const tw_pack *pack, const tb_link *link,
                             const tw_joint *joint) {
-    tw_motion motion =
-        tw_relative_motion(joint, pack->bodies[link->bodies[0]].motion, pack->bodies[link->bodies[1]].motion);
+    tw_motion motion = tw_relative_motion(joint, joint->bodies[0]->motion, joint->bodies[1]->motion);
     tw_float *values = pack->values + link->first_row;
     if (type == TB_DISTANCE_JOINT) {
         pack->values[link->rows ? link->first_row : link->axis_row] = tw_dot(joint->axes.x, motion.linear);
@@ -173,25 +190,43 @@ void tw_measure_rates(tw_pack *pack) {
 }
 
 // On a body taken as a.
-TW_INLINE tw_motion effect_of(tw_joint_impulse impulse, const tw_jointed_body *body, tw_vec3 arm) {
-    return (tw_motion){
-        tw_multiply(impulse.force, body->inverse_mass),
-        tw_apply_symmetric(body->inverse_inertia, tw_add(tw_cross(arm, impulse.force), impulse.torque))};
+TW_INLINE tw_motion effect_of(tb_joint_type type, tw_joint_impulse impulse, const tw_joint *joint, int side) {
+    const tw_jointed_body *body = joint->bodies[side];
+    tw_vec3 torque = tw_add(tw_cross(joint->arms[side], impulse.force), impulse.torque);
+    if (type == TB_POINT_JOINT && tw_is_rod(body))
+        return (tw_motion){tw_scale(impulse.force, body->inverse_mass.x),
+                           tw_scale(torque, body->principal.y)};
+    return (tw_motion){tw_multiply(impulse.force, body->inverse_mass),
+                       tw_apply_symmetric(body->inverse_inertia, torque)};
 }
 
-TW_INLINE void apply_joint(tb_joint_type type, const tw_pack *pack, const tb_link *link,
-                           const tw_joint *joint, const tw_float *impulses) {
-    tw_jointed_body *a = &pack->bodies[link->bodies[0]], *b = &pack->bodies[link->bodies[1]];
+TW_INLINE void apply_joint(tb_joint_type type, const tb_link *link, const tw_joint *joint,
+                           const tw_float *impulses, tw_motion *a, tw_motion *b) {
     tw_joint_impulse impulse = tw_sum_rows(type, link, joint, impulses);
-    tw_motion change = effect_of(impulse, a, joint->arms[0]);
-    a->motion =
-        (tw_motion){tw_add(a->motion.linear, change.linear), tw_add(a->motion.angular, change.angular)};
-    change = effect_of(impulse, b, joint->arms[1]);
-    b->motion = (tw_motion){tw_subtract(b->motion.linear, change.linear),
-                            tw_subtract(b->motion.angular, change.angular)};
+    *a = tw_add_motions(*a, effect_of(type, impulse, joint, 0));
+    tw_motion change = effect_of(type, impulse, joint, 1);
+    *b = (tw_motion){tw_subtract(b->linear, change.linear), tw_subtract(b->angular, change.angular)};
 }
 
 void tw_apply_rows(tw_pack *pack, const tw_float *impulses) {
     TW_EACH_LINK (link, joint)
-        TW_BY_TYPE(link->type, apply_joint, pack, link, joint, impulses);
+        TW_BY_TYPE(link->type, apply_joint, link, joint, impulses, &joint->bodies[0]->motion,
+                   &joint->bodies[1]->motion);
+}
+
+static void find_reactions(tw_pack *pack) {
+    const tw_float *impulses = pack->impulses;
+    TW_EACH_BODY (body, pack->kind->body_count)
+        body->reaction = (tw_motion){tw_zero3(), tw_zero3()};
+    TW_EACH_LINK (link, joint)
+        TW_BY_TYPE(link->type, apply_joint, link, joint, impulses, &joint->bodies[0]->reaction,
+                   &joint->bodies[1]->reaction);
+    pack->reacted = true;
+}
+
+void tw_react(tw_pack *pack) {
+    if (!pack->reacted)
+        find_reactions(pack);
+    TW_EACH_BODY (body, pack->kind->dynamic_count)
+        body->motion = tw_add_motions(body->motion, body->reaction);
 }

@@ -1,5 +1,5 @@
 // Moves the state of joints into lanes for a step, and back.
-#include "sim/joint/pack.h"
+#include "sim/joint/rows.h"
 
 // Idle lanes write to a record past the last.
 static tw_index states_of(const tb_batch *batch, const tw_pack *pack, const tw_joint *joint, tw_mask lanes) {
@@ -27,8 +27,11 @@ TW_INLINE tw_vec3 span_of(const tb_batch *batch, const tw_pack *pack, const tb_l
     return TW_GATHER(spans, lanes, x).v;
 }
 
-TW_INLINE void take(tw_float *to, tw_mask lanes, tw_mask kept, tw_float value) {
-    *to = tw_select(lanes, tw_keep(kept, value), *to);
+// Returns the lanes that it changes.
+TW_INLINE tw_mask take(tw_float *to, tw_mask lanes, tw_mask kept, tw_float value) {
+    tw_float old = *to;
+    *to = tw_select(lanes, tw_keep(kept, value), old);
+    return *to != old;
 }
 
 // What only joints of more than a point have.
@@ -46,6 +49,7 @@ static void open_axes(const tb_batch *batch, tw_pack *pack, int index, const int
         take(&pack->impulses[link->first_row + row], lanes, holds, rows[row - 3]);
     joint->cosine = tw_select(lanes, angle.v.x, joint->cosine);
     joint->sine = tw_select(lanes, angle.v.y, joint->sine);
+    joint->torque = tw_select3(lanes, tw_zero3(), joint->torque);
     joint->turned = tw_keep(~lanes, joint->turned);
     for (unsigned bits = tw_bits(lanes); bits;) {
         int lane = tw_next_lane(&bits);
@@ -58,6 +62,8 @@ static void open_axes(const tb_batch *batch, tw_pack *pack, int index, const int
                                              joint->friction > 0, holds, holds};
     for (int actor = 0; link->axis_row >= 0 && actor < TB_AXIS_ACTORS; actor++)
         take(&joint->actors[actor], lanes, holds & present[actor], actors[actor]);
+    if (link->axis_row >= 0)
+        pack->impulses[link->axis_row] = tw_sum_actors(joint);
 }
 
 static void open_joint(const tb_batch *batch, tw_pack *pack, int index, const tw_mask *woken) {
@@ -66,14 +72,16 @@ static void open_joint(const tb_batch *batch, tw_pack *pack, int index, const tw
     const tw_mask lanes = *woken;
     const tw_index states = states_of(batch, pack, joint, ~(tw_mask){0});
     joint->span = span_of(batch, pack, link, joint);
-    joint->holds = (tw_mask)TW_GATHER(batch->joints.items, states.at, broken).v.x == 0;
+    tw_mask holds = (tw_mask)TW_GATHER(batch->joints.items, states.at, broken).v.x == 0, changed = {0};
     joint->force = tw_select3(lanes, tw_zero3(), joint->force);
-    joint->torque = tw_select3(lanes, tw_zero3(), joint->torque);
     tw_quad first = TW_GATHER(batch->joints.items, states.at, pull);
     const tw_float rows[] = {first.v.y, first.v.z, first.w};
-    take(&joint->pull, lanes, joint->holds, first.v.x);
-    for (int row = 0; row < 3 && row < link->rows; row++)
-        take(&pack->impulses[link->first_row + row], lanes, joint->holds, rows[row]);
+    pack->posed &= !tw_any(lanes & ((holds ^ joint->holds) | take(&joint->pull, lanes, holds, first.v.x)));
+    joint->holds = holds;
+    TW_EACH_ROW (row, 3)
+        if (row < link->rows)
+            changed |= take(&pack->impulses[link->first_row + row], lanes, holds, rows[row]);
+    pack->reacted &= link->type == TB_POINT_JOINT && !tw_any(changed);
     if (link->type != TB_POINT_JOINT)
         open_axes(batch, pack, index, states.at, woken);
 }
@@ -95,7 +103,7 @@ bool tw_take_in_woken(const tb_batch *batch, tw_pack *pack) {
     if (!tw_any(woken))
         return false;
     pack->active |= woken;
-    pack->posed = false;
+    pack->posed &= !pack->kind->slides;
     pack->work = tw_keep(~woken, pack->work);
     pack->drive_work = tw_keep(~woken, pack->drive_work);
     for (tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++) {
@@ -157,10 +165,11 @@ static void close_joint(tb_batch *batch, const tw_pack *pack, int index, const t
     const tb_link *link = &pack->kind->links[index];
     const tw_joint *joint = &pack->joints[index];
     const tw_index states = states_of(batch, pack, joint, pack->active);
-    TW_SCATTER(batch->joints.items, states.at, speed,
-               (tw_quad){{tw_snap(joint_speed(pack, index)), tw_keep(joint->holds, joint->error),
-                          tw_length(joint->force) * *per_second},
-                         tw_length(joint->torque) * *per_second});
+    TW_SCATTER(
+        batch->joints.items, states.at, speed,
+        (tw_quad){{tw_snap(joint_speed(pack, index)), tw_keep(joint->holds, tw_joint_error(link, joint)),
+                   tw_length(joint->force) * *per_second},
+                  tw_length(joint->torque) * *per_second});
     const tw_float *rows = pack->impulses + link->first_row;
     TW_SCATTER(batch->joints.items, states.at, pull,
                link->rows >= 3

@@ -7,32 +7,33 @@
 #include "sim/joint/rows.h"
 
 static void clear_sways(tw_pack *pack) {
-    for (tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->body_count; body++)
+    TW_EACH_BODY (body, pack->kind->body_count)
         body->sway = tw_zero3();
 }
 
-TW_INLINE void add_sways(tw_pack *pack, const tb_link *link, const tw_joint *joint, tw_float pull) {
-    tw_float stiffness = 2 * pack->substep * pull;
+TW_INLINE void add_sways(const tw_joint *joint, tw_float stiffness) {
     TW_EACH_ROW (side, 2) {
-        tw_vec3 *sway = &pack->bodies[link->bodies[side]].sway;
-        *sway = tw_add_scaled(*sway, joint->levers[side], stiffness);
+        tw_jointed_body *body = joint->bodies[side];
+        if (tw_is_rod(body))
+            body->sway.y += joint->levers[side].y * stiffness;
+        else
+            body->sway = tw_add_scaled(body->sway, joint->levers[side], stiffness);
     }
 }
 
 void tw_weigh_sway(tw_pack *pack) {
     clear_sways(pack);
-    for (int i = 0; i < pack->kind->link_count; i++)
-        add_sways(pack, &pack->kind->links[i], &pack->joints[i], pack->joints[i].pull);
+    TW_EACH_LINK (link, joint)
+        add_sways(joint, 2 * pack->substep * joint->pull);
 }
 
 void tw_try_pulls(tw_pack *pack, float kept) {
+    const tw_float *impulses = pack->impulses, twice = 2 * pack->substep;
     clear_sways(pack);
-    for (int i = 0; i < pack->kind->link_count; i++) {
-        const tb_link *link = &pack->kind->links[i];
-        tw_joint *joint = &pack->joints[i];
-        tw_vec3 force = TW_BY_TYPE(link->type, tw_sum_rows, link, joint, pack->impulses).force;
+    TW_EACH_LINK (link, joint) {
+        tw_vec3 force = TW_BY_TYPE(link->type, tw_sum_rows, link, joint, impulses).force;
         joint->next_pull = tw_max(tw_length(force), tw_snap(kept * joint->pull));
-        add_sways(pack, link, joint, joint->next_pull);
+        add_sways(joint, twice * joint->next_pull);
     }
 }
 
@@ -50,14 +51,18 @@ static void lock_turning(tw_jointed_body *body) {
 
 void tw_find_inertias(tw_pack *pack) {
     pack->damped = (tw_mask){0};
-    for (tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++) {
+    TW_EACH_BODY (body, pack->kind->dynamic_count) {
         body->principal = body->own_inverse;
-        tw_mask damped = tw_sway_phase(body) > TW_MOST_SWAY;
+        tw_mask damped = tw_sway_phase(body, &body->own_inverse) > TW_MOST_SWAY;
         if (tw_any(damped)) {
             pack->damped |= damped;
             body->principal = (tw_vec3){at_most(body->own_inverse.x, body->sway.x),
                                         at_most(body->own_inverse.y, body->sway.y),
                                         at_most(body->own_inverse.z, body->sway.z)};
+        }
+        if (tw_is_rod(body)) {
+            body->inverse_inertia = tw_across(body->axes.x, body->principal.y);
+            continue;
         }
         body->inverse_inertia = tw_tensor(body->axes, body->principal);
         if (pack->locked)
@@ -75,6 +80,6 @@ void tw_damp_sway(tw_pack *pack) {
                                                  1 - body->principal.z / own.z};
         if (tw_any(lost.x + lost.y + lost.z > 0))
             body->motion.angular =
-                tw_subtract(body->motion.angular, tw_through_axes(body->axes, lost, body->motion.angular));
+                tw_subtract(body->motion.angular, tw_through_body(body, lost, body->motion.angular));
     }
 }
