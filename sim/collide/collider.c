@@ -94,18 +94,6 @@ void tb_aim_search(tb_search *search, const tb_collider *mesh, const tb_collider
     search->half = (tb_vec3){half[0], half[1], half[2]};
 }
 
-static bool spans(double p, double q, double r, double at, double half) {
-    return tb_min(p, tb_min(q, r)) <= at + half && tb_max(p, tb_max(q, r)) >= at - half;
-}
-
-bool tb_triangle_in_range(const tb_collider *triangle, const tb_search *search) {
-    const tb_vec3 *c = triangle->corners;
-    return (spans(c[0].x, c[1].x, c[2].x, search->center.x, search->half.x + search->range) &&
-            spans(c[0].y, c[1].y, c[2].y, search->center.y, search->half.y + search->range) &&
-            spans(c[0].z, c[1].z, c[2].z, search->center.z, search->half.z + search->range)) ||
-           tb_dot(search->travel, search->travel) > 0;
-}
-
 int tb_face_count(const tb_collider *collider) {
     static const int COUNTS[TB_SHAPE_TYPES] = {
         [TB_PLANE] = 1, [TB_BOX] = 6, [TB_CYLINDER] = 2, [TB_CONE] = 1, [TB_MESH] = 2};

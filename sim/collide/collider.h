@@ -58,9 +58,6 @@ double tb_collider_size(const tb_collider *collider);
 // Sets a search's box to hold the collider, in the frame of `mesh`.
 void tb_aim_search(tb_search *search, const tb_collider *mesh, const tb_collider *collider);
 
-// Whether the box around a triangle is within range of a search's box along each axis, or the search travels.
-bool tb_triangle_in_range(const tb_collider *triangle, const tb_search *search);
-
 // Whether a hull's faces keep their normals.
 static inline bool tb_is_scaled_evenly(const tb_shape *shape) {
     return shape->scale.x > 0 && shape->scale.x == shape->scale.y && shape->scale.y == shape->scale.z;

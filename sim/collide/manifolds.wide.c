@@ -7,7 +7,6 @@
 #include "sim/collide/contacts.h"
 #include "sim/collide/general.h"
 #include "sim/collide/kernels.h"
-#include "sim/collide/seams.h"
 
 enum { MAX_LOOKS_AHEAD = 6 };
 

@@ -62,42 +62,15 @@ static inline double fall(tb_vec3 from, tb_vec3 to, tb_vec3 direction) {
     return tb_dot(run, run) > 0 ? drop * drop / tb_dot(run, run) : INFINITY;
 }
 
-// Of the two faces on the most level edge from the farthest vertex, the one that faces the direction best.
-// Sets `start` to that vertex's place in it.
-static int leading_face(const tb_collider *collider, tb_vec3 direction, int *start) {
-    const tb_shape *shape = collider->shape;
-    const tb_mesh *hull = shape->mesh;
-    tb_vec3 d = tb_into_collider(collider, direction);
-    int top = tb_farthest(hull->vertices, hull->vertex_count, tb_multiply(d, shape->scale));
-    const tb_spoke *first = hull->spokes + hull->fan_starts[top],
-                   *end = hull->spokes + hull->fan_starts[top + 1], *level = first, *other = first;
-    tb_vec3 peak = tb_multiply(hull->vertices[top], shape->scale);
-    double least = INFINITY;
-    for (const tb_spoke *spoke = first; spoke < end; spoke++) {
-        double slope = fall(peak, tb_multiply(hull->vertices[spoke->next], shape->scale), d);
-        level = slope < least ? spoke : level;
-        least = tb_min(slope, least);
-    }
-    while (other + 1 < end && other->previous != level->next)
-        other++;
-    const int *faces = hull->fans;
-    if (tb_dot(tb_hull_normal(shape, faces[other - hull->spokes]), d) >
-        tb_dot(tb_hull_normal(shape, faces[level - hull->spokes]), d))
-        level = other;
-    *start = level->place;
-    return faces[level - hull->spokes];
-}
-
 static void hull_outline(const tb_collider *collider, tb_vec3 direction, tb_outline *outline) {
     const tb_shape *shape = collider->shape;
-    int start = 0, face = leading_face(collider, direction, &start);
-    const int *corners = shape->mesh->corners + shape->mesh->faces[face].first;
-    int count = shape->mesh->faces[face].count;
-    for (int i = 0; i < count && i < TB_MOST_OUTLINE; i++) {
-        long place = start + (count > TB_MOST_OUTLINE ? (long)i * count / TB_MOST_OUTLINE : i);
-        add(outline, collider,
-            tb_multiply(shape->mesh->vertices[corners[place < count ? place : place - count]], shape->scale));
-    }
+    const tb_mesh *hull = shape->mesh;
+    tb_core core = tb_core_of(shape);
+    tb_four d = tb_four_of(tb_into_collider(collider, direction));
+    int next = 0, spoke = tb_leading_spoke(&core, tb_top_vertex(hull, d * core.scale), d, &next),
+        face = hull->fans[spoke];
+    for (int i = 0; i < hull->faces[face].count && i < TB_MOST_OUTLINE; i++)
+        add(outline, collider, tb_multiply(hull->vertices[tb_outline_vertex(hull, spoke, i)], shape->scale));
     outline->normal = tb_out_of_collider(collider, tb_hull_normal(shape, face));
 }
 

@@ -3,8 +3,7 @@
 #define TB_SIM_COLLIDE_OUTLINE_H
 
 #include "sim/collide/collider.h"
-
-enum { TB_MOST_OUTLINE = 32 };
+#include "sim/collide/core.h"
 
 typedef struct {
     tb_vec3 corners[TB_MOST_OUTLINE]; // in order, either way round; all are points of the core

@@ -14,8 +14,9 @@ static void add_spot(const clipping *c, tb_vec3 point, bool is_on_a, double apar
     double gap = apart - c->radius_a - c->radius_b;
     if (!(gap <= c->margin))
         return;
-    patch->spots[patch->count++] = (tb_patch_point){
-        tb_add_scaled(point, patch->normal, (is_on_a ? apart : 0) - c->radius_b), gap, follows_a};
+    patch->spots[patch->count++] =
+        (tb_patch_point){tb_four_of(tb_add_scaled(point, patch->normal, (is_on_a ? apart : 0) - c->radius_b)),
+                         (float)gap, follows_a};
     patch->gap = tb_min(gap, patch->gap);
 }
 
@@ -225,7 +226,7 @@ void tb_find_patch(const tb_collider *a, const tb_collider *b, tb_arc arc, tb_ve
     if (!by_ball)
         tb_clip_patch(a, b, parting.normal, near, patch);
     for (int i = 0; i < patch->count; i++) // the slack extends a steep face
-        patch->spots[i].gap = tb_max(patch->spots[i].gap, parting.gap);
+        patch->spots[i].gap = (float)tb_max(patch->spots[i].gap, parting.gap);
     patch->gap = tb_max(patch->gap, parting.gap);
     if (patch->gap > parting.gap + 0.01 * near.tolerance)
         add_spot(&c, parting.on_b, false, parting.gap + c.radius_a + c.radius_b, follows_a);

@@ -6,8 +6,8 @@
 #include "sim/collide/parting.h"
 
 typedef struct {
-    tb_vec3 on_b; // on b's surface
-    double gap;
+    tb_four on_b; // on b's surface
+    float gap;
     bool follows_a; // the point is a feature of a that slides over b
 } tb_patch_point;
 

@@ -1,5 +1,7 @@
 #include "sim/collide/seams.h"
 
+#include "sim/collide/state.h"
+
 enum { MOST_TOUCHING = 24 };
 
 // The sine of the least lean that counts.
@@ -50,13 +52,12 @@ static void consider(junction *j, const tb_collider *collider) {
 static void consider_triangle(tb_search *search, int triangle) {
     junction *j = (junction *)search;
     tb_choose_triangle(&j->candidate, triangle);
-    if (tb_triangle_in_range(&j->candidate, search))
-        consider(j, &j->candidate);
+    consider(j, &j->candidate);
 }
 
 static bool is_covered(junction *j, const tb_collider *neighbours, int count, const tb_patch_point *spot) {
     double distance = 0;
-    j->point = nearest_point(j->a, tb_add_scaled(spot->on_b, j->normal, -spot->gap), &distance);
+    j->point = nearest_point(j->a, tb_add_scaled(tb_vec3_of(spot->on_b), j->normal, -spot->gap), &distance);
     j->count = 0;
     j->covered = false;
     for (const tb_collider *collider = neighbours; collider < neighbours + count; collider++) {
@@ -139,7 +140,7 @@ static void lay_on(const tb_collider *a, const tb_collider *b, tb_vec3 normal, t
         patch->spots[i].follows_a = false;
     if (touching && patch->count == 0) {
         tb_vec3 lowest = tb_add_scaled(tb_support(b, tb_negate(normal)), normal, -b->shape->radius);
-        patch->spots[patch->count++] = (tb_patch_point){lowest, gap, false};
+        patch->spots[patch->count++] = (tb_patch_point){tb_four_of(lowest), (float)gap, false};
         patch->gap = gap;
     }
 }

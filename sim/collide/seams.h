@@ -8,9 +8,6 @@
 
 #include "sim/collide/patch.h"
 
-// The tolerances within which a neighbour meets a point.
-#define TB_SEAM_WIDTH 30.0F
-
 // If the patch lies in a seam between `a` and the `neighbours`, makes it again with the normal of their joint
 // surface. The neighbours are whole shapes, and may include a's own.
 void tb_smooth_seam(const tb_collider *a, const tb_collider *b, const tb_collider *neighbours, int count,

@@ -6,7 +6,8 @@ void tb_collide_scratch_free(tb_collide_scratch *scratch) {
         scratch->moving_shapes.items, scratch->moving_planes.items, scratch->keys.items,
         scratch->merged.items,        scratch->columns.items,       scratch->deferring.items,
         scratch->links.items,         scratch->neighbours.items,    scratch->neighbour_colliders.items,
-        scratch->touches.items,       scratch->touch_points.items};
+        scratch->touches.items,       scratch->touch_points.items,  scratch->triangles.items,
+        scratch->nodes.items,         scratch->sides.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
     for (int i = 0; i < TB_COUNT(scratch->more_keys); i++)
@@ -62,6 +63,7 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
             revolves(shape) &&
             tb_length(tb_across(place.position, tb_rotate(place.rotation, tb_axis(1)))) <= 1e-6 * lever;
         batch->marks[slot] = 0;
+        batch->place[slot] = place;
         batch->geometry[slot] = (tb_geometry){
             .half = tb_to_float3(shape->half),
             .radius = (float)shape->radius,

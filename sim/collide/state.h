@@ -37,6 +37,8 @@ typedef struct {
 #define TB_SLOP 0.02F       // a shape has contacts with whatever is this near, even at rest
 #define TB_TOLERANCE 0.001F // points this near are touching
 
+#define TB_SEAM_WIDTH 30.0F // the tolerances within which a neighbour meets a point; see seams.h
+
 #define TB_LONGEST_TURN 0.5F // radians; see tb_geometry.lasting_turn
 
 // See expiry.h.
@@ -51,6 +53,7 @@ enum {
     X(tb_geometry, geometry)                                                                                 \
     X(uint8_t, marks)                                                                                        \
     X(tb_bounds, bounds)                                                                                     \
+    X(tb_transform, place)   /* in the body's principal frame */                                             \
     X(tb_vec3, plane_normal) /* in the world, for fixed planes */
 
 // Two shapes of one world, by their indices in the model, the lower in the high half. Pairs are kept in
@@ -82,26 +85,6 @@ typedef struct {
 } tb_job;
 typedef TB_ARRAY(tb_job) tb_jobs;
 
-// A direction in which two shapes touch, or soon may.
-typedef struct {
-    tb_vec3 normal;
-    double gap;
-    int first, end; // its points are among these of the touch points
-} tb_touch;
-
-// In the body's principal frame, or for the ground as the solver sees it.
-typedef struct {
-    tb_vec3 at, outward;
-    double radius; // m, of the ball that it can roll as
-} tb_surface_point;
-
-typedef struct {
-    tb_surface_point a, b;
-    double gap; // at the time at which it was found
-    int touch;
-    bool follows_a;
-} tb_touch_point;
-
 typedef struct {
     tb_ints moving_shapes, moving_planes;
     tb_pair_keys keys, more_keys[TB_LARGEST_TEAM - 1]; // of each share
@@ -109,11 +92,13 @@ typedef struct {
     tb_jobs queues[TB_KERNEL_TYPES][TB_KERNEL_TYPES];
     TB_ARRAY(bool) deferring; // for each world, whether it has contacts for general.h
     bool any_deferred;
-    tb_ints links, neighbours;
+    tb_ints links, neighbours, triangles, nodes;
     tb_colliders neighbour_colliders;
-    TB_ARRAY(tb_touch) touches;
-    TB_ARRAY(tb_touch_point) touch_points;
-    tb_vec3 parting; // where there are no touches, a normal along which the shapes are apart
+    TB_ARRAY(struct tb_side) sides; // for each shape of one world
+    uint64_t visit;                 // counts the worlds for which those have been loaded
+    TB_ARRAY(struct tb_touch) touches;
+    TB_ARRAY(struct tb_touch_point) touch_points;
+    tb_float3 parting; // where there are no touches, a normal along which the shapes are apart
     TB_ARRAY(float) columns;
 } tb_collide_scratch;
 

@@ -42,6 +42,21 @@ static const int *corners_of(const tb_mesh *mesh, int face, int *count) {
     return mesh->faces ? mesh->corners + mesh->faces[face].first : mesh->triangles[face].at;
 }
 
+static int previous_vertex(const tb_mesh *hull, int spoke) {
+    const tb_face *face = &hull->faces[hull->fans[spoke]];
+    return hull->corners[face->first + (hull->spokes[spoke].place + face->count - 1) % face->count];
+}
+
+static void join_spokes(const tb_mesh *hull, int vertex, tb_spoke *spokes) {
+    int first = hull->fan_starts[vertex], end = hull->fan_starts[vertex + 1];
+    for (tb_spoke *spoke = spokes + first; spoke < spokes + end; spoke++) {
+        spoke->run = tb_to_float3(tb_subtract(hull->vertices[spoke->next], hull->vertices[vertex]));
+        spoke->other = first;
+        while (spoke->other + 1 < end && previous_vertex(hull, spoke->other) != spoke->next)
+            spoke->other++;
+    }
+}
+
 void tb_find_fans(tb_arena *arena, tb_mesh *mesh) {
     int faces = mesh->faces ? mesh->face_count : mesh->triangle_count, count = 0;
     int *starts = tb_arena_take(arena, (size_t)mesh->vertex_count + 1, sizeof *starts);
@@ -60,12 +75,14 @@ void tb_find_fans(tb_arena *arena, tb_mesh *mesh) {
         for (int k = 0; k < count; k++) {
             fans[--starts[at[k]]] = face;
             if (spokes)
-                spokes[starts[at[k]]] = (tb_spoke){k, at[(k + count - 1) % count], at[(k + 1) % count]};
+                spokes[starts[at[k]]] = (tb_spoke){.next = at[(k + 1) % count], .place = k};
         }
     }
     mesh->spokes = spokes;
     mesh->fan_starts = starts;
     mesh->fans = fans;
+    for (int vertex = 0; spokes && vertex < mesh->vertex_count; vertex++)
+        join_spokes(mesh, vertex, spokes);
 }
 
 static int fan_size(const tb_mesh *mesh, int vertex) {
@@ -137,15 +154,38 @@ static void mark_peak(const tb_mesh *mesh, int vertex, tb_border *borders) {
     }
 }
 
+tb_border tb_scale_border(const tb_mesh *mesh, int triangle, tb_vec3 scale) {
+    tb_border border = mesh->borders[triangle];
+    tb_vec3 corners[3];
+    for (int k = 0; k < 3; k++)
+        corners[k] = tb_multiply(mesh->vertices[mesh->triangles[triangle].at[k]], scale);
+    border.normal =
+        tb_direction_of(tb_cross(tb_subtract(corners[1], corners[0]), tb_subtract(corners[2], corners[0])));
+    float falls[3] = {INFINITY, INFINITY, INFINITY};
+    for (int k = 0; k < 3; k++) {
+        if (border.across[k] < 0)
+            continue;
+        tb_vec3 out = tb_cross(tb_subtract(corners[(k + 1) % 3], corners[k]), border.normal),
+                far = tb_subtract(tb_multiply(mesh->vertices[border.across[k]], scale), corners[k]);
+        if (tb_dot(far, out) > 0)
+            falls[k] = (float)(-tb_dot(far, border.normal) * tb_length(out) / tb_dot(far, out));
+    }
+    border.falls = (tb_float3){falls[0], falls[1], falls[2]};
+    for (int side = 0; side < 2; side++) // a mirror swaps front and back
+        border.peaks[side] = mesh->borders[triangle].peaks[side ^ (scale.x * scale.y * scale.z < 0)];
+    return border;
+}
+
 void tb_find_borders(tb_arena *arena, tb_mesh *mesh) {
     tb_border *borders = tb_arena_take(arena, (size_t)mesh->triangle_count, sizeof *borders);
+    mesh->borders = borders;
     for (int i = 0; i < mesh->triangle_count; i++) {
         const int *at = mesh->triangles[i].at;
         borders[i] = (tb_border){0};
         for (int k = 0; k < 3; k++)
             borders[i].across[k] = vertex_across(mesh, i, at[k], at[(k + 1) % 3]);
+        borders[i] = tb_scale_border(mesh, i, (tb_vec3){1, 1, 1});
     }
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++)
         mark_peak(mesh, vertex, borders);
-    mesh->borders = borders;
 }

@@ -13,4 +13,7 @@ void tb_find_fans(tb_arena *arena, tb_mesh *mesh);
 // Sets the borders of a mesh that has fans.
 void tb_find_borders(tb_arena *arena, tb_mesh *mesh);
 
+// A triangle's border in a mesh that is stretched or mirrored.
+tb_border tb_scale_border(const tb_mesh *mesh, int triangle, tb_vec3 scale);
+
 #endif

@@ -1,8 +1,7 @@
 #include "sim/shape/mesh.h"
 
 #include "sim/shape/fans.h"
-
-enum { LEAF_TRIANGLES = 4 };
+#include "sim/shape/tree.h"
 
 void tb_add_outer(tb_tensor *tensor, tb_vec3 u, tb_vec3 v, double weight) {
     for (int i = 0; i < 3; i++)
@@ -12,31 +11,26 @@ void tb_add_outer(tb_tensor *tensor, tb_vec3 u, tb_vec3 v, double weight) {
                 ((tb_component(u, i) * tb_component(v, j) + tb_component(v, i) * tb_component(u, j)) / 2);
 }
 
-typedef struct {
-    tb_vec3 low, high;
-} box;
-
-static const box EMPTY = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-
-static void enclose(box *b, tb_vec3 p) {
-    b->low = (tb_vec3){tb_min(b->low.x, p.x), tb_min(b->low.y, p.y), tb_min(b->low.z, p.z)};
-    b->high = (tb_vec3){tb_max(b->high.x, p.x), tb_max(b->high.y, p.y), tb_max(b->high.z, p.z)};
+void tb_enclose(tb_box *box, tb_vec3 point) {
+    tb_vec3 low = box->low, high = box->high;
+    box->low = (tb_vec3){tb_min(low.x, point.x), tb_min(low.y, point.y), tb_min(low.z, point.z)};
+    box->high = (tb_vec3){tb_max(high.x, point.x), tb_max(high.y, point.y), tb_max(high.z, point.z)};
 }
 
-static tb_vec3 middle_of(box b) {
+static tb_vec3 middle_of(tb_box b) {
     return tb_scale(tb_add(b.low, b.high), 0.5);
 }
 
-static tb_vec3 half_of(box b) {
+static tb_vec3 half_of(tb_box b) {
     return tb_scale(tb_subtract(b.high, b.low), 0.5);
 }
 
 static tb_mesh *start_mesh(tb_arena *arena, const tb_vec3 *vertices, int count, int frames) {
     size_t total = (size_t)count * (size_t)frames;
     tb_vec3 *centered = tb_arena_take(arena, total, sizeof *centered);
-    box all = EMPTY;
+    tb_box all = TB_EMPTY_BOX;
     for (size_t i = 0; i < total; i++)
-        enclose(&all, vertices[i]);
+        tb_enclose(&all, vertices[i]);
     for (size_t i = 0; i < total; i++)
         centered[i] = tb_subtract(vertices[i], middle_of(all));
     tb_mesh mesh = {.vertices = centered,
@@ -48,58 +42,6 @@ static tb_mesh *start_mesh(tb_arena *arena, const tb_vec3 *vertices, int count, 
 }
 
 // ---- Meshes ----
-
-typedef struct {
-    tb_vec3 center;
-    tb_triangle triangle;
-} item;
-
-typedef struct {
-    const tb_mesh *mesh;
-    item *items;
-    TB_ARRAY(tb_tree_node) nodes;
-} tree_builder;
-
-// Splits at the middle of the centres' longest extent, or by count where that would make the tree deep.
-static int split(item *items, int count, int depth) {
-    enum { MOST_UNEVEN_LEVELS = 48 };
-    box centers = EMPTY;
-    for (int i = 0; i < count; i++)
-        enclose(&centers, items[i].center);
-    tb_vec3 size = half_of(centers);
-    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2, below = 0;
-    double level = tb_component(middle_of(centers), axis);
-    for (int i = 0; i < count; i++)
-        if (tb_component(items[i].center, axis) < level) {
-            item swapped = items[below];
-            items[below++] = items[i];
-            items[i] = swapped;
-        }
-    return below == 0 || below == count || depth > MOST_UNEVEN_LEVELS ? count / 2 : below;
-}
-
-static box grow_tree(tree_builder *t, int first, int count, int depth) {
-    int index = t->nodes.count;
-    tb_tree_node node = {.first = first, .count = count};
-    TB_PUSH(t->nodes, node);
-    box all = EMPTY;
-    if (count > LEAF_TRIANGLES) {
-        int below = split(t->items + first, count, depth);
-        all = grow_tree(t, first, below, depth + 1);
-        node = (tb_tree_node){.first = t->nodes.count};
-        box rest = grow_tree(t, first + below, count - below, depth + 1);
-        enclose(&all, rest.low);
-        enclose(&all, rest.high);
-    }
-    for (int i = 0; i < 3 * node.count; i++)
-        for (ptrdiff_t frame = 0; frame < t->mesh->frame_count; frame++)
-            enclose(&all, t->mesh->vertices[frame * t->mesh->vertex_count +
-                                            t->items[first + i / 3].triangle.at[i % 3]]);
-    node.center = middle_of(all);
-    node.half = tb_add(half_of(all), tb_scale(t->mesh->half, 1e-12));
-    t->nodes.items[index] = node;
-    return all;
-}
 
 static bool has_area(const tb_mesh *mesh, const int *at) {
     for (ptrdiff_t frame = 0; frame < mesh->frame_count; frame++) {
@@ -114,75 +56,20 @@ static bool has_area(const tb_mesh *mesh, const int *at) {
 const tb_mesh *tb_make_mesh(tb_arena *arena, const tb_vec3 *vertices, int vertex_count, int frame_count,
                             const tb_triangle *triangles, int triangle_count) {
     tb_mesh *mesh = start_mesh(arena, vertices, vertex_count, frame_count);
-    tree_builder t = {.mesh = mesh, .items = tb_allocate((size_t)triangle_count, sizeof(item))};
-    for (int i = 0; i < triangle_count; i++) {
-        const int *at = triangles[i].at;
-        if (has_area(mesh, at))
-            t.items[mesh->triangle_count++] =
-                (item){tb_add(tb_add(vertices[at[0]], vertices[at[1]]), vertices[at[2]]), triangles[i]};
+    tb_triangle *kept = tb_arena_take(arena, (size_t)triangle_count, sizeof *kept);
+    for (int i = 0; i < triangle_count; i++)
+        if (has_area(mesh, triangles[i].at))
+            kept[mesh->triangle_count++] = triangles[i];
+    if (mesh->triangle_count == 0)
+        return mesh;
+    mesh->triangles = kept;
+    tb_grow_tree(arena, mesh, kept);
+    if (frame_count == 1) {
+        tb_weld_triangles(mesh, kept, mesh->triangle_count);
+        tb_find_fans(arena, mesh);
+        tb_find_borders(arena, mesh);
     }
-    if (mesh->triangle_count) {
-        grow_tree(&t, 0, mesh->triangle_count, 0);
-        tb_triangle *sorted = tb_arena_take(arena, (size_t)mesh->triangle_count, sizeof *sorted);
-        for (int i = 0; i < mesh->triangle_count; i++)
-            sorted[i] = t.items[i].triangle;
-        mesh->triangles = sorted;
-        mesh->tree = tb_arena_copy(arena, t.nodes.items, (size_t)t.nodes.count, sizeof(tb_tree_node));
-        if (frame_count == 1) {
-            tb_weld_triangles(mesh, sorted, mesh->triangle_count);
-            tb_find_fans(arena, mesh);
-            tb_find_borders(arena, mesh);
-        }
-    }
-    free(t.items);
-    free(t.nodes.items);
     return mesh;
-}
-
-// In the terms of the search's range.
-static double remoteness(const tb_tree_node *node, tb_vec3 scale, const tb_search *search) {
-    tb_vec3 offset = tb_subtract(tb_multiply(node->center, scale), search->center);
-    tb_vec3 half = tb_add(tb_multiply(node->half, tb_absolute(scale)), search->half);
-    if (tb_dot(search->travel, search->travel) == 0) {
-        tb_vec3 apart = tb_subtract(tb_absolute(offset), half);
-        double farthest = tb_max(apart.x, tb_max(apart.y, apart.z));
-        if (farthest <= 0 || farthest > search->range)
-            return tb_max(farthest, 0);
-        return tb_length((tb_vec3){tb_max(apart.x, 0), tb_max(apart.y, 0), tb_max(apart.z, 0)});
-    }
-    double enter = 0, leave = INFINITY;
-    for (int axis = 0; axis < 3; axis++) {
-        double run = tb_component(search->travel, axis), to = tb_component(offset, axis),
-               width = tb_component(half, axis);
-        if (run == 0 && fabs(to) > width)
-            return INFINITY;
-        if (run != 0) {
-            enter = tb_max(enter, to / run - width / fabs(run));
-            leave = tb_min(leave, to / run + width / fabs(run));
-        }
-    }
-    return enter <= leave + 1e-12 ? enter : INFINITY;
-}
-
-static void search_node(const tb_mesh *mesh, tb_vec3 scale, tb_search *search, int index) {
-    const tb_tree_node *node = &mesh->tree[index];
-    for (int i = 0; i < node->count; i++)
-        search->visit(search, node->first + i);
-    if (node->count)
-        return;
-    int children[2] = {index + 1, node->first};
-    double far[2] = {remoteness(node + 1, scale, search),
-                     remoteness(&mesh->tree[node->first], scale, search)};
-    for (int i = 0; i < 2; i++) {
-        int child = i ^ (far[1] < far[0]);
-        if (far[child] <= search->range)
-            search_node(mesh, scale, search, children[child]);
-    }
-}
-
-void tb_search_mesh(const tb_mesh *mesh, tb_vec3 scale, tb_search *search) {
-    if (mesh->tree && remoteness(mesh->tree, scale, search) <= search->range)
-        search_node(mesh, scale, search, 0);
 }
 
 // ---- Hulls ----
@@ -227,6 +114,21 @@ static tb_vec3 thinnest_of(const tb_mesh *hull) {
     return thinnest;
 }
 
+static void round_vertices(tb_arena *arena, tb_mesh *hull) {
+    int count = (hull->vertex_count + 3) / 4 * 4;
+    tb_float4 *points = tb_arena_take(arena, (size_t)count, sizeof *points);
+    tb_four_vertices *fours = tb_arena_take(arena, (size_t)count / 4, sizeof *fours);
+    for (int i = 0; i < count; i++) {
+        tb_float3 point = tb_to_float3(hull->vertices[i < hull->vertex_count ? i : hull->vertex_count - 1]);
+        points[i] = (tb_float4){point.x, point.y, point.z, 0};
+        fours[i / 4].x[i % 4] = point.x;
+        fours[i / 4].y[i % 4] = point.y;
+        fours[i / 4].z[i % 4] = point.z;
+    }
+    hull->points = points;
+    hull->fours = fours;
+}
+
 const tb_mesh *tb_make_hull(tb_arena *arena, const tb_vec3 *vertices, int vertex_count, const tb_face *faces,
                             int face_count, const int *corners) {
     tb_mesh *hull = start_mesh(arena, vertices, vertex_count, 1);
@@ -248,6 +150,7 @@ const tb_mesh *tb_make_hull(tb_arena *arena, const tb_vec3 *vertices, int vertex
     hull->face_count = face_count;
     hull->corners = tb_arena_copy(arena, corners, (size_t)corner_count, sizeof *corners);
     tb_find_fans(arena, hull);
+    round_vertices(arena, hull);
     hull->spread = spread_of(hull);
     hull->thinnest = thinnest_of(hull);
     return hull;

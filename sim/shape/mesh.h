@@ -24,9 +24,20 @@ typedef struct {
     int at[3];
 } tb_triangle;
 
-// What lies around a triangle of a mesh.
+// A box along the axes.
 typedef struct {
-    int across[3];          // the far vertex of the one neighbour on the edge from each corner, or -1
+    tb_vec3 low, high;
+} tb_box;
+
+#define TB_EMPTY_BOX ((tb_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+void tb_enclose(tb_box *box, tb_vec3 point);
+
+// What lies around a triangle of a mesh. Its edges are numbered by the corners that they run from.
+typedef struct {
+    tb_vec3 normal;         // on its front
+    tb_float3 falls;        // the tangent of each neighbour's angle behind it; infinite where there is none
+    int across[3];          // the far vertex of the one neighbour on each edge, or -1
     unsigned char peaks[2]; // on its front and on its back, a bit for each corner that may stand out there
 } tb_border;
 
@@ -36,17 +47,25 @@ typedef struct {
     int first, count; // in the mesh's `corners`
 } tb_face;
 
-// A vertex of a hull in one of its faces.
+// A vertex of a hull in one of its faces, and the edge that leaves it there.
 typedef struct {
-    int place;          // among the face's corners
-    int previous, next; // the vertices on either side
+    tb_float3 run; // along the edge
+    int next;      // the vertex at its end
+    int other;     // the same vertex's spoke in the edge's other face
+    int place;     // among the face's corners
 } tb_spoke;
 
-// A node of the tree of boxes. A branch's first child follows it.
 typedef struct {
-    tb_vec3 center, half;
-    int first; // a leaf's first triangle, or a branch's second child
-    int count; // of a leaf's triangles; 0 for a branch
+    float x[4], y[4], z[4];
+} tb_four_vertices;
+
+enum { TB_BRANCHES = 4 };
+
+// A node of the tree of boxes.
+typedef struct {
+    float low[3][TB_BRANCHES], high[3][TB_BRANCHES]; // along each axis, of each child
+    int first, count;                                // of its children, which are nodes or a leaf's triangles
+    bool is_leaf;
 } tb_tree_node;
 
 typedef struct {
@@ -60,7 +79,9 @@ typedef struct {
     const int *fan_starts;    // for each vertex, and one more
     const tb_face *faces;     // this and the rest: of a hull
     const int *corners;
-    const tb_spoke *spokes; // for each entry of `fans`
+    const tb_spoke *spokes;        // for each entry of `fans`
+    const tb_float4 *points;       // the vertices as floats
+    const tb_four_vertices *fours; // and in fours, which the last one fills up
     int face_count;
     tb_spread spread;
     tb_vec3 thinnest; // its least width across a face, along that face's normal
@@ -71,15 +92,5 @@ const tb_mesh *tb_make_mesh(tb_arena *arena, const tb_vec3 *vertices, int vertex
                             const tb_triangle *triangles, int triangle_count);
 const tb_mesh *tb_make_hull(tb_arena *arena, const tb_vec3 *vertices, int vertex_count, const tb_face *faces,
                             int face_count, const int *corners);
-
-// A box that looks for triangles: those within `range` of it, or those that it may meet as it travels.
-typedef struct tb_search {
-    tb_vec3 center, half, travel;
-    double range; // m, or the share of the travel if there is any. The visitor may lower it.
-    void (*visit)(struct tb_search *search, int triangle);
-} tb_search;
-
-// Visits at least the triangles that the search asks for, the nearer first, in a mesh at this scale.
-void tb_search_mesh(const tb_mesh *mesh, tb_vec3 scale, tb_search *search);
 
 #endif

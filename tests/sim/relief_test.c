@@ -78,13 +78,14 @@ LOOP_TEST(the_nearest_point_on_a_bumpy_mesh_has_its_true_gap_and_normal, 8) {
         for (; exact.gap > height + 1e-6; exact = nearest_triangle(&ground, &solid))
             solid.center.y -= side * (exact.gap - height);
 
-        tb_relief_memory memory = {0};
+        tb_relief relief;
+        tb_view_relief(&relief, &ground, &solid, NEAR);
         tb_patch patch, best = {.gap = INFINITY};
         tb_patch_point lead;
         bool whole = true;
         for (int i = 0; i < TRIANGLES; i++) {
             tb_choose_triangle(&ground, i);
-            bool found = tb_find_relief_patch(&ground, &solid, NEAR, &memory, &patch, &lead);
+            bool found = tb_find_relief_patch(&relief, i, &patch, &lead);
             whole &= found;
             if (!found) {
                 tb_parting parting = tb_part_convex(&ground, &solid, NEAR.margin);

@@ -94,8 +94,9 @@ static void check_patch(const tb_shape *a, const tb_shape *b, double gap) {
             ASSERT_NEAR(gap_along(a, b, patch.normal), gap, 2e-5);
         for (int i = 0; i < patch.count; i++) {
             tb_patch_point spot = patch.spots[i];
-            tb_shape in_b = ball_at(tb_add_scaled(spot.on_b, patch.normal, b->radius), 0),
-                     in_a = ball_at(tb_add_scaled(spot.on_b, patch.normal, -spot.gap - a->radius), 0);
+            tb_shape in_b = ball_at(tb_add_scaled(tb_vec3_of(spot.on_b), patch.normal, b->radius), 0),
+                     in_a = ball_at(tb_add_scaled(tb_vec3_of(spot.on_b), patch.normal, -spot.gap - a->radius),
+                                    0);
             ASSERT_NEAR(gap_of(a, &in_a), -a->radius, 2e-3); // on the cores
             ASSERT_NEAR(gap_of(b, &in_b), -b->radius, 2e-3);
         }
@@ -189,7 +190,7 @@ TEST(a_mesh_answers_as_its_triangles_do_one_by_one) {
         double gap = INFINITY, share = INFINITY;
         for (int i = 0; i < mesh.mesh->triangle_count; i++) {
             tb_mesh single = *mesh.mesh;
-            single.tree = &(tb_tree_node){.half = mesh.half, .first = i, .count = 1};
+            single.tree = &(tb_tree_node){{{-9}, {-9}, {-9}}, {{9}, {9}, {9}}, i, 1, true};
             one.mesh = &single;
             gap = fmin(gap, gap_of(&one, &probe));
             share = fmin(share, tb_shape_sweep(&probe, ORIGIN, travel, &one, ORIGIN));

@@ -1,0 +1,127 @@
+#include "sim/collide/core.h"
+
+#include "sim/collide/collider.h"
+
+static void bound_hull(const tb_core *core, const tb_basis *turn, tb_four *low, tb_four *high) {
+    const tb_mesh *hull = core->shape->mesh;
+    tb_basis scaled = {turn->x * core->scale[0], turn->y * core->scale[1], turn->z * core->scale[2]};
+    tb_four least = tw_splat(INFINITY), most = -least;
+    for (int i = 0; i < hull->vertex_count; i++) {
+        tb_four point = tb_apply_basis(&scaled, tb_load_four(&hull->points[i]));
+        least = tw_min(least, point);
+        most = tw_max(most, point);
+    }
+    *low = least;
+    *high = most;
+}
+
+void tb_bound_core(const tb_core *core, const tb_basis *turn, tb_four *low, tb_four *high) {
+    if (core->type == TB_HULL) {
+        bound_hull(core, turn, low, high);
+        return;
+    }
+    tb_four x = turn->x * core->half[0], y = turn->y * core->half[1], z = turn->z * core->half[2];
+    *high = core->type < TB_CYLINDER     ? tw_abs(x) + tw_abs(y) + tw_abs(z)
+            : core->type == TB_ELLIPSOID ? tw_sqrt(x * x + y * y + z * z)
+                                         : tw_sqrt(x * x + z * z) + tw_abs(y);
+    *low = -*high;
+}
+
+static inline tb_four face_normal(const tb_core *hull, int spoke) {
+    return tb_four_of(tb_hull_normal(hull->shape, hull->shape->mesh->fans[spoke]));
+}
+
+int tb_leading_spoke(const tb_core *hull, int top, tb_four direction, int *next) {
+    const tb_mesh *mesh = hull->shape->mesh;
+    tw_vec3 d = tb_spread_vector(direction), scale = tb_spread_vector(hull->scale);
+    int last = mesh->fan_starts[top + 1] - 1, level = last;
+    float most = -INFINITY;
+    for (int first = mesh->fan_starts[top]; first <= last; first += 4) {
+        int spokes[4];
+        for (int i = 0; i < 4; i++)
+            spokes[i] = first + i < last ? first + i : last;
+        tw_vec3 runs = tw_multiply(TW_GATHER(mesh->spokes, spokes, run).v, scale);
+        tb_four rise = tw_dot(runs, d), slopes = rise * tw_abs(rise) / tw_dot(runs, runs),
+                best = tb_greatest(slopes);
+        int lane = __builtin_ctz(tw_bits(slopes == best) | 8);
+        level = best[0] > most ? spokes[lane] : level;
+        most = best[0] > most ? best[0] : most;
+    }
+    int other = mesh->spokes[level].other;
+    *next = mesh->spokes[level].next;
+    return tb_four_dot(face_normal(hull, other) - face_normal(hull, level), direction) > 0 ? other : level;
+}
+
+static void hull_outline(const tb_core *core, tb_four direction, int top, tb_core_outline *outline) {
+    const tb_mesh *hull = core->shape->mesh;
+    int next = 0, spoke = tb_leading_spoke(core, top, direction, &next),
+        count = hull->faces[hull->fans[spoke]].count;
+    outline->normal = face_normal(core, spoke);
+    if (tb_four_dot(outline->normal, direction) < 0.1F) { // it is seen edge on
+        outline->corners[0] = tb_hull_vertex(core, top);
+        outline->corners[1] = tb_hull_vertex(core, next);
+        outline->count = 2;
+        return;
+    }
+    outline->count = count < TB_MOST_OUTLINE ? count : TB_MOST_OUTLINE;
+    for (int i = 0; i < outline->count; i++)
+        outline->corners[i] = tb_hull_vertex(core, tb_outline_vertex(hull, spoke, i));
+}
+
+static void box_outline(tb_four direction, tb_four top, tb_core_outline *outline) {
+    static const tb_four AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 0}, {0, 1, 0}};
+    tb_four size = tw_abs(direction);
+    int axis = size[0] >= size[1] && size[0] >= size[2] ? 0 : size[1] >= size[2] ? 1 : 2;
+    outline->normal = AXES[axis];
+    outline->count = 4;
+    for (int i = 0; i < 4; i++) {
+        outline->corners[i] = top;
+        top *= 1 - 2 * AXES[axis + 1 + i % 2];
+    }
+}
+
+// A flat end is a polygon that is fixed in the body, so that the points of a standing cylinder stay put.
+static void round_outline(const tb_core *core, tb_four direction, tb_core_outline *outline) {
+    static const tb_four QUARTER[] = {{1, 0, 0},
+                                      {0.92387953F, 0, 0.38268343F},
+                                      {0.70710678F, 0, 0.70710678F},
+                                      {0.38268343F, 0, 0.92387953F}};
+    tb_four top = core->half * (tb_four){0, 1, 0, 0};
+    bool cone = core->type == TB_CONE;
+    if (cone ? direction[1] < -QUARTER[2][0] : fabsf(direction[1]) > QUARTER[2][0]) {
+        outline->normal = (tb_four){0, 1, 0, 0};
+        outline->count = 16;
+        for (int i = 0; i < 4; i++) {
+            tb_four unit = QUARTER[i];
+            for (int k = i; k < 16; k += 4) {
+                outline->corners[k] = unit * core->half + (direction[1] < 0 ? -top : top);
+                unit = TB_SHUFFLE(unit, 2, 1, 0, 3) * (tb_four){-1, 0, 1, 0};
+            }
+        }
+        return;
+    }
+    float across = 0;
+    tb_four rim = tb_rim_point(direction * core->half, &across) * core->half;
+    outline->corners[0] = rim - top;
+    outline->corners[1] = cone ? top : rim + top;
+    outline->count = 2;
+}
+
+void tb_outline_core(const tb_core *core, tb_four direction, tb_four top, tb_core_outline *outline) {
+    switch (core->type) {
+    case TB_HULL:
+        hull_outline(core, direction, (int)top[3], outline);
+        break;
+    case TB_CYLINDER:
+    case TB_CONE:
+        round_outline(core, direction, outline);
+        break;
+    case TB_BOX:
+        box_outline(direction, top, outline);
+        break;
+    default:
+        outline->corners[0] = top;
+        outline->corners[1] = -top;
+        outline->count = core->type == TB_CAPSULE ? 2 : 1;
+    }
+}
