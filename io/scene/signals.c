@@ -227,6 +227,8 @@ static void compile_aggregate(tb_measure_scope *scope, tb_compiler *compiler, co
     double neutral = kind == HIGHEST ? -INFINITY : kind == LOWEST ? INFINITY : 0;
     struct tb_copy_binding binding = {group, group->range.first, scope->copy};
     scope->copy = &binding;
+    if (kind > AVERAGE)
+        emit_copy_count(scope, compiler, group);
     tb_emit_constant(compiler, neutral);
     for (bool failed = compiler->failed;
          binding.body < group->range.first + group->range.count && failed == compiler->failed;
@@ -241,14 +243,13 @@ static void compile_aggregate(tb_measure_scope *scope, tb_compiler *compiler, co
     scope->copy = binding.outer;
     if (kind == COUNT)
         *dimension = (tb_dimension){0};
-    if (kind < AVERAGE)
-        return;
-    emit_copy_count(scope, compiler, group);
-    if (kind != AVERAGE) { // n / n, which makes the result NaN where there are no copies
+    if (kind == AVERAGE) {
         emit_copy_count(scope, compiler, group);
         tb_emit_operation(compiler, TB_OP_DIVIDE);
+    } else if (kind > AVERAGE) { // there is no extreme of no copies
+        tb_emit_constant(compiler, NAN);
+        tb_emit_operation(compiler, TB_OP_IF);
     }
-    tb_emit_operation(compiler, TB_OP_DIVIDE);
 }
 
 static void compile_of_network(tb_scene *scene, tb_compiler *compiler, const tb_syntax *syntax,

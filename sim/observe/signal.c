@@ -138,10 +138,7 @@ static double held(const tb_batch *batch, int world, const tb_signal *signal) {
 
 enum { POSITION, SPEED, FORCE, TORQUE, ERROR, BROKEN, PRESENT };
 
-static inline double of_joint(const tb_batch *batch, int world, const tb_signal *signal) {
-    const tb_joint_state *joint =
-        &batch->joints.items[(ptrdiff_t)world * batch->joint_stride + signal->a.first];
-    int figure = signal->kind->detail;
+static inline double figure_of_joint(const tb_joint_state *joint, int figure) {
     if (!joint->present)
         return figure == PRESENT ? 0 : NAN;
     switch (figure) {
@@ -158,6 +155,17 @@ static inline double of_joint(const tb_batch *batch, int world, const tb_signal 
     default:
         return figure == BROKEN ? joint->broken : 1;
     }
+}
+
+static double of_joint(const tb_batch *batch, int world, const tb_signal *signal) {
+    return figure_of_joint(&batch->joints.items[(ptrdiff_t)world * batch->joint_stride + signal->a.first],
+                           signal->kind->detail);
+}
+
+static inline void read_joints(int figure, const tb_joint_state *joint, ptrdiff_t stride, const bool *wanted,
+                               int count, double *values) {
+    for (int w = 0; w < count; w++)
+        values[w] = wanted[w] ? figure_of_joint(joint + w * stride, figure) : NAN;
 }
 
 static double of_probe(const tb_batch *batch, int world, const tb_signal *signal) {
@@ -377,8 +385,11 @@ tb_watch tb_needs_of(const tb_signal *signal) {
 void tb_read_signal(const tb_batch *batch, const tb_signal *signal, const bool *wanted, int count,
                     double *values) {
     if (signal->kind->form == TB_OF_JOINT) { // too cheap to be worth a call for each world
-        for (int w = 0; w < count; w++)
-            values[w] = wanted[w] ? of_joint(batch, w, signal) : NAN;
+        const tb_joint_state *first = batch->joints.items + signal->a.first;
+        if (signal->kind->detail == PRESENT) // which each aggregate asks of each copy
+            read_joints(PRESENT, first, batch->joint_stride, wanted, count, values);
+        else
+            read_joints(signal->kind->detail, first, batch->joint_stride, wanted, count, values);
         return;
     }
     for (int w = 0; w < count; w++)
