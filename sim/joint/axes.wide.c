@@ -7,6 +7,9 @@ enum { MOST_SWEEPS = 64 };
 // A lane takes another sweep if the last has changed an impulse by more than this share.
 #define SETTLED 1e-3F
 
+// No axis moves this fast, so a limit that allows it is out of play.
+#define VAST_RATE 1e15F
+
 typedef struct {
     tw_float rate;     // of the axis, with every impulse so far
     tw_float mobility; // its change for a unit impulse
@@ -47,23 +50,33 @@ TW_INLINE void pull_to_rest(tw_joint *joint, axis *x, tw_float substep) {
 
 // The first half may go up to a limit. The second stops at one that the first has met, and may take back the
 // first's impulse, so that a joint that starts beyond a limit is not thrown by its return.
-TW_INLINE void hold_limit(tw_joint *joint, axis *x, int limit, tw_float substep, bool first_half) {
-    float side = limit == TB_LOW_LIMIT ? 1 : -1;
-    tw_float room = (limit == TB_LOW_LIMIT ? joint->low : joint->high) - joint->position;
-    tw_float least = first_half ? tw_zero() : -side * joint->first_actors[limit];
-    tw_float next =
-        side *
-        tw_max(side * to_reach(x, joint->actors[limit], first_half ? room / substep : tw_zero()), least);
-    next = first_half ? next : tw_keep((least < 0) | (side * room >= 0), next);
-    if (tw_any(next != joint->actors[limit])) // most limits are far off, and then nothing waits for them
-        set_impulse(x, &joint->actors[limit], next);
+TW_INLINE void aim_at_limits(tw_joint *joint, tw_float per_substep, bool first_half) {
+    const tw_float below = joint->low - joint->position, above = joint->high - joint->position;
+    if (first_half) {
+        joint->limits = (tw_limits){below * per_substep, above * per_substep, tw_zero(), tw_zero()};
+        return;
+    }
+    const tw_float low = joint->first_actors[TB_LOW_LIMIT], high = joint->first_actors[TB_HIGH_LIMIT];
+    joint->limits = (tw_limits){tw_keep((low <= 0) & (below < 0), tw_splat(-VAST_RATE)),
+                                tw_keep((high >= 0) & (above > 0), tw_splat(VAST_RATE)), -low, -high};
 }
 
-TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep, bool first_half) {
+// At most one limit pushes by more than it must, so each is solved as if the other did not.
+TW_INLINE void hold_limits(tw_joint *joint, axis *x) {
+    const tw_limits *limits = &joint->limits;
     tw_float *actors = joint->actors;
-    if (tw_any(joint->stiffness + joint->damping > 0))
+    const tw_float both = actors[TB_LOW_LIMIT] + actors[TB_HIGH_LIMIT],
+                   low = to_reach(x, both - limits->most_high, limits->slowest),
+                   high = to_reach(x, both - limits->least_low, limits->fastest);
+    set_impulse(x, &actors[TB_LOW_LIMIT], tw_max(low, limits->least_low));
+    set_impulse(x, &actors[TB_HIGH_LIMIT], tw_min(high, limits->most_high));
+}
+
+TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep) {
+    tw_float *actors = joint->actors;
+    if (joint->sprung)
         pull_to_rest(joint, x, substep);
-    if (tw_any(joint->max_force > 0)) {
+    if (joint->driven) {
         tw_float strength = 0.5F * substep * joint->max_force,
                  next = tw_select(joint->is_servo,
                                   of_spring(x, actors[TB_MOTOR], joint->position - joint->goal,
@@ -71,29 +84,27 @@ TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep, bool firs
                                   to_reach(x, actors[TB_MOTOR], joint->goal));
         set_impulse(x, &actors[TB_MOTOR], tw_clamp(next, -strength, strength));
     }
-    if (tw_any(joint->friction > 0)) {
+    if (joint->rubs) {
         tw_float grip = 0.5F * substep * joint->friction;
         set_impulse(x, &actors[TB_JOINT_FRICTION],
                     tw_clamp(to_reach(x, actors[TB_JOINT_FRICTION], tw_zero()), -grip, grip));
     }
-    hold_limit(joint, x, TB_LOW_LIMIT, substep, first_half);
-    hold_limit(joint, x, TB_HIGH_LIMIT, substep, first_half);
+    hold_limits(joint, x);
 }
 
 // Only the matrix's lower half is stored. An axis therefore reads the changes of the later ones from its
 // column, and through the same column adds its own to their rates. Returns the lanes that changed.
-TW_INLINE tw_mask sweep_axis(tw_pack *pack, const tb_panel *panel, bool first_half, tw_mask mask) {
+TW_INLINE tw_mask sweep_axis(tw_pack *pack, const tb_panel *panel, tw_mask mask) {
     tw_joint *joint = &pack->joints[panel->link];
     const tw_float *column = pack->entries + panel->entry + 1;
     const int *later = panel->below.items, count = panel->below.count, row = panel->first_row;
     tw_float *rates = pack->spare, *changes = pack->values;
-    axis x = {rates[row] + changes[row] * pack->mobilities[row], pack->mobilities[row],
-              pack->entries[panel->entry], .acts = mask & joint->holds};
+    tw_float of_later = changes[row] * pack->mobilities[row];
     for (int i = 0; i < count; i++)
-        x.rate += column[i] * changes[later[i]];
-    act_on_axis(joint, &x, pack->substep, first_half);
-    if (!tw_any(x.change != 0))
-        return x.changed;
+        of_later += column[i] * changes[later[i]];
+    axis x = {rates[row] + of_later, pack->mobilities[row], pack->entries[panel->entry],
+              .acts = mask & joint->holds};
+    act_on_axis(joint, &x, pack->substep);
     changes[row] += x.change;
     for (int i = 0; i < count; i++)
         rates[later[i]] += column[i] * x.change;
@@ -113,9 +124,11 @@ void tw_solve_axes(tw_pack *pack, bool first_half, bool afresh, const tw_mask *m
     const tb_pattern *pattern = &pack->kind->pattern;
     const tb_panel *const first = pattern->panels + pattern->pivots, *const end =
                                                                          pattern->panels + pattern->count;
-    for (int row = first->first_row; row < pack->kind->row_count; row++) {
-        pack->spare[row] = pack->values[row];
-        pack->values[row] = tw_zero();
+    const tw_float per_substep = 1 / pack->substep;
+    for (const tb_panel *panel = first; panel < end; panel++) {
+        pack->spare[panel->first_row] = pack->values[panel->first_row];
+        pack->values[panel->first_row] = tw_zero();
+        aim_at_limits(&pack->joints[panel->link], per_substep, first_half);
     }
     for (const tb_panel *panel = first; afresh && panel < end; panel++)
         repeat_impulse(pack, panel, *mask);
@@ -123,7 +136,7 @@ void tw_solve_axes(tw_pack *pack, bool first_half, bool afresh, const tw_mask *m
     for (int sweep = 0; sweep < MOST_SWEEPS && tw_any(unsettled); sweep++) {
         tw_mask changed = {0};
         for (const tb_panel *panel = first; panel < end; panel++)
-            changed |= sweep_axis(pack, panel, first_half, unsettled);
+            changed |= sweep_axis(pack, panel, unsettled);
         unsettled = changed;
     }
     pack->unfinished = (pack->unfinished & ~*mask) | unsettled;

@@ -5,26 +5,40 @@ TW_INLINE tw_mask differ(tw_vec3 a, tw_vec3 b) {
     return (a.x != b.x) | (a.y != b.y) | (a.z != b.z);
 }
 
+TW_INLINE void set_pose(tw_jointed_body *body, tw_pose pose) {
+    body->pose = pose;
+    if (tw_is_rod(body))
+        body->axes.x = TW_BY_AXIS(body, tw_rod_direction, pose.rotation);
+    else
+        body->axes = tw_axes(pose.rotation);
+}
+
 // Joints change a body's momentum all the time, so it is found from the spin and its rotor stays empty.
-void tw_load_poses(tb_batch *batch, tw_pack *pack) {
+TW_INLINE void empty_rotor(tb_rotor *rotors, const tw_jointed_body *body) {
+    TW_UNROLL(16)
+    for (int lane = 0; lane < TB_LANES; lane++)
+        rotors[body->writes.at[lane]] = (tb_rotor){0};
+}
+
+void tw_load_poses(tb_batch *batch, tw_pack *pack, const tw_mask *lanes) {
+    const tb_mechanism_kind *kind = pack->kind;
+    const bool all = !tw_any(pack->active & ~*lanes);
     tw_mask changed = {0};
-    TW_EACH_BODY (body, pack->kind->body_count) {
+    TW_EACH_BODY (body, kind->body_count) {
         tw_pose pose = tw_load_pose(batch, body->reads.at);
+        if (body >= pack->bodies + kind->dynamic_count)
+            body->end = pose;
+        else if (!all)
+            pose = (tw_pose){tw_select3(*lanes, pose.shift, body->pose.shift),
+                             tw_select4(*lanes, pose.rotation, body->pose.rotation)};
         changed |=
             differ(pose.rotation.v, body->pose.rotation.v) | (pose.rotation.w != body->pose.rotation.w);
-        if (pack->kind->slides)
+        if (kind->slides)
             changed |= differ(pose.shift, body->pose.shift);
-        body->pose = pose;
-        if (tw_is_rod(body)) {
-            body->axes.x = TW_BY_AXIS(body, tw_rod_direction, pose.rotation);
-        } else {
-            body->end = pose;
-            body->axes = tw_axes(pose.rotation);
-        }
+        set_pose(body, pose);
     }
-    TW_EACH_BODY (body, pack->kind->dynamic_count)
-        for (int lane = 0; lane < TB_LANES; lane++)
-            batch->rotor[body->writes.at[lane]] = (tb_rotor){0};
+    TW_EACH_BODY (body, tw_any(*lanes) ? kind->dynamic_count : 0)
+        empty_rotor(batch->rotor, body);
     pack->posed &= !tw_any(changed & pack->active);
 }
 
@@ -125,36 +139,34 @@ static void foresee_tumbles(tw_pack *pack, int count) {
     }
 }
 
-void tw_foresee_poses(tw_pack *pack) {
+void tw_foresee_poses(tw_pack *pack, bool rough) {
     const tw_float substep = pack->substep;
-    const int count = pack->towed ? pack->kind->body_count : pack->kind->dynamic_count;
+    const int count = pack->kind->towed ? pack->kind->body_count : pack->kind->dynamic_count;
     int rods = 0;
     TW_EACH_BODY (body, count) {
-        tw_vec3 spin = body->motion.angular;
         body->end.shift = tw_add_scaled(body->pose.shift, body->motion.linear, substep);
-        if (tw_is_rod(body)) {
-            rods++;
-            body->roll = body->slenderness * tw_dot(spin, body->axes.x);
-            set_turn(&body->end.rotation,
-                     tw_scale(tw_subtract(spin, tw_scale(body->axes.x, body->roll)), substep));
-        } else if (body->some_tumble) {
-            body->action = tw_scale(tw_multiply(body->inertia, tw_unapply(body->axes, spin)), substep);
-        }
+        rods += tw_is_rod(body);
+        if (tw_is_rod(body) && rough)
+            tw_aim_rod(body, body->motion.angular, substep);
+        else if (tw_is_rod(body))
+            tw_find_turns_of_rod(body, body->motion.angular, substep);
+        else if (body->some_tumble)
+            body->action =
+                tw_scale(tw_multiply(body->inertia, tw_unapply(body->axes, body->motion.angular)), substep);
     }
-    TW_EACH_BODY (body, rods ? count : 0)
+    TW_EACH_BODY (body, rods && !rough ? count : 0)
         if (tw_is_rod(body))
-            body->end_axis = tw_rotate(body->end.rotation, body->axes.x);
+            TW_BY_AXIS(body, tw_turn_rod, body);
     if (rods < count)
         foresee_tumbles(pack, count);
 }
 
-// Both put a body at its end, and return its spin there.
-TW_INLINE tw_vec3 move_rod(int axis, tw_jointed_body *body, tw_float substep) {
-    tw_vec3 before = body->axes.x;
-    body->pose.rotation = tw_renormalize(
-        tw_compose(body->end.rotation, tw_roll(axis, body->pose.rotation, body->roll * substep)));
-    body->axes.x = tw_rod_direction(axis, body->pose.rotation);
-    return tw_add_scaled(body->motion.angular, tw_subtract(body->axes.x, before), body->roll);
+// Both turn a body to its end, and return its spin there.
+TW_INLINE tw_vec3 move_rod(tw_jointed_body *body) {
+    tw_vec3 change = tw_subtract(body->end_axis, body->axes.x);
+    body->pose.rotation = body->end.rotation;
+    body->axes.x = body->end_axis;
+    return tw_add_scaled(body->motion.angular, change, body->roll);
 }
 
 // The change of spin is the difference of two that are rounded alike, so that the rounding of an inertia
@@ -192,14 +204,13 @@ static void note_means(tw_pack *pack) {
 }
 
 void tw_move_bodies(tw_pack *pack, bool ledger) {
-    const tw_float substep = pack->substep, rate = 1 / substep;
+    const tw_float rate = 1 / pack->substep;
     const int dynamic_count = pack->kind->dynamic_count;
     if (ledger)
         note_means(pack);
     TW_EACH_BODY (body, dynamic_count) {
         body->pose.shift = body->end.shift;
-        tw_vec3 spin =
-            tw_is_rod(body) ? TW_BY_AXIS(body, move_rod, body, substep) : move_other(pack, body, rate);
+        tw_vec3 spin = tw_is_rod(body) ? move_rod(body) : move_other(pack, body, rate);
         if (ledger)
             body->second_mean.angular = spin;
         if (pack->pushed) {
@@ -210,7 +221,7 @@ void tw_move_bodies(tw_pack *pack, bool ledger) {
             repeat_kick(body, tw_nothing());
         }
     }
-    for (int i = dynamic_count; pack->towed && i < pack->kind->body_count; i++) {
+    for (int i = dynamic_count; pack->kind->towed && i < pack->kind->body_count; i++) {
         pack->bodies[i].pose.shift = pack->bodies[i].end.shift;
         move_other(pack, &pack->bodies[i], rate);
     }

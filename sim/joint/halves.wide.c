@@ -1,5 +1,5 @@
 // The two halves of one pack's substep.
-#include "sim/joint/rod.h"
+#include "sim/joint/pack.h"
 
 enum { MOST_PASSES = 3 };
 
@@ -9,7 +9,7 @@ static void correct(tw_pack *pack, bool first_half, const tw_mask *mask) {
 }
 
 static void newton_pass(tw_pack *pack, const tw_mask *mask) {
-    tw_foresee_poses(pack);
+    tw_foresee_poses(pack, true);
     tw_foresee_errors(pack);
     correct(pack, true, mask);
 }
@@ -19,13 +19,17 @@ static void set_up_system(tw_pack *pack, bool moved) {
     tw_place_joints(pack, moved);
     tw_assemble(pack);
     tw_factor(pack);
-    pack->posed = true;
-    pack->reacted = false;
 }
 
 void tw_pose_pack(tw_pack *pack) {
-    tw_weigh_sway(pack);
-    set_up_system(pack, false);
+    if (pack->kind->is_chain) {
+        tw_pose_chain(pack);
+    } else {
+        tw_weigh_sway(pack);
+        set_up_system(pack, false);
+    }
+    pack->posed = true;
+    pack->reacted = false;
 }
 
 void tw_start_half(tw_pack *pack) {
@@ -36,10 +40,20 @@ void tw_start_half(tw_pack *pack) {
         newton_pass(pack, &touching);
 }
 
+void tw_start_lone_half(tw_pack *pack) {
+    if (pack->kind->is_chain && pack->reacted && !tw_any(pack->damped)) {
+        tw_start_chain(pack);
+        return;
+    }
+    tw_kick_bodies(pack);
+    tw_start_half(pack);
+    tw_foresee_poses(pack, true);
+}
+
 // A jerk can pull far harder than the inertias were weighed for. Those lanes start the half again.
 static void meet_jerks(tw_pack *pack, const tw_mask *mask) {
     const tb_mechanism_kind *kind = pack->kind;
-    tw_mask jerked = *mask & (pack->phase > 2 * TW_MOST_SWAY);
+    tw_mask jerked = *mask & (pack->trial.phase > 2 * TW_MOST_SWAY);
     if (!tw_any(jerked))
         return;
     for (tw_joint *joint = pack->joints; joint < pack->joints + kind->link_count; joint++) {
@@ -56,51 +70,66 @@ static void meet_jerks(tw_pack *pack, const tw_mask *mask) {
     newton_pass(pack, &jerked);
 }
 
-static void try_pulls(tw_pack *pack) {
-    tw_try_pulls(pack, 1);
-    tw_float phase = tw_zero();
-    TW_EACH_BODY (body, pack->kind->dynamic_count)
-        phase = tw_max(phase, tw_sway_phase(body, &body->principal));
-    pack->phase = phase;
-}
-
 void tw_try_half(tw_pack *pack, bool ledger) {
-    newton_pass(pack, &pack->active);
-    try_pulls(pack);
-    tw_mask jolted = pack->active & ~pack->damped & (pack->phase > TW_MOST_SWAY);
+    if (pack->kind->is_chain) {
+        tw_try_chain(pack);
+    } else {
+        tw_foresee_errors(pack);
+        correct(pack, true, &pack->active);
+        tw_try_pulls(pack);
+    }
+    tw_mask jolted = pack->active & ~pack->damped & (pack->trial.phase > TW_MOST_SWAY);
     if (!tw_any(jolted))
         return;
     tw_set_jolts_apart(pack, &jolted, ledger);
-    try_pulls(pack);
+    tw_try_pulls(pack);
+}
+
+// Those of `mask` that need another pass. If there are any, the rows' values are set for it.
+TW_INLINE tw_mask find_unsettled(tw_pack *pack, const tw_mask *mask) {
+    if (!pack->kind->is_chain) {
+        tw_foresee_errors(pack);
+        return *mask & (pack->open | pack->unfinished);
+    }
+    tw_mask open = *mask & tw_find_open_chains(pack);
+    if (tw_any(open))
+        tw_foresee_errors(pack);
+    return open;
 }
 
 void tw_finish_half(tw_pack *pack, const tw_mask *mask) {
     meet_jerks(pack, mask);
-    tw_foresee_poses(pack);
+    tw_foresee_poses(pack, false);
     tw_mask unsettled = *mask;
     for (int pass = 1; pass < MOST_PASSES; pass++) {
-        tw_foresee_errors(pack);
-        unsettled &= pack->open | pack->unfinished;
+        unsettled = find_unsettled(pack, &unsettled);
         if (!tw_any(unsettled))
             return;
         correct(pack, true, &unsettled);
-        tw_foresee_poses(pack);
+        tw_foresee_poses(pack, false);
     }
+}
+
+static void stop_opening(tw_pack *pack) {
+    tw_settle_pulls(pack);
+    const tb_pattern *pattern = &pack->kind->pattern;
+    for (int i = pattern->pivots; i < pattern->count; i++) {
+        tw_joint *joint = &pack->joints[pattern->panels[i].link];
+        memcpy(joint->first_actors, joint->actors, sizeof joint->actors);
+    }
+    set_up_system(pack, true);
+    tw_measure_rates(pack);
+    tw_solve_afresh(pack);
 }
 
 void tw_second_half(tw_pack *pack, bool ledger) {
     tw_move_bodies(pack, ledger);
     tw_tally_half(pack, true, ledger);
-    tw_try_pulls(pack, 0.8F);
-    for (int i = 0; i < pack->kind->link_count; i++) {
-        tw_joint *joint = &pack->joints[i];
-        joint->pull = joint->next_pull;
-        if (pack->kind->links[i].axis_row >= 0)
-            memcpy(joint->first_actors, joint->actors, sizeof joint->actors);
-    }
-    set_up_system(pack, true);
-    tw_measure_rates(pack);
-    tw_solve_afresh(pack);
+    if (pack->kind->is_chain)
+        tw_stop_chain_opening(pack);
+    else
+        stop_opening(pack);
+    pack->posed = true;
     tw_react(pack);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     int *parents;              // of each body, on the way to the first
     bool *taken;               // joints
     tb_ints bodies, joints;    // of the mechanism at hand
-    TB_ARRAY(tb_link) links;
+    TB_ARRAY(tb_joint_link) links;
 } finder;
 
 static int body_at(const finder *f, int end) {
@@ -94,18 +94,18 @@ static int rod_axis_of(const finder *f, int body) {
     return TB_NO_ROD;
 }
 
-static tb_link link_for(finder *f, int index, int first_row) {
+static tb_joint_link link_for(finder *f, int index, int first_row) {
     static const int ROWS[] = {[TB_FIXED_JOINT] = 6, [TB_POINT_JOINT] = 3, [TB_HINGE] = 5, [TB_SLIDER] = 5};
     const tb_joint *joint = &f->model->joints.items[index];
     bool rigid = joint->low == joint->high, distance = joint->type == TB_DISTANCE_JOINT;
     bool acted_on = isfinite(joint->low) || isfinite(joint->high) || joint->motor ||
                     joint->stiffness + joint->damping + joint->friction > 0;
-    tb_link link = {joint->type,
-                    {0, 0},
-                    first_row,
-                    distance ? rigid : ROWS[joint->type],
-                    (distance ? !rigid : acted_on) ? 0 : -1,
-                    {0, 0}};
+    tb_joint_link link = {joint->type,
+                          {0, 0},
+                          first_row,
+                          distance ? rigid : ROWS[joint->type],
+                          (distance ? !rigid : acted_on) ? 0 : -1,
+                          {0, 0}};
     for (int side = 0; side < 2; side++) {
         int body = body_at(f, 2 * index + side);
         link.bodies[side] = is_dynamic(f, body) ? f->numbers[body] : f->bodies.count;
@@ -116,19 +116,39 @@ static tb_link link_for(finder *f, int index, int first_row) {
     return link;
 }
 
+static bool is_chain(const tb_mechanism_kind *kind) {
+    for (int i = 0; i < kind->link_count; i++)
+        for (int side = 0; side < 2; side++)
+            if (kind->links[i].bodies[side] < kind->dynamic_count &&
+                kind->links[i].rod_axes[side] == TB_NO_ROD)
+                return false;
+    for (int i = 0; i < kind->link_count - 1; i++)
+        if (kind->pattern.panels[i].couplings[0].count + kind->pattern.panels[i].couplings[1].count != 1)
+            return false;
+    return !kind->towed && kind->pattern.count == kind->link_count;
+}
+
 static tb_mechanism_kind *find_kind(tb_rigging *rigging, tb_mechanism_kind wanted) {
     for (int i = rigging->kinds.count - 1; i >= 0; i--) {
         tb_mechanism_kind *kind = rigging->kinds.items[i];
         if (kind->link_count == wanted.link_count && kind->dynamic_count == wanted.dynamic_count &&
-            memcmp(kind->links, wanted.links, sizeof(tb_link) * (size_t)wanted.link_count) == 0)
+            kind->towed == wanted.towed &&
+            memcmp(kind->links, wanted.links, sizeof(tb_joint_link) * (size_t)wanted.link_count) == 0)
             return kind;
     }
     tb_mechanism_kind *kind = tb_allocate(1, sizeof *kind);
     *kind = wanted;
-    kind->links = tb_arena_copy(&kind->arena, wanted.links, (size_t)wanted.link_count, sizeof(tb_link));
+    kind->links = tb_arena_copy(&kind->arena, wanted.links, (size_t)wanted.link_count, sizeof(tb_joint_link));
     kind->pattern = tb_plan_pattern(kind);
+    kind->is_chain = is_chain(kind);
     TB_PUSH(rigging->kinds, kind);
     return kind;
+}
+
+// The ground stands for every fixed body.
+static int place_in_batch(const finder *f, int body) {
+    int place = body < 0 ? f->batch->ground : f->world * f->batch->body_stride + body;
+    return f->batch->links[place].activity == TB_FIXED ? f->batch->ground : place;
 }
 
 static void add_mechanism(finder *f) {
@@ -144,17 +164,16 @@ static void add_mechanism(finder *f) {
             f->links.items[i].axis_row = wanted.row_count++;
     wanted.body_count = f->bodies.count;
     wanted.has_loop = wanted.link_count >= wanted.dynamic_count + (wanted.body_count > wanted.dynamic_count);
+    for (int i = wanted.dynamic_count; i < wanted.body_count; i++)
+        wanted.towed |= place_in_batch(f, f->bodies.items[i]) != f->batch->ground;
     wanted.links = f->links.items;
 
     tb_mechanism_kind *kind = find_kind(f->batch->rigging, wanted);
     tb_ints *members = &kind->members;
     TB_PUSH(kind->changed, members->count / tb_member_size(kind));
     TB_PUSH(*members, f->world);
-    for (int i = 0; i < f->bodies.count; i++) {
-        int body =
-            f->bodies.items[i] < 0 ? f->batch->ground : f->world * f->batch->body_stride + f->bodies.items[i];
-        TB_PUSH(*members, f->batch->links[body].activity == TB_FIXED ? f->batch->ground : body);
-    }
+    for (int i = 0; i < f->bodies.count; i++)
+        TB_PUSH(*members, place_in_batch(f, f->bodies.items[i]));
     for (int i = f->joints.count - 1; i >= 0; i--)
         TB_PUSH(*members, f->joints.items[i]);
 }

@@ -14,7 +14,7 @@ typedef struct {
     int first_row, rows; // that hold it together
     int axis_row;        // along its free axis, or -1 if nothing acts there
     int rod_axes[2];     // for each body that is a rod, the principal axis that it lies along; see rod.h
-} tb_link;
+} tb_joint_link;
 
 // The system of a kind has a row for each constraint, then one for each axis. Links are numbered from the far
 // ends of the mechanism to its middle, so that a tree's matrix stays sparse and its branches can be worked on
@@ -24,7 +24,9 @@ typedef struct tb_mechanism_kind {
     int link_count, row_count;
     bool has_loop; // perhaps through the ground
     bool slides;   // it has a slider or a distance joint, whose rows depend on where its bodies are
-    const tb_link *links;
+    bool towed;    // it hangs from a kinematic body
+    bool is_chain; // see chain.wide.c
+    const tb_joint_link *links;
     tb_pattern pattern;
     // For each mechanism: its world, its bodies in the batch, and its joints in the model.
     tb_ints members;

@@ -5,6 +5,14 @@
 #include "sim/joint/mechanism.h"
 #include "sim/wide_body.h"
 
+// One of the two joints of a rod in a chain. The constants are negated for a rod that is the joint's b, and
+// are zero at a free end.
+typedef struct {
+    tw_float inverse_mass, lever;
+    const struct tw_joint *joint;
+    int row;
+} tw_rod_end;
+
 // In a body and in a joint, what a substep changes comes last, and first of that what the simplest have.
 // parts.wide.c saves no more than it must by that order.
 typedef struct {
@@ -12,12 +20,13 @@ typedef struct {
     tw_splitting splitting;
     tw_mask tumbles, locked;
     tw_vec3 turn_locks;
-    int rod_axis;                               // see tb_link
+    int rod_axis;                               // see tb_joint_link
     bool some_tumble, some_uneven, some_steady; // of the lanes
     tw_float slenderness;                       // of a rod: 1 less the ratio of its two inertias
     tw_vec3 inverse_mass;                       // along each axis of the world
     tw_float mass;
     tw_vec3 inertia, own_inverse; // about its own axes
+    tw_rod_end ends[2];           // in a chain
     // With the system.
     tw_vec3 principal; // the inverse inertias that the joints see
     tw_vec3 sway;      // see sway.wide.c
@@ -30,27 +39,41 @@ typedef struct {
     tw_vec3 gravity;      // its half kick
     tw_vec3 compensation; // see tb_carry
     tw_pose pose;
-    tw_pose end;          // as foreseen; for a rod, its turn about its momentum stands for the rotation
-    tw_vec3 end_axis;     // of a rod
-    tw_float roll;        // rad/s of a rod about its axis, besides that turn
-    tw_matrix axes;       // at its pose
-    tw_vec3 action;       // its momentum in its own axes, times the substep
-    tw_quad wobble;       // the part of its turn which is not about its momentum
-    tw_motion outer;      // what torques and contacts added in the first half
+    tw_pose end;                     // as foreseen
+    tw_vec3 end_axis;                // of a rod
+    tw_float roll;                   // rad/s of a rod about its axis, besides its turn about its momentum
+    tw_float roll_sine, roll_cosine; // of half the angle that it rolls in the substep
+    tw_matrix axes;                  // at its pose
+    tw_vec3 action;                  // its momentum in its own axes, times the substep
+    tw_quad wobble;                  // the part of its turn which is not about its momentum
+    tw_motion outer;                 // what torques and contacts added in the first half
     tw_vec3 earlier_turn; // in a divided substep, the sum of the mean spins of the parts before the last
     tw_motion first_mean, second_mean; // for the ledger; see tb_batch
     tw_vec3 twist;                     // in a divided substep, the angular impulse of its load in half a part
 } tw_jointed_body;
 
+// The rates that an axis's limits allow, and the bounds of their impulses.
 typedef struct {
+    tw_float slowest, fastest;
+    tw_float least_low, most_high;
+} tw_limits;
+
+typedef struct tw_joint {
     tw_index numbers;           // in the models
     tb_vec3 moorings[TB_LANES]; // the anchor of an end that is on the ground
     tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction, goal;
     tw_mask is_servo, is_slack;
-    tw_quad frames[2];  // in the bodies' principal frames; x is the axis
-    tw_vec3 anchors[2]; // in the bodies' own axes
-    tw_vec3 levers[2];  // the anchors' distances from each of those
+    bool sprung, driven, rubs; // in some lane
+    tw_limits limits;          // within a solve
+    tw_quad frames[2];         // in the bodies' principal frames; x is the axis
+    tw_vec3 anchors[2];        // in the bodies' own axes
+    tw_vec3 levers[2];         // the anchors' distances from each of those
     tw_jointed_body *bodies[2];
+    // In a chain: which side of the middle it is on, the rod that it shares with the next joint, and the
+    // factors of that rod's inverse inertia and of unity in the rate at one from an impulse at the other.
+    int branch;
+    const tw_jointed_body *shared;
+    tw_float shared_levers, shared_inverse_mass;
     tw_float tolerance; // m
     // For this step.
     tw_vec3 span; // from b's position to a's
@@ -68,13 +91,21 @@ typedef struct {
     tw_float actors[TB_AXIS_ACTORS], first_actors[TB_AXIS_ACTORS]; // impulses
 } tw_joint;
 
+// What the impulses that a half has tried do to the bodies. The sums are for parts.wide.c, and so are left
+// out if every lane touches something.
+typedef struct {
+    tw_float phase;   // the highest tw_sway_phase
+    tw_float load;    // of the sways
+    tw_float error;   // of the sways times the squares of the spins
+    tw_float kinetic; // twice the energy
+} tw_trial;
+
 typedef struct {
     const tb_mechanism_kind *kind;
     int first; // of the kind's mechanisms
     int count;
     bool outdated;
     bool locked, breakable; // whether any lane may have locks, and a breaking load
-    bool towed;             // or hang from a kinematic body
     bool posed;             // the system is that of the bodies' poses and the joints' pulls
     bool reacted;           // and the bodies' reactions are those of that system and the impulses
     bool pushed;            // the bodies' `outer` is in use in this substep
@@ -86,8 +117,8 @@ typedef struct {
     tw_mask unfinished; // its axes ran out of sweeps in its latest solve
     tw_mask damped;     // has added inertia
     tw_mask spared;     // divides this substep so as not to be damped
-    tw_float phase;     // the highest tw_sway_phase, with what this half has tried
-    tw_float parts;     // that this substep is divided into
+    tw_trial trial;
+    tw_float parts; // that this substep is divided into
     tw_float substep;
     tw_float softness;         // TW_LOOP_SOFTNESS, for a part of a substep
     tw_float work, drive_work; // J in this step: of the joints themselves, and of their motors and drivers
@@ -132,14 +163,15 @@ void tw_prepare_packs(tb_batch *batch) TB_PER_ISA(tw_prepare_packs);
 // ---- states.wide.c ----
 
 // Copies in the state of the idle lanes that are awake, which become active. Returns whether there were any.
-bool tw_take_in_woken(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_take_in_woken);
+bool tw_take_in_woken(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_take_in_woken);
 
 // Copies it back, at the end of a step.
 void tw_close_pack(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_close_pack);
 
 // ---- bodies.wide.c ----
 
-void tw_load_poses(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_poses);
+// Those of the dynamic bodies in `lanes`, and of all the others.
+void tw_load_poses(tb_batch *batch, tw_pack *pack, const tw_mask *lanes) TB_PER_ISA(tw_load_poses);
 
 // For a pack that will kick its own bodies.
 void tw_load_unkicked(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_unkicked);
@@ -152,8 +184,9 @@ void tw_kick_bodies(tw_pack *pack) TB_PER_ISA(tw_kick_bodies);
 void tw_load_motions(const tb_batch *batch, tw_pack *pack, bool first_half) TB_PER_ISA(tw_load_motions);
 void tw_store_motions(tb_batch *batch, const tw_pack *pack) TB_PER_ISA(tw_store_motions);
 
-// Sets where the bodies would end the substep.
-void tw_foresee_poses(tw_pack *pack) TB_PER_ISA(tw_foresee_poses);
+// Sets where the bodies would end the substep. A `rough` forecast serves to find errors, but not for the
+// move.
+void tw_foresee_poses(tw_pack *pack, bool rough) TB_PER_ISA(tw_foresee_poses);
 
 // Puts them there, and repeats the part of the first half's change of velocity that was not the joints'.
 void tw_move_bodies(tw_pack *pack, bool ledger) TB_PER_ISA(tw_move_bodies);
@@ -170,7 +203,7 @@ void tw_place_joints(tw_pack *pack, bool moved) TB_PER_ISA(tw_place_joints);
 void tw_foresee_errors(tw_pack *pack) TB_PER_ISA(tw_foresee_errors);
 
 // The distance of a joint's anchors from where they belong.
-tw_float tw_joint_error(const tb_link *link, const tw_joint *joint) TB_PER_ISA(tw_joint_error);
+tw_float tw_joint_error(const tb_joint_link *link, const tw_joint *joint) TB_PER_ISA(tw_joint_error);
 
 // Sets each row's value to its rate.
 void tw_measure_rates(tw_pack *pack) TB_PER_ISA(tw_measure_rates);
@@ -202,13 +235,35 @@ void tw_solve_axes(tw_pack *pack, bool first_half, bool afresh, const tw_mask *m
 
 // ---- sway.wide.c ----
 
-// Sets the next pulls from the present impulses and `kept` of the old pulls, and the sways from those.
-void tw_try_pulls(tw_pack *pack, float kept) TB_PER_ISA(tw_try_pulls);
+// All three set the sways: from the next pulls that the present impulses give, which also sets the trial;
+// from the pulls, once those have taken in the half's impulses; and from the pulls as they are.
+void tw_try_pulls(tw_pack *pack) TB_PER_ISA(tw_try_pulls);
+void tw_settle_pulls(tw_pack *pack) TB_PER_ISA(tw_settle_pulls);
 void tw_weigh_sway(tw_pack *pack) TB_PER_ISA(tw_weigh_sway);
 
 // Sets the bodies' inertias from their axes and sways.
 void tw_find_inertias(tw_pack *pack) TB_PER_ISA(tw_find_inertias);
 void tw_damp_sway(tw_pack *pack) TB_PER_ISA(tw_damp_sway);
+
+// ---- chain.wide.c ----
+
+// Sets the sways, the inertias and the arms, and factors the system.
+void tw_pose_chain(tw_pack *pack) TB_PER_ISA(tw_pose_chain);
+
+// tw_start_lone_half, for a pack that has `reacted` and is not damped.
+void tw_start_chain(tw_pack *pack) TB_PER_ISA(tw_start_chain);
+
+// A pass of Newton's method from the foreseen poses, and tw_try_pulls.
+void tw_try_chain(tw_pack *pack) TB_PER_ISA(tw_try_chain);
+
+// The lanes that tw_foresee_errors would find open, to within rounding.
+tw_mask tw_find_open_chains(const tw_pack *pack) TB_PER_ISA(tw_find_open_chains);
+
+// After the move: settles the pulls, poses the chain, and finds the second half's impulses.
+void tw_stop_chain_opening(tw_pack *pack) TB_PER_ISA(tw_stop_chain_opening);
+
+// Sets the rods' reactions, and adds them to their motions.
+void tw_react_in_chain(tw_pack *pack) TB_PER_ISA(tw_react_in_chain);
 
 // ---- jolt.wide.c ----
 
@@ -220,11 +275,14 @@ void tw_set_jolts_apart(tw_pack *pack, const tw_mask *mask, bool ledger) TB_PER_
 // Sets up the linear system at the bodies' poses.
 void tw_pose_pack(tw_pack *pack) TB_PER_ISA(tw_pose_pack);
 
-// The first half: its warm start, a first pass of Newton's method that shows how hard the joints pull, and
-// the other passes for the lanes in `mask`.
+// The first half: its warm start, a first pass of Newton's method, from foreseen poses, that shows how hard
+// the joints pull, and the other passes for the lanes in `mask`.
 void tw_start_half(tw_pack *pack) TB_PER_ISA(tw_start_half);
 void tw_try_half(tw_pack *pack, bool ledger) TB_PER_ISA(tw_try_half);
 void tw_finish_half(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_finish_half);
+
+// For a pack that nothing else reaches: the kick, tw_start_half and a rough forecast.
+void tw_start_lone_half(tw_pack *pack) TB_PER_ISA(tw_start_lone_half);
 
 // The move and the second half, which is corrected after the contacts.
 void tw_second_half(tw_pack *pack, bool ledger) TB_PER_ISA(tw_second_half);
@@ -240,7 +298,7 @@ void tw_tally_jolt(tw_pack *pack, bool ledger) TB_PER_ISA(tw_tally_jolt);
 
 // ---- parts.wide.c, in the order of these calls ----
 
-void tw_count_parts(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_count_parts);
+void tw_count_parts(tw_pack *pack) TB_PER_ISA(tw_count_parts);
 
 // Takes the lanes with several parts up to the move of their last.
 void tw_divide_substep(tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_divide_substep);

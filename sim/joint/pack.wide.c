@@ -1,5 +1,5 @@
 // Lays mechanisms out in lanes, with all that stays the same until their worlds are edited.
-#include "sim/joint/rod.h"
+#include "sim/joint/rows.h"
 
 static void set_lane(tw_vec3 *wide, int lane, tb_vec3 value) {
     wide->x[lane] = (float)value.x;
@@ -84,12 +84,13 @@ static void load_body(const tb_batch *batch, tw_pack *pack, tw_jointed_body *bod
     if (tw_is_rod(body)) {
         body->inertia = tw_from_axis(body->rod_axis, body->inertia);
         body->own_inverse = tw_from_axis(body->rod_axis, body->own_inverse);
+        body->principal = body->own_inverse;
         body->slenderness = 1 - body->inertia.x / body->inertia.y;
     }
 }
 
 // A joint's size is that of its bodies, of their arms, and of its rod.
-static void set_tolerance(tw_pack *pack, const tb_link *link, tw_joint *joint) {
+static void set_tolerance(tw_pack *pack, const tb_joint_link *link, tw_joint *joint) {
     tw_float size = link->type == TB_DISTANCE_JOINT && link->rows ? joint->low : tw_zero();
     for (int side = 0; side < 2; side++) {
         const tw_jointed_body *body = &pack->bodies[link->bodies[side]];
@@ -98,6 +99,39 @@ static void set_tolerance(tw_pack *pack, const tb_link *link, tw_joint *joint) {
             size += tw_sqrt(tw_max(body->inertia.x, tw_max(body->inertia.y, body->inertia.z)) / body->mass);
     }
     joint->tolerance = TW_JOINT_TOLERANCE * size;
+}
+
+static void add_rod_end(tw_pack *pack, int link, int side) {
+    const tw_joint *joint = &pack->joints[link];
+    tw_jointed_body *rod = joint->bodies[side];
+    const float sign = side ? -1 : 1;
+    const tw_rod_end end = {sign * rod->inverse_mass.x, sign * joint->anchors[side].x, joint,
+                            pack->kind->links[link].first_row};
+    if (rod->ends[0].joint) {
+        rod->ends[1] = end;
+    } else {
+        rod->ends[0] = end;
+        rod->ends[1] = (tw_rod_end){.joint = joint, .row = end.row};
+    }
+}
+
+static void link_chain(tw_pack *pack) {
+    const int last = pack->kind->link_count - 1;
+    TW_EACH_BODY (body, pack->kind->body_count)
+        body->ends[0].joint = NULL;
+    for (int end = 0; end < 2 * pack->kind->link_count; end++)
+        add_rod_end(pack, end / 2, end % 2);
+    for (int link = last - 1; link >= 0; link--) {
+        const tb_panel *panel = &pack->kind->pattern.panels[link];
+        const int side = panel->couplings[1].count;
+        const tb_coupling *next = panel->couplings[side].items;
+        const float sign = next->side == side ? 1 : -1;
+        tw_joint *joint = &pack->joints[link];
+        joint->branch = next->link == last ? next->side : pack->joints[next->link].branch;
+        joint->shared = joint->bodies[side];
+        joint->shared_levers = sign * joint->anchors[side].x * pack->joints[next->link].anchors[next->side].x;
+        joint->shared_inverse_mass = sign * joint->shared->inverse_mass.x;
+    }
 }
 
 // Takes room from `memory`, or with NULL only counts it.
@@ -139,7 +173,7 @@ static tw_pack *make_pack(const tb_mechanism_kind *kind, int first) {
 static void fill_pack(const tb_batch *batch, tw_pack *pack, int members) {
     const tb_mechanism_kind *kind = pack->kind;
     pack->count = members - pack->first < TB_LANES ? members - pack->first : TB_LANES;
-    pack->outdated = pack->posed = pack->locked = pack->breakable = pack->towed = false;
+    pack->outdated = pack->posed = pack->locked = pack->breakable = false;
     pack->softness = tw_splat(TW_LOOP_SOFTNESS);
     for (int lane = 0; lane < TB_LANES; lane++) {
         pack->worlds.at[lane] = world_in(pack, lane);
@@ -148,13 +182,17 @@ static void fill_pack(const tb_batch *batch, tw_pack *pack, int members) {
             pack->bodies[body].reads.at[lane] = body_in(pack, lane, body);
         for (int link = 0; link < kind->link_count; link++)
             load_constants(batch, pack, lane, link);
-        for (int body = kind->dynamic_count; body < kind->body_count; body++)
-            pack->towed |= body_in(pack, lane, body) != batch->ground;
     }
     for (int body = 0; body < kind->body_count; body++)
         load_body(batch, pack, &pack->bodies[body]);
-    for (int link = 0; link < kind->link_count; link++)
-        set_tolerance(pack, &kind->links[link], &pack->joints[link]);
+    TW_EACH_LINK (link, joint) {
+        set_tolerance(pack, link, joint);
+        joint->sprung = tw_any(joint->stiffness + joint->damping > 0);
+        joint->driven = tw_any(joint->max_force > 0);
+        joint->rubs = tw_any(joint->friction > 0);
+    }
+    if (kind->is_chain)
+        link_chain(pack);
 }
 
 static void update_packs(const tb_batch *batch, tb_mechanism_kind *kind) {

@@ -25,7 +25,7 @@ enum { MOST_PARTS = 16 };
 static tw_float phase_of_rods(const tw_pack *pack) {
     tw_float most = tw_zero();
     for (int i = 0; pack->kind->slides && i < pack->kind->link_count; i++) {
-        const tb_link *link = &pack->kind->links[i];
+        const tb_joint_link *link = &pack->kind->links[i];
         const tw_joint *joint = &pack->joints[i];
         if (link->type != TB_DISTANCE_JOINT)
             continue;
@@ -42,7 +42,7 @@ static tw_float phase_of_rods(const tw_pack *pack) {
 // parts can follow it.
 static tw_float phase_of_damped(const tw_pack *pack, tw_float borne) {
     tw_float most = tw_zero(), lost = tw_zero();
-    if (!tw_any(pack->damped | (pack->phase > TW_MOST_SWAY)))
+    if (!tw_any(pack->damped | (pack->trial.phase > TW_MOST_SWAY)))
         return most;
     TW_EACH_BODY (body, pack->kind->dynamic_count) {
         tw_float phase = tw_sway_phase(body, &body->own_inverse);
@@ -52,23 +52,12 @@ static tw_float phase_of_damped(const tw_pack *pack, tw_float borne) {
     return tw_keep((lost > DAMPED_SHARE * borne) & (most < MOST_PARTS * MOST_PARTS * SWAY_IN_PARTS), most);
 }
 
-void tw_count_parts(const tb_batch *batch, tw_pack *pack) {
-    const tb_mechanism_kind *kind = pack->kind;
+void tw_count_parts(tw_pack *pack) {
     tw_mask free = pack->active & ~pack->touching;
     pack->parts = tw_splat(1);
-    for (int i = kind->dynamic_count; i < kind->body_count; i++)
-        for (int lane = 0; pack->towed && lane < TB_LANES; lane++)
-            free[lane] &= -(pack->bodies[i].reads.at[lane] == batch->ground);
-    if (!tw_any(free))
+    if (pack->kind->towed || !tw_any(free))
         return;
-    tw_float error = tw_zero(), kinetic = tw_zero(), load = tw_zero();
-    TW_EACH_BODY (body, kind->dynamic_count) {
-        tw_vec3 squares = tw_spin_squares(body);
-        error += tw_dot(body->sway, squares);
-        load += tw_is_rod(body) ? 2 * body->sway.y : body->sway.x + body->sway.y + body->sway.z;
-        kinetic +=
-            tw_dot(body->inertia, squares) + tw_dot(body->motion.linear, body->motion.linear) * body->mass;
-    }
+    const tw_float error = pack->trial.error, kinetic = pack->trial.kinetic, load = pack->trial.load;
     tw_float borne = 8 * BORNE * (0.5F * kinetic + (LOAD_SHARE / 2) * load / (pack->substep * pack->substep));
     tw_float sway = phase_of_damped(pack, borne),
              phase = tw_max(phase_of_rods(pack), sway * (MOST_PHASE / SWAY_IN_PARTS));
@@ -126,6 +115,7 @@ static void first_half(const tb_batch *batch, tw_pack *pack) {
         body->motion.angular = tw_add(body->motion.angular, body->outer.angular);
     }
     tw_start_half(pack);
+    tw_foresee_poses(pack, true);
     tw_try_half(pack, batch->watch.ledger);
     tw_finish_half(pack, &pack->active);
 }

@@ -15,7 +15,7 @@
 
 #define TW_EACH_LINK(link, joint)                                                                            \
     tw_joint *joint = pack->joints;                                                                          \
-    for (const tb_link *link = pack->kind->links, *const past = (link) + pack->kind->link_count;             \
+    for (const tb_joint_link *link = pack->kind->links, *const past = (link) + pack->kind->link_count;       \
          (link) < past; (link)++, (joint)++)
 
 // Calls an inline function with a joint's type as its first argument, which is a constant for the common
@@ -41,6 +41,22 @@ TW_INLINE tw_vec3 tw_nothing(void) {
 
 TW_INLINE tw_float tw_component(tw_vec3 a, int axis) {
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
+}
+
+TW_INLINE tw_vec3 tw_three(const tw_float *values) {
+    return (tw_vec3){values[0], values[1], values[2]};
+}
+
+TW_INLINE void tw_set_three(tw_float *values, tw_vec3 three) {
+    values[0] = three.x;
+    values[1] = three.y;
+    values[2] = three.z;
+}
+
+// Each row yields by a share of its mobility, which later passes make good. In a loop, where constraints
+// can be redundant, that must outweigh the rounding of the factorisation.
+TW_INLINE tw_float tw_softness_of(const tb_mechanism_kind *kind) {
+    return tw_splat(kind->has_loop ? TW_LOOP_SOFTNESS : 1e-6F);
 }
 
 TW_INLINE bool tw_row_pushes(tb_row_form form, int k) {
@@ -83,7 +99,7 @@ typedef struct {
 } tw_joint_impulse;
 
 // The sum of a joint's rows. `impulses` has those of the whole mechanism.
-TW_INLINE tw_joint_impulse tw_sum_rows(tb_joint_type type, const tb_link *link, const tw_joint *joint,
+TW_INLINE tw_joint_impulse tw_sum_rows(tb_joint_type type, const tb_joint_link *link, const tw_joint *joint,
                                        const tw_float *impulses) {
     const tw_float *own = impulses + link->first_row;
     if (type == TB_POINT_JOINT)

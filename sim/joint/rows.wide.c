@@ -64,12 +64,6 @@ TW_INLINE tw_float hinge_turn(const tw_joint *joint, tw_quad twist) {
            (1 + s * (-1.0F / 3 + s * (1.0F / 5 + s * (-1.0F / 7 + s * (1.0F / 9)))));
 }
 
-TW_INLINE void set_three(tw_float *values, tw_vec3 three) {
-    values[0] = three.x;
-    values[1] = three.y;
-    values[2] = three.z;
-}
-
 TW_INLINE tw_mask exceeds(const tw_float *values, int count, tw_float limit) {
     tw_float most = tw_abs(values[0]);
     TW_EACH_ROW (k, count - 1)
@@ -77,7 +71,7 @@ TW_INLINE tw_mask exceeds(const tw_float *values, int count, tw_float limit) {
     return most > limit;
 }
 
-TW_INLINE tw_mask is_open(tb_joint_type type, const tb_link *link, const tw_joint *joint,
+TW_INLINE tw_mask is_open(tb_joint_type type, const tb_joint_link *link, const tw_joint *joint,
                           const tw_float *values, tw_float rate) {
     tw_float gap = joint->tolerance * rate, angle = TW_JOINT_TOLERANCE * rate;
     if (type == TB_DISTANCE_JOINT)
@@ -90,15 +84,16 @@ TW_INLINE tw_mask is_open(tb_joint_type type, const tb_link *link, const tw_join
 }
 
 // Returns the lanes in which it is open.
-TW_INLINE tw_mask foresee_error(tb_joint_type type, const tw_pack *pack, const tb_link *link,
+TW_INLINE tw_mask foresee_error(tb_joint_type type, const tw_pack *pack, const tb_joint_link *link,
                                 const tw_joint *joint, tw_float rate) {
     ends e = ends_at(type, joint, &joint->bodies[0]->end, &joint->bodies[1]->end,
                      foreseen_arm(type, joint, 0), foreseen_arm(type, joint, 1));
     tw_float *values = pack->values + link->first_row, travel = tw_zero();
     if (type <= TB_HINGE)
-        set_three(values, tw_scale(e.apart, rate));
+        tw_set_three(values, tw_scale(e.apart, rate));
     if (type == TB_FIXED_JOINT || type == TB_SLIDER)
-        set_three(values + (type == TB_SLIDER ? 0 : 3), tw_scale(e.twist.v, 2 * tw_sign(e.twist.w) * rate));
+        tw_set_three(values + (type == TB_SLIDER ? 0 : 3),
+                     tw_scale(e.twist.v, 2 * tw_sign(e.twist.w) * rate));
     if (type == TB_HINGE) {
         tw_vec3 axis = tw_axes(e.twist).x;
         values[3] = -axis.z * rate;
@@ -155,14 +150,14 @@ void tw_place_joints(tw_pack *pack, bool moved) {
         TW_BY_TYPE(link->type, place_joint, joint, moved);
 }
 
-tw_float tw_joint_error(const tb_link *link, const tw_joint *joint) {
+tw_float tw_joint_error(const tb_joint_link *link, const tw_joint *joint) {
     if (link->type == TB_DISTANCE_JOINT)
         return tw_abs(joint->position - tw_clamp(joint->position, joint->low, joint->high));
     tw_vec3 apart = present_ends(TB_POINT_JOINT, joint).apart;
     return tw_length(link->type == TB_SLIDER ? tw_add_scaled(apart, joint->axes.x, -joint->position) : apart);
 }
 
-TW_INLINE void measure_rate(tb_joint_type type, const tw_pack *pack, const tb_link *link,
+TW_INLINE void measure_rate(tb_joint_type type, const tw_pack *pack, const tb_joint_link *link,
                             const tw_joint *joint) {
     tw_motion motion = tw_relative_motion(joint, joint->bodies[0]->motion, joint->bodies[1]->motion);
     tw_float *values = pack->values + link->first_row;
@@ -170,12 +165,12 @@ TW_INLINE void measure_rate(tb_joint_type type, const tw_pack *pack, const tb_li
         pack->values[link->rows ? link->first_row : link->axis_row] = tw_dot(joint->axes.x, motion.linear);
         return;
     }
-    set_three(values, type == TB_SLIDER ? tw_unapply(joint->axes, motion.angular) : motion.linear);
+    tw_set_three(values, type == TB_SLIDER ? tw_unapply(joint->axes, motion.angular) : motion.linear);
     if (type == TB_POINT_JOINT)
         return;
     tw_vec3 rest = tw_unapply(joint->axes, type == TB_SLIDER ? motion.linear : motion.angular);
     if (type == TB_FIXED_JOINT) {
-        set_three(values + 3, rest);
+        tw_set_three(values + 3, rest);
         return;
     }
     values[3] = rest.y;
@@ -200,7 +195,7 @@ TW_INLINE tw_motion effect_of(tb_joint_type type, tw_joint_impulse impulse, cons
                        tw_apply_symmetric(body->inverse_inertia, torque)};
 }
 
-TW_INLINE void apply_joint(tb_joint_type type, const tb_link *link, const tw_joint *joint,
+TW_INLINE void apply_joint(tb_joint_type type, const tb_joint_link *link, const tw_joint *joint,
                            const tw_float *impulses, tw_motion *a, tw_motion *b) {
     tw_joint_impulse impulse = tw_sum_rows(type, link, joint, impulses);
     *a = tw_add_motions(*a, effect_of(type, impulse, joint, 0));
@@ -225,6 +220,10 @@ static void find_reactions(tw_pack *pack) {
 }
 
 void tw_react(tw_pack *pack) {
+    if (!pack->reacted && pack->kind->is_chain) {
+        tw_react_in_chain(pack);
+        return;
+    }
     if (!pack->reacted)
         find_reactions(pack);
     TW_EACH_BODY (body, pack->kind->dynamic_count)

@@ -29,6 +29,7 @@ void tb_open_joints(tb_batch *batch) {
     EACH_PACK (pack) {
         pack->active = pack->touching = (tw_mask){0};
         pack->lone = false;
+        tw_take_in_woken(batch, pack);
     }
 }
 
@@ -46,25 +47,23 @@ static bool is_lone(const tb_batch *batch, const tw_pack *pack) {
             if (batch->contacts.items[world->pairs.items[i].contact].point_count)
                 return false;
     }
-    return !pack->towed;
+    return !pack->kind->towed;
 }
 
 static void solve_first_half(tb_batch *batch, tw_pack *pack) {
     tw_try_half(pack, batch->watch.ledger);
-    tw_count_parts(batch, pack);
+    tw_count_parts(pack);
     tw_mask whole = pack->active & (pack->parts == 1);
     tw_finish_half(pack, &whole);
     tw_divide_substep(batch, pack);
 }
 
 static void take_whole_step(tb_batch *batch, tw_pack *pack) {
-    tw_load_poses(batch, pack);
     tw_load_unkicked(batch, pack);
     for (int substep = 0; substep < batch->substeps; substep++) {
         if (!pack->posed)
             tw_pose_pack(pack);
-        tw_kick_bodies(pack);
-        tw_start_half(pack);
+        tw_start_lone_half(pack);
         solve_first_half(batch, pack);
         tw_second_half(pack, batch->watch.ledger);
         tw_tally_half(pack, false, batch->watch.ledger);
@@ -79,7 +78,9 @@ void tb_run_lone_joints(tb_batch *batch) {
     EACH_PACK (pack) {
         pack->lone = !is_pushed_about(batch) && is_lone(batch, pack);
         batch->rigging->apart &= pack->lone;
-        if (pack->lone && tw_take_in_woken(batch, pack))
+        if (pack->lone)
+            tw_take_in_woken(batch, pack);
+        if (pack->lone && tw_any(pack->active))
             take_whole_step(batch, pack);
     }
 }
@@ -90,12 +91,12 @@ void tb_start_joints(tb_batch *batch, bool disturbed) {
         bool woken = !pack->lone && tw_take_in_woken(batch, pack);
         if (pack->lone || !tw_any(pack->active))
             continue;
-        if (woken || disturbed || pack->towed)
-            tw_load_poses(batch, pack);
+        if (disturbed || pack->kind->towed)
+            tw_load_poses(batch, pack, disturbed ? &pack->active : &(tw_mask){0});
         if (!pack->posed)
             tw_pose_pack(pack);
         pack->touching = touching(batch, pack);
-        if (woken || disturbed || is_pushed_about(batch) || tw_any(pack->touching))
+        if (woken || batch->substep == 0 || disturbed || is_pushed_about(batch) || tw_any(pack->touching))
             tw_load_kicked(batch, pack);
         else
             tw_kick_bodies(pack);
@@ -109,6 +110,7 @@ void tb_solve_joints(tb_batch *batch) {
     EACH_BUSY_PACK (pack) {
         if (tw_any(pack->touching))
             tw_load_motions(batch, pack, true);
+        tw_foresee_poses(pack, true);
         solve_first_half(batch, pack);
     }
 }

@@ -12,19 +12,33 @@ static tw_index states_of(const tb_batch *batch, const tw_pack *pack, const tw_j
     return index;
 }
 
-TW_INLINE tw_vec3 span_of(const tb_batch *batch, const tw_pack *pack, const tb_link *link,
+// It is stored whole, so that it can be read back at once.
+typedef float span __attribute__((vector_size(16)));
+
+TW_INLINE span span_between(const tb_vec3 *from, const tb_vec3 *to) {
+    typedef double pair __attribute__((vector_size(16)));
+    typedef double four __attribute__((vector_size(32)));
+    pair first = (pair){to->x, to->y} - (pair){from->x, from->y};
+    return __builtin_convertvector((four){first[0], first[1], to->z - from->z, 0}, span);
+}
+
+TW_INLINE tw_vec3 span_of(const tb_batch *batch, const tw_pack *pack, const tb_joint_link *link,
                           const tw_joint *joint) {
-    const int *a = pack->bodies[link->bodies[0]].reads.at, *b = pack->bodies[link->bodies[1]].reads.at;
-    tb_float4 spans[TB_LANES];
-    int lanes[TB_LANES];
-    for (int lane = 0; lane < TB_LANES; lane++) {
-        const tb_vec3 *from = b[lane] == batch->ground ? &joint->moorings[lane] : &batch->position[b[lane]],
-                      *to = a[lane] == batch->ground ? &joint->moorings[lane] : &batch->position[a[lane]];
-        spans[lane] =
-            (tb_float4){(float)(to->x - from->x), (float)(to->y - from->y), (float)(to->z - from->z), 0};
-        lanes[lane] = lane;
+    const int *a = joint->bodies[0]->reads.at, *b = joint->bodies[1]->reads.at;
+    const tb_vec3 *positions = batch->position;
+    span spans[TB_LANES];
+    if (link->bodies[0] < pack->kind->dynamic_count && link->bodies[1] < pack->kind->dynamic_count) {
+        TW_UNROLL(16)
+        for (int lane = 0; lane < TB_LANES; lane++)
+            spans[lane] = span_between(&positions[b[lane]], &positions[a[lane]]);
+    } else {
+        for (int lane = 0; lane < TB_LANES; lane++)
+            spans[lane] =
+                span_between(b[lane] == batch->ground ? &joint->moorings[lane] : &positions[b[lane]],
+                             a[lane] == batch->ground ? &joint->moorings[lane] : &positions[a[lane]]);
     }
-    return TW_GATHER(spans, lanes, x).v;
+    static const int IN_ORDER[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return tw_gather((const char *)spans, sizeof *spans, IN_ORDER).v;
 }
 
 // Returns the lanes that it changes.
@@ -37,7 +51,7 @@ TW_INLINE tw_mask take(tw_float *to, tw_mask lanes, tw_mask kept, tw_float value
 // What only joints of more than a point have.
 static void open_axes(const tb_batch *batch, tw_pack *pack, int index, const int *states,
                       const tw_mask *woken) {
-    const tb_link *link = &pack->kind->links[index];
+    const tb_joint_link *link = &pack->kind->links[index];
     tw_joint *joint = &pack->joints[index];
     const tw_mask lanes = *woken, holds = joint->holds;
     tw_quad middle = TW_GATHER(batch->joints.items, states, impulses[3]),
@@ -67,7 +81,7 @@ static void open_axes(const tb_batch *batch, tw_pack *pack, int index, const int
 }
 
 static void open_joint(const tb_batch *batch, tw_pack *pack, int index, const tw_mask *woken) {
-    const tb_link *link = &pack->kind->links[index];
+    const tb_joint_link *link = &pack->kind->links[index];
     tw_joint *joint = &pack->joints[index];
     const tw_mask lanes = *woken;
     const tw_index states = states_of(batch, pack, joint, ~(tw_mask){0});
@@ -98,7 +112,7 @@ static tw_mask find_woken(const tb_batch *batch, const tw_pack *pack) {
 }
 
 // A lane that wakes within a step starts afresh, since what it computed while idle depends on its neighbours.
-bool tw_take_in_woken(const tb_batch *batch, tw_pack *pack) {
+bool tw_take_in_woken(tb_batch *batch, tw_pack *pack) {
     tw_mask woken = find_woken(batch, pack);
     if (!tw_any(woken))
         return false;
@@ -116,13 +130,14 @@ bool tw_take_in_woken(const tb_batch *batch, tw_pack *pack) {
     }
     for (int link = 0; link < pack->kind->link_count; link++)
         open_joint(batch, pack, link, &woken);
+    tw_load_poses(batch, pack, &woken);
     return true;
 }
 
 // Along the axis, or between a distance joint's anchors. For a point joint it is the size of the relative
 // spin.
 TW_INLINE tw_float joint_speed(const tw_pack *pack, int index) {
-    const tb_link *link = &pack->kind->links[index];
+    const tb_joint_link *link = &pack->kind->links[index];
     const tw_joint *joint = &pack->joints[index];
     const tw_jointed_body *a = &pack->bodies[link->bodies[0]], *b = &pack->bodies[link->bodies[1]];
     tw_vec3 spin = tw_subtract(a->motion.angular, b->motion.angular);
@@ -142,7 +157,7 @@ TW_INLINE tw_float joint_speed(const tw_pack *pack, int index) {
 }
 
 static void close_axes(tb_batch *batch, const tw_pack *pack, int index, const int *states) {
-    const tb_link *link = &pack->kind->links[index];
+    const tb_joint_link *link = &pack->kind->links[index];
     const tw_joint *joint = &pack->joints[index];
     const tw_float *actors = joint->actors, position = tw_snap(joint->position);
     tw_float rows[3] = {0};
@@ -162,14 +177,14 @@ static void close_axes(tb_batch *batch, const tw_pack *pack, int index, const in
 }
 
 static void close_joint(tb_batch *batch, const tw_pack *pack, int index, const tw_float *per_second) {
-    const tb_link *link = &pack->kind->links[index];
+    const tb_joint_link *link = &pack->kind->links[index];
     const tw_joint *joint = &pack->joints[index];
     const tw_index states = states_of(batch, pack, joint, pack->active);
     TW_SCATTER(
         batch->joints.items, states.at, speed,
         (tw_quad){{tw_snap(joint_speed(pack, index)), tw_keep(joint->holds, tw_joint_error(link, joint)),
                    tw_length(joint->force) * *per_second},
-                  tw_length(joint->torque) * *per_second});
+                  link->type == TB_POINT_JOINT ? tw_zero() : tw_length(joint->torque) * *per_second});
     const tw_float *rows = pack->impulses + link->first_row;
     TW_SCATTER(batch->joints.items, states.at, pull,
                link->rows >= 3

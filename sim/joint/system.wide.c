@@ -21,18 +21,12 @@ TW_INLINE tw_float sum_of_products(const tw_float *a, const tw_float *b, int siz
     return sum;
 }
 
-// Each row yields by a share of its mobility, which later passes make good. In a loop, where constraints
-// can be redundant, that must outweigh the rounding of the factorisation.
-TW_INLINE tw_float softness_of(const tb_mechanism_kind *kind) {
-    return tw_splat(kind->has_loop ? TW_LOOP_SOFTNESS : 1e-6F);
-}
-
 // Rods or ropes in a straight line between fixed points can bear no load across it, however hard they pull.
 // In a loop they therefore stretch by their softening, which bounds their tension. It rises with their
 // strain, so that they yield before their pull could make the steps unstable; see phase_of_rods.
 TW_INLINE tw_float soften_single(const tw_pack *pack, const tb_panel *panel) {
     if (!pack->kind->has_loop || pack->kind->links[panel->link].type != TB_DISTANCE_JOINT)
-        return softness_of(pack->kind) * pack->mobilities[panel->first_row] + TW_TINY;
+        return tw_softness_of(pack->kind) * pack->mobilities[panel->first_row] + TW_TINY;
     tw_joint *joint = &pack->joints[panel->link];
     tw_float strain = tw_positive(joint->position - joint->high) / tw_max(joint->position, joint->tolerance);
     joint->give = tw_max(pack->softness, 2 * strain) * pack->mobilities[panel->first_row];
@@ -86,7 +80,7 @@ TW_INLINE void eliminate(int size, bool chained, const tb_panel *panel, const tw
 void tw_factor(tw_pack *pack) {
     const tb_pattern *pattern = &pack->kind->pattern;
     const tb_panel *panel = pattern->panels, *const axes = panel + pattern->pivots;
-    const tw_float softness = softness_of(pack->kind);
+    const tw_float softness = tw_softness_of(pack->kind);
     for (; panel < axes; panel++)
         BY_SIZE(panel, eliminate, pack, softness);
     for (; panel < pattern->panels + pattern->count; panel++) {

@@ -1,7 +1,7 @@
 // The joints' forces and work. This reads the solver's state and changes none of it.
 #include "sim/joint/rows.h"
 
-TW_INLINE void tally_forces(tb_joint_type type, const tw_float *impulses, const tb_link *link,
+TW_INLINE void tally_forces(tb_joint_type type, const tw_float *impulses, const tb_joint_link *link,
                             tw_joint *joint) {
     tw_joint_impulse impulse = tw_sum_rows(type, link, joint, impulses);
     joint->force = tw_add(joint->force, impulse.force);
@@ -25,8 +25,8 @@ TW_INLINE tw_motion mean_at(const tw_pack *pack, int index, tw_vec3 arm, bool fi
 }
 
 // What a kinematic body does through a joint is a drive's work, as is what a motor does.
-static void tally_work(tw_pack *pack, const tb_link *link, const tw_joint *joint, const tw_float *impulses,
-                       bool first_half) {
+static void tally_work(tw_pack *pack, const tb_joint_link *link, const tw_joint *joint,
+                       const tw_float *impulses, bool first_half) {
     tw_joint_impulse impulse = tw_sum_rows(link->type, link, joint, impulses);
     tw_motion a = mean_at(pack, link->bodies[0], joint->arms[0], first_half),
               b = mean_at(pack, link->bodies[1], joint->arms[1], first_half),
