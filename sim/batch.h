@@ -27,6 +27,7 @@
     X(tb_stance, stance)                                                                                     \
     X(tb_load, load)                                                                                         \
     X(tb_motion, unkicked)      /* scratch: the motion before this substep's first kick */                   \
+    X(tb_calm, calm)            /* scratch within a step */                                                  \
     X(tb_motion, first_mean)    /* scratch for the ledger: the mean motion over the first half */            \
     X(tb_motion, second_mean)   /* and over the second */                                                    \
     X(tb_transform, earlier)    /* the frame at the step's start; kept only where there are sensors */       \

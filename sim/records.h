@@ -93,6 +93,15 @@ typedef struct {
     float unused;
 } tb_stance;
 
+// A body is calm for as much of a step as it moves so slowly that its contacts with other calm bodies can
+// keep their geometry, and cannot be hit.
+typedef struct {
+    float limit;  // (m/s)^2 below which it stays calm; 0 if it is not, as in each step's first substep
+    float extent; // m^2
+    float unused[2];
+    tb_float4 rotation; // at the step's start
+} tb_calm;
+
 // A driven body is kinematic: it moves, but nothing pushes it.
 typedef enum { TB_ABSENT, TB_FIXED, TB_DRIVEN, TB_ASLEEP, TB_AWAKE } tb_activity;
 
@@ -158,7 +167,11 @@ typedef struct {
     tb_float3 friction_impulse; // along the two tangents, then the twist over the patch's radius
     float unused_a;
     tb_float3 friction_torque; // N m s about b's centre
-    float unused_b;
+
+    // Only within a step, for a calm contact: how friction answers a slip, and where it acts.
+    float friction_mass;
+    tb_float3 foot_center;
+    float foot_radius;
 
     // Sums since the ledger last collected them.
     tb_float3 impulse; // N s on b, in world axes
@@ -171,7 +184,6 @@ typedef struct {
     float unused_d;
     tb_float3 rolling_normal;
     float unused_e;
-    float unused_f[4]; // fills the record to whole cache lines
 
     tb_contact_point points[TB_MAX_POINTS];
 } tb_contact;

@@ -46,8 +46,51 @@ TW_INLINE tw_motion tw_load_motion(const tb_motion *records, const int *bodies) 
 }
 
 TW_INLINE void tw_store_motion(tb_motion *records, const int *bodies, tw_motion motion) {
-    TW_SCATTER(records, bodies, velocity, (tw_quad){motion.linear, tw_zero()});
-    TW_SCATTER(records, bodies, spin, (tw_quad){motion.angular, tw_zero()});
+    TW_SCATTER_PAIR(records, bodies, velocity, (tw_quad){motion.linear, tw_zero()},
+                    (tw_quad){motion.angular, tw_zero()});
+}
+
+// Bodies, as their offsets in any array of 32-byte records. These save the hottest loops a multiplication.
+typedef struct {
+    int at[TB_LANES];
+} tw_places;
+enum { TB_PLACE_BYTES = 32 };
+_Static_assert(sizeof(tb_motion) == TB_PLACE_BYTES && sizeof(tb_pose) == TB_PLACE_BYTES &&
+                   sizeof(tb_calm) == TB_PLACE_BYTES,
+               "these records are reached by their places");
+
+TW_INLINE tw_places tw_places_of(const int *bodies) {
+    tw_places places;
+    tw_mask numbers;
+    memcpy(&numbers, bodies, sizeof numbers);
+    numbers *= TB_PLACE_BYTES;
+    memcpy(&places, &numbers, sizeof places);
+    return places;
+}
+
+// These places where the mask is true, and elsewhere that of another body.
+TW_INLINE tw_places tw_places_or(tw_mask mask, tw_places places, int other) {
+    tw_mask offsets;
+    memcpy(&offsets, &places, sizeof offsets);
+    offsets = (mask & offsets) | (~mask & (other * TB_PLACE_BYTES));
+    memcpy(&places, &offsets, sizeof places);
+    return places;
+}
+
+#define TW_READ(records, places, member)                                                                     \
+    tw_gather((const char *)(records) + offsetof(__typeof__(*(records)), member), 1, (places)->at)
+
+TW_INLINE tw_pose tw_read_pose(const tb_pose *records, const tw_places *places) {
+    return (tw_pose){TW_READ(records, places, shift).v, TW_READ(records, places, rotation)};
+}
+
+TW_INLINE tw_motion tw_read_motion(const tb_motion *records, const tw_places *places) {
+    return (tw_motion){TW_READ(records, places, velocity).v, TW_READ(records, places, spin).v};
+}
+
+TW_INLINE void tw_write_motion(tb_motion *records, const tw_places *places, tw_motion motion) {
+    tw_scatter_pair((char *)records, 1, places->at, (tw_quad){motion.linear, tw_zero()},
+                    (tw_quad){motion.angular, tw_zero()});
 }
 
 // The product of a vector and the tensor that has these values along a body's axes.

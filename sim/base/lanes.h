@@ -181,18 +181,24 @@ TW_INLINE tw_float tw_load_row(const char *base, size_t stride, const int *index
 #undef TW_QUAD_AT
 }
 
-TW_INLINE void tw_store_row(char *base, size_t stride, const int *index, tw_float row) {
-#define TW_QUAD_AT(group) ((float *)(base + stride * (size_t)index[(ptrdiff_t)4 * (group)]))
+// Stores `count` rows, each just after the last. A store may alias the index, so that is read first.
+TW_INLINE void tw_store_rows(char *base, size_t stride, const int *index, const tw_float *rows, int count) {
+    float *to[TB_LANES / 4];
+#pragma GCC unroll 4
+    for (ptrdiff_t group = 0; group < TB_LANES / 4; group++)
+        to[group] = (float *)(base + stride * (size_t)index[4 * group]);
+#pragma GCC unroll 2
+    for (ptrdiff_t i = 0; i < count; i++) {
 #if defined(TW_X86) && TB_LANES == 8
-    _mm256_storeu2_m128(TW_QUAD_AT(1), TW_QUAD_AT(0), row);
+        _mm256_storeu2_m128(to[1] + 4 * i, to[0] + 4 * i, rows[i]);
 #elif defined(TW_X86) && TB_LANES == 16
-    _mm256_storeu2_m128(TW_QUAD_AT(1), TW_QUAD_AT(0), _mm512_castps512_ps256(row));
-    _mm256_storeu2_m128(TW_QUAD_AT(3), TW_QUAD_AT(2), _mm512_extractf32x8_ps(row, 1));
+        _mm256_storeu2_m128(to[1] + 4 * i, to[0] + 4 * i, _mm512_castps512_ps256(rows[i]));
+        _mm256_storeu2_m128(to[3] + 4 * i, to[2] + 4 * i, _mm512_extractf32x8_ps(rows[i], 1));
 #else
-    for (size_t group = 0; group < TB_LANES / 4; group++)
-        memcpy(TW_QUAD_AT(group), (const char *)&row + 16 * group, 16);
+        for (size_t group = 0; group < TB_LANES / 4; group++)
+            memcpy(to[group] + 4 * i, (const char *)&rows[i] + 16 * group, 16);
 #endif
-#undef TW_QUAD_AT
+    }
 }
 #endif
 
@@ -212,10 +218,25 @@ TW_INLINE void tw_scatter(char *base, size_t stride, const int *index, tw_quad q
     memcpy(base + stride * (size_t)index[0], (float[]){quad.v.x[0], quad.v.y[0], quad.v.z[0], quad.w[0]}, 16);
 #else
     tw_quad rows = tw_transpose(quad.v.x, quad.v.y, quad.v.z, quad.w);
-    tw_store_row(base, stride, index, rows.v.x);
-    tw_store_row(base, stride, index + 1, rows.v.y);
-    tw_store_row(base, stride, index + 2, rows.v.z);
-    tw_store_row(base, stride, index + 3, rows.w);
+    tw_store_rows(base, stride, index, &rows.v.x, 1);
+    tw_store_rows(base, stride, index + 1, &rows.v.y, 1);
+    tw_store_rows(base, stride, index + 2, &rows.v.z, 1);
+    tw_store_rows(base, stride, index + 3, &rows.w, 1);
+#endif
+}
+
+// Two quads that follow each other in the records.
+TW_INLINE void tw_scatter_pair(char *base, size_t stride, const int *index, tw_quad first, tw_quad second) {
+#if TB_LANES == 1
+    tw_scatter(base, stride, index, first);
+    tw_scatter(base + 16, stride, index, second);
+#else
+    tw_quad a = tw_transpose(first.v.x, first.v.y, first.v.z, first.w),
+            b = tw_transpose(second.v.x, second.v.y, second.v.z, second.w);
+    tw_store_rows(base, stride, index, (tw_float[]){a.v.x, b.v.x}, 2);
+    tw_store_rows(base, stride, index + 1, (tw_float[]){a.v.y, b.v.y}, 2);
+    tw_store_rows(base, stride, index + 2, (tw_float[]){a.v.z, b.v.z}, 2);
+    tw_store_rows(base, stride, index + 3, (tw_float[]){a.w, b.w}, 2);
 #endif
 }
 
@@ -225,5 +246,8 @@ TW_INLINE void tw_scatter(char *base, size_t stride, const int *index, tw_quad q
 #define TW_SCATTER(records, index, member, ...)                                                              \
     tw_scatter((char *)(records) + offsetof(__typeof__(*(records)), member), sizeof *(records), (index),     \
                (__VA_ARGS__))
+#define TW_SCATTER_PAIR(records, index, member, ...)                                                         \
+    tw_scatter_pair((char *)(records) + offsetof(__typeof__(*(records)), member), sizeof *(records),         \
+                    (index), __VA_ARGS__)
 
 #endif

@@ -70,6 +70,7 @@ void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
 
 static void queue(tb_batch *batch, int index) {
     tb_contact *contact = &batch->contacts.items[index];
+    contact->friction_mass = 0;
     if (contact->joint && !tb_read_joint(batch, contact->world, contact->joint - 1)->broken) {
         batch->worlds[contact->world].reshuffled |= contact->point_count > 0;
         contact->point_count = 0;

@@ -1,64 +1,69 @@
-// Moves contacts into lanes and back, and keeps their geometry up to date.
+// Moves contacts into lanes and back.
+#include "sim/solve/placing.h"
 #include "sim/solve/rolling.h"
 #include "sim/solve/solve.h"
 
-TW_INLINE void load_pull(const tb_batch *batch, tw_constraint *c, bool grounded) {
-    tw_float kicks = tw_length(TW_GATHER(batch->constants, c->bodies_b, half_kick).v);
-    if (!grounded)
-        kicks += tw_length(TW_GATHER(batch->constants, c->bodies_a, half_kick).v);
-    c->most_pull = TB_MOST_PULL * kicks / c->substep;
+// Returns whether all of them are even.
+TW_INLINE bool load_masses(const tb_batch *batch, const int *bodies, tw_vec3 *principal,
+                           tw_float *inverse_mass) {
+    tw_quad mass = TW_GATHER(batch->constants, bodies, inverse_inertia);
+    *principal = mass.v;
+    *inverse_mass = mass.w;
+    return !tw_any((mass.v.x != mass.v.y) | (mass.v.x != mass.v.z));
 }
 
-TW_INLINE void load_bodies(const tb_batch *batch, tw_constraint *c, bool grounded) {
-    tw_quad mass_b = TW_GATHER(batch->constants, c->bodies_b, inverse_inertia);
-    c->principal_b = mass_b.v;
-    c->inverse_mass_b = mass_b.w;
-    if (!grounded) {
-        tw_quad mass_a = TW_GATHER(batch->constants, c->bodies_a, inverse_inertia);
-        c->principal_a = mass_a.v;
-        c->inverse_mass_a = mass_a.w;
-    }
-    load_pull(batch, c, grounded);
-}
-
-static void load_locks(const tb_batch *batch, tw_constraint *c, bool grounded) {
+// Returns whether there are any.
+static bool load_locks(const tb_batch *batch, tw_constraint *c, bool grounded) {
     c->stuck_a =
         grounded ? tw_zero3() : tw_scale(TW_GATHER(batch->locks, c->bodies_a, linear).v, c->inverse_mass_a);
     c->stuck_b = tw_scale(TW_GATHER(batch->locks, c->bodies_b, linear).v, c->inverse_mass_b);
     c->stuck = tw_tensor(tw_world_axes(c), tw_add(c->stuck_a, c->stuck_b));
     c->unturning_a = TW_GATHER(batch->locks, c->bodies_a, angular).v;
     c->unturning_b = TW_GATHER(batch->locks, c->bodies_b, angular).v;
+    tw_vec3 all = tw_add(tw_add(c->stuck_a, c->stuck_b), tw_add(c->unturning_a, c->unturning_b));
+    return tw_any(all.x + all.y + all.z > 0);
 }
 
-TW_INLINE tw_vec3 span_at_start(const tb_batch *batch, const tw_constraint *c, tw_vec3 span, bool grounded) {
+TW_INLINE void set_start_span(const tb_batch *batch, tw_constraint *c, bool grounded) {
     tw_vec3 drift = TW_GATHER(batch->stance, c->bodies_b, drift).v;
-    return tw_add(span,
-                  grounded ? drift : tw_subtract(drift, TW_GATHER(batch->stance, c->bodies_a, drift).v));
+    c->start_span =
+        tw_add(c->stance_span,
+               grounded ? drift : tw_subtract(drift, TW_GATHER(batch->stance, c->bodies_a, drift).v));
 }
 
 void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded) {
     const tb_contact *contacts = batch->contacts.items;
-    int points = 1;
+    tw_form form = {.points = 1, .grounded = grounded};
     for (int lane = 0; lane < TB_LANES; lane++) {
         const tb_contact *contact = &contacts[indices[lane]];
         c->contacts[lane] = indices[lane];
         c->bodies_a[lane] = contact->body_a;
         c->bodies_b[lane] = contact->body_b;
-        c->writes_a[lane] = grounded || !tb_is_pushed(batch, contact->body_a) ? batch->sink : contact->body_a;
-        points = contact->point_count > points ? contact->point_count : points;
+        form.points = contact->point_count > form.points ? contact->point_count : form.points;
     }
-    c->points = points > 2 ? TB_MAX_POINTS : points;
     tw_quad normal = TW_GATHER(contacts, indices, normal), span = TW_GATHER(contacts, indices, span);
     tw_quad surface = TW_GATHER(contacts, indices, radius_a);
     c->frame = tw_frame_around(normal.v);
     c->substep = normal.w;
-    c->start_span = span_at_start(batch, c, span.v, grounded);
+    c->rate = 1 / normal.w;
+    c->stance_span = span.v;
     c->tolerance = span.w;
     c->radius_a = surface.v.x;
     c->radius_b = surface.v.y;
     c->friction = surface.v.z;
     c->hit_speed = surface.w;
-    for (int i = 0; i < c->points; i++) {
+    c->rolls = c->placed = false;
+    set_start_span(batch, c, grounded);
+    form.even = load_masses(batch, c->bodies_b, &c->principal_b, &c->inverse_mass_b);
+    if (!grounded)
+        form.even &= load_masses(batch, c->bodies_a, &c->principal_a, &c->inverse_mass_a);
+    form.locked = batch->locked && load_locks(batch, c, grounded);
+    c->form = tw_covering_form(form);
+    c->places_a = tw_places_of(c->bodies_a);
+    c->places_b = tw_places_of(c->bodies_b);
+    if (!grounded)
+        c->writes_a = tw_places_or(c->inverse_mass_a > 0, c->places_a, batch->sink);
+    for (int i = 0; i < c->form.points; i++) {
         tw_quad a = TW_GATHER(contacts, indices, points[i].anchor_a),
                 b = TW_GATHER(contacts, indices, points[i].anchor_b);
         c->anchor_a[i] = grounded ? tw_unapply(c->frame, a.v) : a.v;
@@ -66,28 +71,30 @@ void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indi
         c->gap_offset[i] = a.w - (surface.v.x + surface.v.y);
         c->follows_a[i] = b.w > 0;
     }
-    load_bodies(batch, c, grounded);
-    c->rolls = false;
-    c->locked = batch->locked;
-    if (c->locked)
-        load_locks(batch, c, grounded);
 }
 
+// A contact keeps the impulses of a whole substep.
 static void load_impulses(const tb_batch *batch, tw_constraint *c) {
     const tb_contact *contacts = batch->contacts.items;
     tw_quad normal = TW_GATHER(contacts, c->contacts, normal_impulse);
-    c->impulses = (tw_impulses){{normal.v.x, normal.v.y, normal.v.z, normal.w},
-                                TW_GATHER(contacts, c->contacts, friction_impulse).v,
-                                TW_GATHER(contacts, c->contacts, friction_torque).v};
-    if (batch->watch.ledger) {
-        tw_quad work = TW_GATHER(contacts, c->contacts, normal_work);
-        c->tally_impulse = TW_GATHER(contacts, c->contacts, impulse).v;
-        c->normal_work = work.v.x;
-        c->friction_work = work.v.y;
-        c->drive_work = work.v.z;
-    }
+    tw_float half = tw_splat(0.5F);
+    tw_quad torque = TW_GATHER(contacts, c->contacts, friction_torque),
+            foot = batch->substep > 0 ? TW_GATHER(contacts, c->contacts, foot_center) : (tw_quad){0};
+    c->impulses = (tw_impulses){{half * normal.v.x, half * normal.v.y, half * normal.v.z, half * normal.w},
+                                tw_scale(TW_GATHER(contacts, c->contacts, friction_impulse).v, half),
+                                tw_scale(torque.v, half)};
+    c->foot = (tw_footprint){foot.v, foot.w};
+    c->friction_mass = torque.w;
     if (batch->rolling)
         tw_load_rolling(batch, c);
+}
+
+static void load_tallies(const tb_batch *batch, tw_constraint *c) {
+    tw_quad work = TW_GATHER(batch->contacts.items, c->contacts, normal_work);
+    c->tally_impulse = TW_GATHER(batch->contacts.items, c->contacts, impulse).v;
+    c->normal_work = work.v.x;
+    c->friction_work = work.v.y;
+    c->drive_work = work.v.z;
 }
 
 typedef struct {
@@ -125,18 +132,20 @@ static void pack(void *context, tb_share share) {
         tb_block *block = &scratch->blocks.items[i];
         tw_constraint *c = &tw_constraints(batch)[i];
         const int *slots = scratch->slots.items + (ptrdiff_t)i * TB_LANES;
-        for (int lane = 0; tw_fetches_ahead(batch) && i + 1 < share.end && lane < block[1].count; lane++)
-            tb_fetch_contact(batch, slots[TB_LANES + lane],
-                             block[1].remade ? sizeof(tb_contact) : offsetof(tb_contact, impulse));
+        bool fetches = tw_fetches_ahead(batch) && i + 1 < share.end && block[1].remade;
+        for (int lane = 0; fetches && lane < block[1].count; lane++)
+            tb_fetch_contact(batch, slots[TB_LANES + lane], sizeof(tb_contact));
         if (block->remade) {
             tw_index contacts = tw_take(slots, block->count);
             tw_load_constraint(batch, c, contacts.at, block->grounded);
+            tw_load_pull(batch, c, block->grounded);
+            load_impulses(batch, c);
             block->remade = false;
         } else {
-            c->start_span = span_at_start(batch, c, TW_GATHER(batch->contacts.items, c->contacts, span).v,
-                                          block->grounded);
+            set_start_span(batch, c, block->grounded);
         }
-        load_impulses(batch, c);
+        if (batch->watch.ledger)
+            load_tallies(batch, c);
     }
 }
 
@@ -153,86 +162,22 @@ static void unpack(void *context, tb_share share) {
     tb_contact *contacts = batch->contacts.items;
     for (int i = share.first; i < share.end; i++) {
         const tw_constraint *c = &tw_constraints(batch)[i];
-        const tw_float *normal = c->impulses.normal;
+        const tw_float *normal = c->impulses.normal, two = tw_splat(2);
         if (c->rolls)
             tw_store_rolling(batch, c);
-        TW_SCATTER(contacts, c->contacts, normal_impulse,
-                   (tw_quad){{normal[0], normal[1], normal[2]}, normal[3]});
-        TW_SCATTER(contacts, c->contacts, friction_impulse, (tw_quad){c->impulses.friction, tw_zero()});
-        TW_SCATTER(contacts, c->contacts, friction_torque, (tw_quad){c->impulses.friction_torque, tw_zero()});
-        if (batch->watch.ledger) {
-            TW_SCATTER(contacts, c->contacts, impulse, (tw_quad){c->tally_impulse, tw_zero()});
-            TW_SCATTER(contacts, c->contacts, normal_work,
-                       (tw_quad){{c->normal_work, c->friction_work, c->drive_work}, tw_zero()});
-        }
+        TW_SCATTER_PAIR(contacts, c->contacts, normal_impulse,
+                        (tw_quad){{two * normal[0], two * normal[1], two * normal[2]}, two * normal[3]},
+                        (tw_quad){tw_scale(c->impulses.friction, two), tw_zero()});
+        TW_SCATTER(contacts, c->contacts, friction_torque,
+                   (tw_quad){tw_scale(c->impulses.friction_torque, two), c->friction_mass});
+        if (batch->substep < batch->substeps)
+            TW_SCATTER(contacts, c->contacts, foot_center, (tw_quad){c->foot.center, c->foot.radius});
+        if (batch->watch.ledger)
+            TW_SCATTER_PAIR(contacts, c->contacts, impulse, (tw_quad){c->tally_impulse, tw_zero()},
+                            (tw_quad){{c->normal_work, c->friction_work, c->drive_work}, tw_zero()});
     }
 }
 
 void tb_unpack_constraints(tb_batch *batch) {
     tw_share_blocks(batch, unpack);
-}
-
-TW_INLINE void refresh(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {
-    tw_pose b = tw_load_pose(batch, c->bodies_b), a = grounded ? b : tw_load_pose(batch, c->bodies_a);
-    tw_refresh(c, &a, &b, grounded, points);
-}
-
-TW_INLINE unsigned find_suspects(const tb_batch *batch, const tw_constraint *c, bool grounded, int points) {
-    tw_motion relative = tw_gather_relative(c, batch->motion, grounded);
-    tw_mask suspect = {0};
-    TB_EACH_POINT (i, points)
-        suspect |= tw_may_hit(c->gap[i], -tw_opening(c, &relative, i), c->most_pull, c->substep, c->tolerance,
-                              c->hit_speed);
-    return tw_bits(suspect);
-}
-
-TW_INLINE unsigned refresh_and_test(const tb_batch *batch, tw_constraint *c, bool grounded, int points) {
-    bool fetches = tw_fetches_ahead(batch);
-    if (fetches)
-        TW_FETCH(c + 2, contacts, first_half, 0, 2);
-    refresh(batch, c, grounded, points);
-    if (fetches)
-        TW_FETCH(c + 2, contacts, first_half, 1, 2);
-    if (batch->hooks) // whose loads change the kicks
-        load_pull(batch, c, grounded);
-    return find_suspects(batch, c, grounded, points);
-}
-
-static void refresh_blocks(void *context, tb_share share) {
-    tb_batch *batch = context;
-    for (int i = share.first; i < share.end; i++) {
-        tb_block *block = &batch->scratch.blocks.items[i];
-        tw_constraint *c = &tw_constraints(batch)[i];
-        unsigned suspects = TW_SPECIALIZE(block->grounded, c->points, refresh_and_test, batch, c) &
-                            tw_used_lanes(block->count);
-        if (suspects) // other threads read the blocks
-            block->suspects = suspects;
-    }
-}
-
-void tb_refresh_constraints(tb_batch *batch, bool only_recollided) {
-    tw_share_blocks(batch, refresh_blocks);
-    batch->scratch.suspects.count = 0;
-    for (int i = 0; i < batch->scratch.blocks.count; i++)
-        for (unsigned *suspects = &batch->scratch.blocks.items[i].suspects; *suspects;) {
-            int contact = batch->scratch.slots.items[i * TB_LANES + tw_next_lane(suspects)];
-            if (!only_recollided || batch->worlds[batch->contacts.items[contact].world].recollided)
-                TB_PUSH(batch->scratch.suspects, contact);
-        }
-}
-
-static void refresh_outdated(void *context, tb_share share) {
-    tb_batch *batch = context;
-    for (int i = share.first; i < share.end; i++) {
-        tb_block *block = &batch->scratch.blocks.items[i];
-        if (!block->outdated)
-            continue;
-        tw_constraint *c = &tw_constraints(batch)[i];
-        TW_SPECIALIZE(block->grounded, c->points, refresh, batch, c);
-        block->outdated = false;
-    }
-}
-
-void tb_refresh_outdated(tb_batch *batch) {
-    tw_share_blocks(batch, refresh_outdated);
 }

@@ -1,4 +1,8 @@
 // Contacts that last: resting, sliding, rolling, and landings too slow to be impacts.
+//
+// Impulses are those of half a substep. The move repeats the first half's, so what the relax pass changes in
+// them counts twice.
+#include "sim/solve/friction.h"
 #include "sim/solve/rolling.h"
 #include "sim/solve/solve.h"
 
@@ -10,7 +14,7 @@ typedef enum { WARM_START, SOLVE, FIRST_RELAX, RELAX } pass;
 // is a fixed share of the substep rate, so these coefficients are the same at every rate.
 typedef struct {
     float push;     // the share of the overlap that it aims to remove in a substep
-    float firmness; // see tw_solve_normal
+    float firmness; // the share of a rigid point's mass that it acts with
 } spring;
 
 TW_INLINE spring overlap_spring(bool grounded) {
@@ -21,207 +25,22 @@ TW_INLINE spring overlap_spring(bool grounded) {
     return (spring){phase / resistance, stiffness / (1 + stiffness)};
 }
 
-TW_INLINE void scale_impulses(tw_impulses *to, const tw_impulses *from, float factor, int points) {
-    TB_EACH_POINT (i, points)
-        to->normal[i] = from->normal[i] * factor;
-    to->friction = tw_scale(from->friction, tw_splat(factor));
-    to->friction_torque = tw_scale(from->friction_torque, tw_splat(factor));
+TW_INLINE void write_motions(tb_batch *batch, const tw_constraint *c, tw_motion a, tw_motion b,
+                             tw_form form) {
+    tb_motion *motion = batch->motion;
+    tw_write_motion(motion, &c->places_b, b);
+    if (!form.grounded)
+        tw_write_motion(motion, &c->writes_a, a);
 }
 
-TW_INLINE void push(tb_batch *batch, const tw_constraint *c, tw_motion a, tw_motion b, tw_wrench wrench,
-                    bool grounded) {
-    tw_push_bodies(c, &a, &b, wrench, grounded);
-    tw_store_motion(batch->motion, c->bodies_b, b);
-    if (!grounded)
-        tw_store_motion(batch->motion, c->writes_a, a);
-}
-
-TW_INLINE tw_float load_of(const tw_impulses *impulses, int points) {
-    tw_float load = impulses->normal[0];
-    TB_EACH_POINT (i, points - 1)
-        load += impulses->normal[i + 1];
-    return load;
-}
-
-TW_INLINE void warm_start(tb_batch *batch, tw_constraint *c, bool grounded, int points) {
-    scale_impulses(&c->impulses, &c->impulses, 0.5F, points);
-    if (c->rolls)
-        tw_warm_start_rolling(batch, c, grounded);
-    if (!tw_any(load_of(&c->impulses, points) > 0))
+TW_INLINE void warm_start(tb_batch *batch, tw_constraint *c, tw_form form) {
+    tw_wrench normal = tw_normal_wrench(c, c->impulses.normal, form.points);
+    if (!tw_any(normal.force.z > 0))
         return;
-    tw_motion b = tw_load_motion(batch->motion, c->bodies_b),
-              a = grounded ? b : tw_load_motion(batch->motion, c->bodies_a);
-    push(batch, c, a, b,
-         tw_join(tw_normal_wrench(c, c->impulses.normal, points), tw_friction_wrench(&c->impulses)),
-         grounded);
-}
-
-// What one block's iteration hands from stage to stage.
-typedef struct {
-    tw_constraint *c;
-    tw_motion a, b, relative;
-    tw_float allowed[TB_MAX_POINTS], firmness[TB_MAX_POINTS];
-    tw_wrench change;
-    tw_footprint foot;
-    tw_float friction_mass;
-} iteration;
-
-// An open gap lets its point approach by just that much; an overlap is a spring.
-TW_INLINE void aim_to_solve(iteration *it, bool grounded, int points) {
-    spring overlap = overlap_spring(grounded);
-    tw_float rate = 1 / it->c->substep;
-    TB_EACH_POINT (i, points) {
-        tw_mask open = it->c->gap[i] > 0;
-        it->allowed[i] = it->c->gap[i] * tw_select(open, rate, overlap.push * rate);
-        it->firmness[i] = tw_select(open, tw_splat(1), tw_splat(overlap.firmness));
-    }
-}
-
-// Returns whether any point is closed.
-TW_INLINE bool aim_to_relax(iteration *it, int points) {
-    tw_mask any_closed = {0};
-    TB_EACH_POINT (i, points) {
-        tw_mask closed = (it->c->gap[i] <= 0) | (it->c->first_half.normal[i] > 0);
-        it->allowed[i] = tw_zero();
-        it->firmness[i] = tw_keep(closed, tw_splat(1));
-        any_closed |= closed;
-    }
-    return tw_any(any_closed);
-}
-
-// The move has repeated the first half's impulses, so from here on they stand for the whole substep.
-TW_INLINE void repeat_impulses(tw_constraint *c, int points) {
-    scale_impulses(&c->first_half, &c->impulses, 1, points);
-    scale_impulses(&c->impulses, &c->impulses, 2, points);
-    if (c->rolls) {
-        c->first_rolling = c->rolling;
-        c->rolling = tw_add(c->rolling, c->rolling);
-    }
-}
-
-// A driven body that turns has another velocity at each place, so friction aims for that where b will be
-// after this share of the substep. Aiming for it where b is would let b creep outward on a turntable.
-TW_INLINE void follow_turning(iteration *it, float share) {
-    const tw_constraint *c = it->c;
-    tw_vec3 gained = tw_cross(it->a.angular, tw_subtract(it->b.linear, it->a.linear));
-    tw_float time = share * c->substep;
-    it->relative.linear.x -= tw_dot(c->frame.x, gained) * time;
-    it->relative.linear.y -= tw_dot(c->frame.y, gained) * time;
-}
-
-// Returns false if the block has nothing to do.
-TW_INLINE bool begin(tb_batch *batch, iteration *it, pass kind, bool grounded, int points) {
-    tw_constraint *c = it->c;
-    if (kind == FIRST_RELAX)
-        repeat_impulses(c, points);
-    if (c->rolls)
-        tw_solve_rolling(batch, c, grounded);
-    if (kind == SOLVE)
-        aim_to_solve(it, grounded, points);
-    else if (!aim_to_relax(it, points))
-        return false;
-    it->b = tw_load_motion(batch->motion, c->bodies_b);
-    if (!grounded)
-        it->a = tw_load_motion(batch->motion, c->bodies_a);
-    it->relative = tw_relative_motion(c, &it->a, &it->b, grounded);
-    if (!grounded && batch->scratch.blocks.items[c - tw_constraints(batch)].driven)
-        follow_turning(it, kind == SOLVE ? 0.5F : 1);
-    return true;
-}
-
-TW_INLINE void fetch(const iteration *it, bool fetches, pass kind, int stage) {
-    if (fetches && kind == SOLVE)
-        TW_FETCH(it->c + TB_MOST_ABREAST, bodies_a, first_half, stage, 4);
-    else if (fetches)
-        TW_FETCH(it->c + TB_MOST_ABREAST, bodies_a, tally_impulse, stage, 4);
-}
-
-// One block's iteration is a long chain, in which each operation waits for the last. Blocks that share no
-// body therefore go through it together, a stage at a time, so that the processor can overlap them.
-TW_INLINE void iterate(tb_batch *batch, tw_constraint *first, int count, pass kind, bool grounded,
-                       int points) {
-    iteration all[TB_MOST_ABREAST], *end = all;
-    bool fetches = tw_fetches_ahead(batch);
-    for (int i = 0; i < count; i++) {
-        end->c = first + i;
-        fetch(end, fetches, kind, 0);
-        end += begin(batch, end, kind, grounded, points);
-    }
-    for (iteration *it = all; it < end; it++) {
-        fetch(it, fetches, kind, 1);
-        it->change = tw_solve_normal(it->c, &it->relative, it->c->impulses.normal, it->allowed, it->firmness,
-                                     SWEEPS, points);
-    }
-    for (iteration *it = all; it < end; it++) {
-        fetch(it, fetches, kind, 2);
-        it->foot = tw_find_footprint(it->c, it->c->impulses.normal, points);
-        tw_press_relative(it->c, &it->relative, it->change, grounded);
-    }
-    for (iteration *it = all; it < end; it++)
-        it->friction_mass = tw_friction_mass(it->c, &it->foot, grounded, points);
-    for (iteration *it = all; it < end; it++)
-        it->change = tw_join(it->change, tw_step_friction(it->c, &it->relative, &it->c->impulses, &it->foot,
-                                                          it->friction_mass));
-    for (iteration *it = all; it < end; it++) {
-        fetch(it, fetches, kind, 3);
-        push(batch, it->c, it->a, it->b, it->change, grounded);
-    }
-}
-
-// The first half's friction between dynamic bodies. The move doubles a correction, and in a tall stack that
-// overshoot keeps the bodies trembling and walking, so half is made. Friction that is far from its limit can
-// wait for the relax pass.
-TW_INLINE void grip(iteration *it, bool grounded, int points) {
-    const float strain = 0.2F; // the share of its limit
-    tw_constraint *c = it->c;
-    tw_impulses *impulses = &c->impulses;
-    tw_float least = strain * c->friction * load_of(impulses, points);
-    tw_mask strained = tw_dot(impulses->friction, impulses->friction) > least * least;
-    tw_wrench change = {tw_zero3(), tw_zero3()};
-    if (tw_any(strained)) {
-        tw_motion relative = tw_relative_motion(c, &it->a, &it->b, grounded);
-        tw_press_relative(c, &relative, it->change, grounded);
-        tw_footprint foot = tw_find_footprint(c, impulses->normal, points);
-        tw_vec3 force = impulses->friction, torque = impulses->friction_torque;
-        tw_step_friction(c, &relative, impulses, &foot, 0.5F * tw_friction_mass(c, &foot, grounded, points));
-        impulses->friction = tw_select3(strained, impulses->friction, force);
-        impulses->friction_torque = tw_select3(strained, impulses->friction_torque, torque);
-        change = (tw_wrench){tw_subtract(impulses->friction, force),
-                             tw_subtract(impulses->friction_torque, torque)};
-    }
-    it->change = tw_join(it->change, change);
-}
-
-// The first half's iteration between dynamic bodies.
-TW_INLINE void press(tb_batch *batch, tw_constraint *first, int count, bool grounded, int points) {
-    iteration all[TB_MOST_ABREAST], *end = all + count;
-    bool fetches = tw_fetches_ahead(batch);
-    for (iteration *it = all; it < end; it++) {
-        tw_constraint *c = it->c = first + (it - all);
-        fetch(it, fetches, SOLVE, 0);
-        if (c->rolls)
-            tw_solve_rolling(batch, c, grounded);
-        it->a = tw_load_motion(batch->motion, c->bodies_a);
-        it->b = tw_load_motion(batch->motion, c->bodies_b);
-        tw_motion relative = tw_relative_motion(c, &it->a, &it->b, grounded);
-        it->relative.linear.z = relative.linear.z;
-        it->relative.angular.x = relative.angular.x;
-        it->relative.angular.y = relative.angular.y;
-    }
-    for (iteration *it = all; it < end; it++) {
-        fetch(it, fetches, SOLVE, 1);
-        aim_to_solve(it, grounded, points);
-        it->change = tw_solve_normal(it->c, &it->relative, it->c->impulses.normal, it->allowed, it->firmness,
-                                     SWEEPS, points);
-    }
-    for (iteration *it = all; it < end; it++) {
-        fetch(it, fetches, SOLVE, 2);
-        grip(it, grounded, points);
-    }
-    for (iteration *it = all; it < end; it++) {
-        fetch(it, fetches, SOLVE, 3);
-        push(batch, it->c, it->a, it->b, it->change, grounded);
-    }
+    tw_motion b = tw_read_motion(batch->motion, &c->places_b),
+              a = form.grounded ? b : tw_read_motion(batch->motion, &c->places_a);
+    tw_push_bodies(c, &a, &b, tw_join(normal, tw_friction_wrench(&c->impulses)), form);
+    write_motions(batch, c, a, b, form);
 }
 
 // One pass over the blocks of one colour.
@@ -229,39 +48,238 @@ typedef struct {
     tb_batch *batch;
     int first;
     pass kind;
+    bool driven, fetches;
+    bool opening; // a run's first substep has no friction to start from, and has more passes
 } colour_pass;
+
+// What one block's iteration hands from stage to stage.
+typedef struct {
+    tw_constraint *c;
+    tw_motion a, b, relative;
+    tw_float excess[TB_MAX_POINTS], mass[TB_MAX_POINTS]; // for tw_solve_normal
+    tw_wrench change;
+    tw_float load;
+    tw_mask gripping;
+} iteration;
+
+TW_INLINE void fetch(const colour_pass *p, const iteration *it, int stage) {
+    if (p->fetches)
+        TW_FETCH(it->c + TB_MOST_ABREAST, places_a, first_half, stage, 4);
+}
+
+TW_INLINE tw_motion read_motions(const tb_batch *batch, iteration *it, tw_form form) {
+    tw_motion b = it->b = tw_read_motion(batch->motion, &it->c->places_b), a = b;
+    if (!form.grounded)
+        a = it->a = tw_read_motion(batch->motion, &it->c->places_a);
+    return tw_relative_motion(it->c, &a, &b, form);
+}
+
+TW_INLINE void solve_normals(const colour_pass *p, iteration *first, const iteration *end, int points) {
+    for (iteration *it = first; it < end; it++) {
+        fetch(p, it, 1);
+        tw_float *impulses = it->c->impulses.normal;
+        it->change = tw_solve_normal(it->c, impulses, it->excess, it->mass, SWEEPS, points);
+        it->load = tw_total(impulses, points);
+    }
+}
+
+// Finds the footprints that these lanes lack.
+TW_INLINE void set_foot(const colour_pass *p, tw_constraint *c, tw_mask lanes, tw_form form) {
+    if (!p->opening)
+        lanes &= c->friction_mass == 0;
+    if (!tw_any(lanes))
+        return;
+    tw_footprint foot = tw_find_footprint(c, c->impulses.normal, form.points);
+    c->friction_mass = tw_select(lanes, tw_friction_mass(c, &foot, form), c->friction_mass);
+    c->foot = (tw_footprint){tw_select3(lanes, foot.center, c->foot.center),
+                             tw_select(lanes, foot.radius, c->foot.radius)};
+}
+
+// A driven body that turns has another velocity at each place, so friction aims for that where b will be
+// in the middle of the substep. Aiming for it where b is would let b creep outward on a turntable.
+TW_INLINE void follow_turning(const iteration *it, tw_motion *relative) {
+    const tw_constraint *c = it->c;
+    tw_vec3 gained = tw_cross(it->a.angular, tw_subtract(it->b.linear, it->a.linear));
+    tw_float time = 0.5F * c->substep;
+    relative->linear.x -= tw_dot(c->frame.x, gained) * time;
+    relative->linear.y -= tw_dot(c->frame.y, gained) * time;
+}
+
+// ---- The first half ----
+
+// An open gap lets its point approach by just that much; an overlap is a spring.
+TW_INLINE void aim_to_solve(iteration *it, const tw_motion *relative, tw_form form) {
+    const tw_constraint *c = it->c;
+    spring overlap = overlap_spring(form.grounded);
+    TB_EACH_POINT (i, form.points) {
+        tw_mask open = c->gap[i] > 0;
+        it->excess[i] =
+            tw_opening(c, relative, i) + c->gap[i] * tw_select(open, c->rate, overlap.push * c->rate);
+        it->mass[i] = c->mass[i] * tw_select(open, tw_splat(1), tw_splat(overlap.firmness));
+    }
+}
+
+// The move doubles a correction of friction. In a tall stack that overshoot keeps the bodies trembling and
+// walking, so between dynamic bodies half is made.
+TW_INLINE bool grips_gently(const colour_pass *p, tw_form form) {
+    return !form.grounded && !p->driven && !p->opening;
+}
+
+// The lanes whose friction cannot wait for the relax pass. It can if it is gentle and far from its limit, or
+// if the contact is calm, but none may outlast its load.
+TW_INLINE tw_mask find_gripping(const colour_pass *p, const iteration *it, tw_form form) {
+    const float strain = 0.2F; // the share of its limit
+    const tw_constraint *c = it->c;
+    tw_float least = strain * c->friction * it->load;
+    tw_mask strained = tw_dot(c->impulses.friction, c->impulses.friction) > least * least,
+            unloaded = strained & (it->load == 0);
+    return unloaded | (grips_gently(p, form) ? ~c->calm & strained : ~c->calm);
+}
+
+TW_INLINE void grip(const colour_pass *p, iteration *it, tw_form form) {
+    tw_constraint *c = it->c;
+    tw_impulses *impulses = &c->impulses;
+    tw_motion relative = tw_relative_motion(c, &it->a, &it->b, form);
+    if (!form.grounded && p->driven)
+        follow_turning(it, &relative);
+    tw_press_relative(c, &relative, it->change, form);
+    tw_vec3 force = impulses->friction, torque = impulses->friction_torque;
+    tw_step_friction(c, &relative, impulses, &c->foot, c->friction_mass * (grips_gently(p, form) ? 0.5F : 1),
+                     it->load, form.points);
+    impulses->friction = tw_select3(it->gripping, impulses->friction, force);
+    impulses->friction_torque = tw_select3(it->gripping, impulses->friction_torque, torque);
+    it->change = tw_join(it->change, (tw_wrench){tw_subtract(impulses->friction, force),
+                                                 tw_subtract(impulses->friction_torque, torque)});
+}
+
+// One block's iteration is a long chain, in which each operation waits for the last. Blocks that share no
+// body therefore go through it together, a stage at a time, so that the processor can overlap them.
+TW_INLINE void solve(const colour_pass *p, tw_constraint *first, int count, tw_form form) {
+    iteration all[TB_MOST_ABREAST], *end = all + count;
+    for (iteration *it = all; it < end; it++) {
+        it->c = first++;
+        fetch(p, it, 0);
+        tw_motion relative = read_motions(p->batch, it, form);
+        aim_to_solve(it, &relative, form);
+    }
+    solve_normals(p, all, end, form.points);
+    for (iteration *it = all; it < end; it++) {
+        fetch(p, it, 2);
+        it->gripping = find_gripping(p, it, form);
+        set_foot(p, it->c, it->gripping & (it->load > 0), form);
+    }
+    for (iteration *it = all; it < end; it++)
+        if (tw_any(it->gripping))
+            grip(p, it, form);
+    for (iteration *it = all; it < end; it++) {
+        fetch(p, it, 3);
+        tw_motion a = form.grounded ? it->b : it->a, b = it->b;
+        if (tw_any(it->gripping))
+            tw_push_bodies(it->c, &a, &b, it->change, form);
+        else
+            tw_press_bodies(it->c, &a, &b, it->change, form);
+        write_motions(p->batch, it->c, a, b, form);
+    }
+}
+
+// ---- The second half ----
+
+// A point that is open and took no impulse in the first half stays free. Returns whether any does not.
+TW_INLINE bool find_closed(iteration *it, pass kind, int points) {
+    const tw_constraint *c = it->c;
+    const tw_float *first = kind == FIRST_RELAX ? c->impulses.normal : c->first_half.normal;
+    tw_mask any_closed = {0};
+    TB_EACH_POINT (i, points) {
+        tw_mask closed = (c->gap[i] <= 0) | (first[i] > 0);
+        it->mass[i] = tw_keep(closed, c->mass[i]);
+        any_closed |= closed;
+    }
+    return tw_any(any_closed);
+}
+
+TW_INLINE void aim_to_relax(const colour_pass *p, iteration *it, tw_form form) {
+    tw_motion whole = read_motions(p->batch, it, form),
+              half = {tw_scale(whole.linear, tw_splat(0.5F)), tw_scale(whole.angular, tw_splat(0.5F))};
+    TB_EACH_POINT (i, form.points)
+        it->excess[i] = tw_opening(it->c, &half, i);
+    if (!form.grounded && p->driven)
+        follow_turning(it, &half);
+    it->relative = half;
+}
+
+TW_INLINE void relax(const colour_pass *p, tw_constraint *first, int count, tw_form form) {
+    iteration all[TB_MOST_ABREAST], *end = all;
+    for (int i = 0; i < count; i++) {
+        end->c = first + i;
+        fetch(p, end, 0);
+        if (find_closed(end, p->kind, form.points))
+            aim_to_relax(p, end++, form);
+    }
+    solve_normals(p, all, end, form.points);
+    for (iteration *it = all; it < end; it++) {
+        fetch(p, it, 2);
+        set_foot(p, it->c, it->load > 0, form);
+    }
+    for (iteration *it = all; it < end; it++) {
+        tw_constraint *c = it->c;
+        tw_motion relative = it->relative;
+        tw_press_relative(c, &relative, it->change, form);
+        tw_wrench change = tw_join(it->change, tw_step_friction(c, &relative, &c->impulses, &c->foot,
+                                                                c->friction_mass, it->load, form.points));
+        it->change = (tw_wrench){tw_add(change.force, change.force), tw_add(change.torque, change.torque)};
+    }
+    for (iteration *it = all; it < end; it++) {
+        fetch(p, it, 3);
+        tw_motion a = form.grounded ? it->b : it->a, b = it->b;
+        tw_push_bodies(it->c, &a, &b, it->change, form);
+        write_motions(p->batch, it->c, a, b, form);
+    }
+}
+
+// ---- Passes ----
 
 static void warm_blocks(void *context, tb_share share) {
     const colour_pass *p = context;
-    bool grounded = p->batch->scratch.blocks.items[p->first].grounded;
     tw_constraint *first = tw_constraints(p->batch) + p->first;
     for (tw_constraint *c = first + share.first; c < first + share.end; c++) {
-        if (tw_fetches_ahead(p->batch))
-            TW_FETCH(c + TB_MOST_ABREAST, bodies_a, friction, 0, 1);
-        TW_SPECIALIZE(grounded, c->points, warm_start, p->batch, c);
+        if (p->fetches)
+            TW_FETCH(c + TB_MOST_ABREAST, places_a, friction, 0, 1);
+        if (c->rolls)
+            tw_warm_start_rolling(p->batch, c);
+        TW_SPECIALIZE(c->form, warm_start, p->batch, c);
     }
 }
 
 static void iterate_blocks(void *context, tb_share share) {
     const colour_pass *p = context;
-    const tb_block *block = &p->batch->scratch.blocks.items[p->first];
-    for (int i = share.first, count = 0; i < share.end; i += count) {
-        tw_constraint *c = tw_constraints(p->batch) + p->first + i;
-        for (count = 1; count < TB_MOST_ABREAST && i + count < share.end && c[count].points == c->points;)
-            count++;
-        // A run's first substep has no friction to start from, and needs the whole correction.
-        if (p->kind == SOLVE && p->batch->substeps_taken > 1 && !block->grounded && !block->driven)
-            TW_BY_POINTS(c->points, press, p->batch, c, count, false);
+    tb_batch *batch = p->batch;
+    bool keeps_first = p->kind == FIRST_RELAX && (p->opening || batch->watch.ledger);
+    tw_constraint *c = tw_constraints(batch) + p->first + share.first, *end = c + (share.end - share.first);
+    for (int count = 0; c < end; c += count) {
+        for (count = 0; count < TB_MOST_ABREAST && c + count < end && tw_same_form(c[count].form, c->form);
+             count++) {
+            if (keeps_first) {
+                c[count].first_half = c[count].impulses;
+                c[count].first_rolling = c[count].rolling;
+            }
+            if (c[count].rolls)
+                tw_solve_rolling(batch, &c[count], p->kind == SOLVE ? 1 : 2);
+        }
+        if (p->kind == SOLVE)
+            TW_SPECIALIZE(c->form, solve, p, c, count);
         else
-            TW_SPECIALIZE(block->grounded, c->points, iterate, p->batch, c, count, p->kind);
+            TW_SPECIALIZE(c->form, relax, p, c, count);
     }
 }
 
 static void run_pass(tb_batch *batch, pass kind) {
     for (int i = 0, count = 0; i < batch->scratch.blocks.count; i += count) {
-        count = batch->scratch.blocks.items[i].rest_of_colour + 1;
+        const tb_block *block = &batch->scratch.blocks.items[i];
+        count = block->rest_of_colour + 1;
         tb_share_out(batch->team, kind == WARM_START ? warm_blocks : iterate_blocks,
-                     &(colour_pass){batch, i, kind}, count, TB_LEAST_BLOCKS);
+                     &(colour_pass){batch, i, kind, block->driven, tw_fetches_ahead(batch),
+                                    batch->substeps_taken == 1},
+                     count, TB_LEAST_BLOCKS);
     }
 }
 

@@ -2,7 +2,8 @@
 #ifndef TB_SIM_SOLVE_ENCOUNTER_H
 #define TB_SIM_SOLVE_ENCOUNTER_H
 
-#include "sim/solve/constraint.h"
+#include "sim/solve/friction.h"
+#include "sim/solve/placing.h"
 
 enum { TB_IMPACT_SWEEPS = 3 }; // over the normals, in a round
 
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     tw_constraint c;
     tw_striker a, b;
+    int pushed_a[TB_LANES]; // c.bodies_a, with the sink for those that nothing pushes
 } tw_encounter;
 
 typedef struct {
@@ -38,11 +40,12 @@ TW_INLINE void tw_add_phase(const tw_constraint *c, tw_exchange *e, tw_motion no
     e->total = (tw_wrench){tw_add(e->total.force, both.force), tw_add(e->total.torque, both.torque)};
 }
 
-// Refreshes the constraint at the moment of touch, and sets `touching` to 1 for the points that take part.
-TW_INLINE void tw_meet(tw_encounter *m, tw_exchange *e, tw_float *touching, int points) {
+// Refreshes the constraint at the moment of touch, and finds the points that take part.
+TW_INLINE void tw_meet(tw_encounter *m, tw_exchange *e, tw_mask *touching, tw_form form) {
     tw_constraint *c = &m->c;
-    tw_refresh(c, &m->a.pose, &m->b.pose, false, points);
-    *e = (tw_exchange){.relative = tw_relative_motion(c, &m->a.motion, &m->b.motion, false)};
+    int points = form.points;
+    tw_refresh(c, &m->a.pose, &m->b.pose, form);
+    *e = (tw_exchange){.relative = tw_relative_motion(c, &m->a.motion, &m->b.motion, form)};
 
     // The points that take part are the nearest that approaches fast, and all that are as near as it.
     tw_float nearest = tw_splat(TB_NO_POINT);
@@ -51,8 +54,8 @@ TW_INLINE void tw_meet(tw_encounter *m, tw_exchange *e, tw_float *touching, int 
             nearest, tw_select(-tw_opening(c, &e->relative, i) > 0.5F * c->hit_speed, c->gap[i], nearest));
     tw_float within = tw_keep(nearest < TB_NO_POINT / 2, tw_positive(nearest)) + c->tolerance;
     TB_EACH_POINT (i, points) {
-        touching[i] = tw_keep(c->gap[i] <= within, tw_splat(1));
-        e->speed = tw_max(e->speed, tw_keep(c->gap[i] <= within, -tw_opening(c, &e->relative, i)));
+        touching[i] = c->gap[i] <= within;
+        e->speed = tw_max(e->speed, tw_keep(touching[i], -tw_opening(c, &e->relative, i)));
     }
 }
 

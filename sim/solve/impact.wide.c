@@ -48,6 +48,8 @@ void tw_load_encounter(const tb_batch *batch, tw_encounter *m, const int *contac
     tw_load_constraint(batch, &m->c, contacts, false);
     m->a = load_body(batch, m->c.bodies_a, m->c.substep);
     m->b = load_body(batch, m->c.bodies_b, m->c.substep);
+    for (int lane = 0; lane < TB_LANES; lane++)
+        m->pushed_a[lane] = (int)((unsigned)m->c.writes_a.at[lane] / TB_PLACE_BYTES);
 }
 
 void tw_coast_both(const tb_batch *batch, tw_encounter *m, const tw_float *time) {
@@ -63,9 +65,10 @@ void tw_coast_both(const tb_batch *batch, tw_encounter *m, const tw_float *time)
 // and lose its bounce.
 TW_INLINE tw_touch first_hit(tw_encounter *m, tw_float remaining, int points) {
     tw_constraint *c = &m->c;
+    tw_form form = {.points = points};
     tw_matrix axes_a, axes_b;
-    tw_place_points(c, &m->a.pose, &m->b.pose, &axes_a, &axes_b, false, points);
-    tw_motion relative = tw_relative_motion(c, &m->a.motion, &m->b.motion, false);
+    tw_place_points(c, &m->a.pose, &m->b.pose, &axes_a, &axes_b, form);
+    tw_motion relative = tw_relative_motion(c, &m->a.motion, &m->b.motion, form);
     tw_float pull = tw_dot(c->frame.z, tw_subtract(m->a.forecast.acceleration, m->b.forecast.acceleration));
     tw_float doubt = m->a.forecast.doubt + m->b.forecast.doubt, first = tw_splat(TB_NO_POINT),
              speed = c->hit_speed;
@@ -87,7 +90,7 @@ void tb_time_hits(tb_batch *batch, const int *contacts, int count) {
     tw_load_encounter(batch, &m, index.at);
     tw_float start = tw_max(m.a.struck_at, m.b.struck_at);
     tw_coast_both(batch, &m, &start);
-    tw_touch wait = TW_BY_POINTS(m.c.points, first_hit, &m, tw_positive(m.c.substep - start));
+    tw_touch wait = first_hit(&m, tw_positive(m.c.substep - start), m.c.form.points);
     for (unsigned hits = tw_bits(wait.time < TB_NO_POINT) & tw_used_lanes(count); hits;) {
         int lane = tw_next_lane(&hits);
         TB_PUSH(batch->scratch.hits, (tb_hit){index.at[lane], start[lane] + wait.time[lane],
@@ -98,39 +101,39 @@ void tb_time_hits(tb_batch *batch, const int *contacts, int count) {
 // Gives the points the impulses `given`, and whatever more keeps them from approaching. Friction is limited
 // by this phase's own impulses, which are left in `loads`.
 TW_INLINE void run_phase(const tw_constraint *c, tw_exchange *e, const tw_float *given,
-                         const tw_float *touching, tw_float *loads, int points) {
-    const tw_float none[TB_MAX_POINTS] = {0};
+                         const tw_mask *touching, tw_float *loads, tw_form form) {
+    int points = form.points;
     tw_impulses extra = {0};
     tw_motion now = e->relative;
-    tw_push_relative(c, &now, tw_normal_wrench(c, given, points), false);
+    tw_press_relative(c, &now, tw_normal_wrench(c, given, points), form);
     for (int round = 0; round < ROUNDS; round++) {
-        tw_push_relative(c, &now,
-                         tw_solve_normal(c, &now, extra.normal, none, touching,
-                                         round ? TB_IMPACT_SWEEPS : FIRST_SWEEPS, points),
-                         false);
+        tw_press_relative(
+            c, &now,
+            tw_stop_points(c, &now, extra.normal, touching, round ? TB_IMPACT_SWEEPS : FIRST_SWEEPS, points),
+            form);
         TB_EACH_POINT (i, points)
             loads[i] = given[i] + extra.normal[i];
-        tw_push_relative(c, &now, tw_solve_friction(c, &now, &extra, loads, false, points), false);
+        tw_push_relative(c, &now, tw_solve_friction(c, &now, &extra, loads, form), form);
     }
     tw_add_phase(c, e, now, loads, &extra, points);
 }
 
-TW_INLINE void collide(const tb_batch *batch, tw_encounter *m, tw_exchange *e, int points) {
+TW_INLINE void collide(const tb_batch *batch, tw_encounter *m, tw_exchange *e, tw_form form) {
     tw_constraint *c = &m->c;
-    tw_float touching[TB_MAX_POINTS], given[TB_MAX_POINTS] = {0};
-    tw_meet(m, e, touching, points);
-    run_phase(c, e, given, touching, e->loads, points);
-
+    tw_mask touching[TB_MAX_POINTS];
+    tw_float given[TB_MAX_POINTS] = {0}, rebound[TB_MAX_POINTS];
+    tw_meet(m, e, touching, form);
     tw_quad bounce = TW_GATHER(batch->contacts.items, c->contacts, restitution);
-    tw_mask bounces = (bounce.v.x > 0) & (e->speed >= bounce.v.y);
-    if (!tw_any(bounces))
-        return;
-    tw_float rebound[TB_MAX_POINTS];
-    TB_EACH_POINT (i, points) {
-        given[i] = tw_keep(bounces, bounce.v.x * e->loads[i]);
-        touching[i] = tw_keep(bounces, touching[i]);
+    for (tw_float *loads = e->loads;; loads = rebound) {
+        run_phase(c, e, given, touching, loads, form);
+        tw_mask bounces = (bounce.v.x > 0) & (e->speed >= bounce.v.y);
+        if (loads == rebound || !tw_any(bounces))
+            return;
+        TB_EACH_POINT (i, form.points) {
+            given[i] = tw_keep(bounces, bounce.v.x * e->loads[i]);
+            touching[i] &= bounces;
+        }
     }
-    run_phase(c, e, given, touching, rebound, points);
 }
 
 void tw_coast_back(tb_batch *batch, const int *bodies, const tw_vec3 *inverse_inertia, tw_striker *b,
@@ -140,6 +143,8 @@ void tw_coast_back(tb_batch *batch, const int *bodies, const tw_vec3 *inverse_in
     TW_SCATTER(batch->pose, bodies, shift, (tw_quad){b->pose.shift, *time});
     TW_SCATTER(batch->pose, bodies, rotation, tw_renormalize(b->pose.rotation));
     tw_store_motion(batch->motion, bodies, b->motion);
+    for (int lane = 0; lane < TB_LANES; lane++)
+        batch->calm[bodies[lane]].limit = 0;
     tw_mask uneven = tw_turning(batch, bodies) > 0;
     if (tw_any(uneven)) {
         TW_SCATTER(batch->rotor, bodies, momentum,
@@ -200,11 +205,11 @@ unsigned tb_strike(tb_batch *batch, const int *hits, int count) {
     tw_exchange e;
     tw_load_encounter(batch, &m, contacts);
     tw_coast_both(batch, &m, &time);
-    TW_BY_POINTS(m.c.points, collide, batch, &m, &e);
+    TW_SPECIALIZE_PAIR(m.c.form, collide, batch, &m, &e);
 
     tw_motion before_a = m.a.motion, before_b = m.b.motion;
     unsigned pushed = tw_bits(e.total.force.z > 0) & tw_used_lanes(count);
-    tw_push_bodies(&m.c, &m.a.motion, &m.b.motion, e.total, false);
+    tw_push_bodies(&m.c, &m.a.motion, &m.b.motion, e.total, m.c.form);
     if (batch->watch.ledger || batch->watch.impacts)
         tw_report_impact(batch, &m, &e, &time, pushed);
     for (unsigned lanes = tb_has_hook(batch, TB_HOOK_strike) ? pushed : 0; lanes;) {
@@ -212,9 +217,9 @@ unsigned tb_strike(tb_batch *batch, const int *hits, int count) {
         tw_consult_traits(batch, &m, &e, time[lane], lane, (const tw_motion *[]){&before_a, &before_b},
                           (tw_motion *[]){&m.a.motion, &m.b.motion});
     }
-    tw_check_reach(batch, m.c.writes_a, &before_a, &m.a.motion, pushed);
+    tw_check_reach(batch, m.pushed_a, &before_a, &m.a.motion, pushed);
     tw_check_reach(batch, m.c.bodies_b, &before_b, &m.b.motion, pushed);
-    tw_coast_back(batch, m.c.writes_a, &m.c.principal_a, &m.a, &time);
+    tw_coast_back(batch, m.pushed_a, &m.c.principal_a, &m.a, &time);
     tw_coast_back(batch, m.c.bodies_b, &m.c.principal_b, &m.b, &time);
     return pushed;
 }

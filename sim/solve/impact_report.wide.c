@@ -20,7 +20,7 @@ TW_INLINE tw_vec3 unforeseen(const tb_batch *batch, const int *bodies, const tw_
 TW_INLINE tw_vec3 arm_of(const tw_constraint *c, const tw_exchange *e) {
     tw_float load = tw_zero();
     tw_vec3 moment = tw_zero3();
-    for (int i = 0; i < c->points; i++) {
+    for (int i = 0; i < c->form.points; i++) {
         load += e->loads[i];
         moment = tw_add_scaled(moment, c->arm[i], e->loads[i]);
     }

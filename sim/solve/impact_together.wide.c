@@ -12,42 +12,44 @@ enum { ROUNDS_TOGETHER = 24 };
 typedef struct {
     tw_encounter m;
     tw_exchange e;
-    tw_float touching[TB_MAX_POINTS], given[TB_MAX_POINTS], loads[TB_MAX_POINTS];
+    tw_mask touching[TB_MAX_POINTS];
+    tw_float given[TB_MAX_POINTS], loads[TB_MAX_POINTS];
     tw_impulses extra;
 } party;
 
 static void push_party(tb_batch *batch, const party *p, tw_wrench wrench) {
     const tw_constraint *c = &p->m.c;
     tw_motion a = tw_load_motion(batch->motion, c->bodies_a), b = tw_load_motion(batch->motion, c->bodies_b);
-    tw_push_bodies(c, &a, &b, wrench, false);
-    tw_store_motion(batch->motion, c->writes_a, a);
+    tw_push_bodies(c, &a, &b, wrench, c->form);
+    tw_store_motion(batch->motion, p->m.pushed_a, a);
     tw_store_motion(batch->motion, c->bodies_b, b);
 }
 
+TW_INLINE void run_round(tb_batch *batch, party *p, bool rubbing, tw_form form) {
+    const tw_constraint *c = &p->m.c;
+    tw_motion now = tw_gather_relative(c, batch->motion, form);
+    tw_wrench normal = tw_stop_points(c, &now, p->extra.normal, p->touching, TB_IMPACT_SWEEPS, form.points),
+              friction = {0};
+    TB_EACH_POINT (i, form.points)
+        p->loads[i] = p->given[i] + p->extra.normal[i];
+    tw_press_relative(c, &now, normal, form);
+    if (rubbing)
+        friction = tw_solve_friction(c, &now, &p->extra, p->loads, form);
+    push_party(batch, p, tw_join(normal, friction));
+}
+
 static void run_phase_together(tb_batch *batch, party *parties, int count) {
-    const tw_float none[TB_MAX_POINTS] = {0};
     for (party *p = parties; p < parties + count; p++) {
         p->extra = (tw_impulses){0};
-        push_party(batch, p, tw_normal_wrench(&p->m.c, p->given, p->m.c.points));
+        push_party(batch, p, tw_normal_wrench(&p->m.c, p->given, TB_MAX_POINTS));
     }
     // Friction waits for the normals to settle, as in a single impact.
     for (int round = 0; round < 2 * ROUNDS_TOGETHER; round++)
-        for (party *p = parties; p < parties + count; p++) {
-            const tw_constraint *c = &p->m.c;
-            tw_motion now = tw_gather_relative(c, batch->motion, false);
-            tw_wrench normal = TW_BY_POINTS(c->points, tw_solve_normal, c, &now, p->extra.normal, none,
-                                            p->touching, TB_IMPACT_SWEEPS),
-                      friction = {0};
-            for (int i = 0; i < c->points; i++)
-                p->loads[i] = p->given[i] + p->extra.normal[i];
-            tw_push_relative(c, &now, normal, false);
-            if (round >= ROUNDS_TOGETHER)
-                friction = tw_solve_friction(c, &now, &p->extra, p->loads, false, c->points);
-            push_party(batch, p, tw_join(normal, friction));
-        }
+        for (party *p = parties; p < parties + count; p++)
+            TW_SPECIALIZE_PAIR(p->m.c.form, run_round, batch, p, round >= ROUNDS_TOGETHER);
     for (party *p = parties; p < parties + count; p++)
-        tw_add_phase(&p->m.c, &p->e, tw_gather_relative(&p->m.c, batch->motion, false), p->loads, &p->extra,
-                     p->m.c.points);
+        tw_add_phase(&p->m.c, &p->e, tw_gather_relative(&p->m.c, batch->motion, p->m.c.form), p->loads,
+                     &p->extra, TB_MAX_POINTS);
 }
 
 static void report_party(tb_batch *batch, const party *p, const tw_float *time) {
@@ -63,7 +65,7 @@ static void report_party(tb_batch *batch, const party *p, const tw_float *time) 
                            (tw_motion *[]){&after[0], &after[1]}))
         return;
     for (int side = 0; side < 2; side++)
-        batch->motion[(side ? p->m.c.bodies_b : p->m.c.writes_a)[0]] =
+        batch->motion[(side ? p->m.c.bodies_b : p->m.pushed_a)[0]] =
             (tb_motion){.velocity = tb_to_float3(tw_in_lane(&after[side].linear, 0)),
                         .spin = tb_to_float3(tw_in_lane(&after[side].angular, 0))};
 }
@@ -77,16 +79,16 @@ void tb_strike_together(tb_batch *batch, const int *hits, int count) {
         *p = (party){0};
         tw_load_encounter(batch, &p->m, contacts.at);
         tw_coast_both(batch, &p->m, &time);
-        TW_BY_POINTS(p->m.c.points, tw_meet, &p->m, &p->e, p->touching);
+        TW_SPECIALIZE_PAIR(p->m.c.form, tw_meet, &p->m, &p->e, p->touching);
     }
     for (party *p = parties; p < end; p++) {
-        tw_store_motion(batch->motion, p->m.c.writes_a, p->m.a.motion);
+        tw_store_motion(batch->motion, p->m.pushed_a, p->m.a.motion);
         tw_store_motion(batch->motion, p->m.c.bodies_b, p->m.b.motion);
     }
     run_phase_together(batch, parties, count);
     for (party *p = parties; p < end; p++) {
         const tb_contact *contact = &batch->contacts.items[p->m.c.contacts[0]];
-        for (int i = 0; i < p->m.c.points; i++) {
+        for (int i = 0; i < p->m.c.form.points; i++) {
             p->e.loads[i] = p->loads[i];
             p->given[i] = p->loads[i] * (p->e.speed[0] >= contact->bounce_speed ? contact->restitution : 0);
         }
@@ -97,13 +99,13 @@ void tb_strike_together(tb_batch *batch, const int *hits, int count) {
     for (party *p = parties; p < end; p++) {
         tw_motion a = tw_load_motion(batch->motion, p->m.c.bodies_a),
                   b = tw_load_motion(batch->motion, p->m.c.bodies_b);
-        tw_check_reach(batch, p->m.c.writes_a, &p->m.a.motion, &a, 1);
+        tw_check_reach(batch, p->m.pushed_a, &p->m.a.motion, &a, 1);
         tw_check_reach(batch, p->m.c.bodies_b, &p->m.b.motion, &b, 1);
         p->m.a.motion = a;
         p->m.b.motion = b;
     }
     for (party *p = parties; p < end; p++) { // a body that is in several gets the same state from each
-        tw_coast_back(batch, p->m.c.writes_a, &p->m.c.principal_a, &p->m.a, &time);
+        tw_coast_back(batch, p->m.pushed_a, &p->m.c.principal_a, &p->m.a, &time);
         tw_coast_back(batch, p->m.c.bodies_b, &p->m.c.principal_b, &p->m.b, &time);
     }
 }

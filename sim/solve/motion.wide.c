@@ -5,6 +5,9 @@
 
 #include <float.h>
 
+// The square of the most that a calm body's speed can be, in half kicks. No impact is slower than a half.
+#define SLOWEST (1.0F / 16)
+
 enum { LEAST_BODIES = 128 }; // that are worth a thread
 
 // Turns a body, and its momentum in its own axes, about a principal axis.
@@ -69,6 +72,35 @@ TW_INLINE tw_vec3 turn(tb_batch *batch, const int *bodies, tw_vec3 spin, tw_floa
     return tw_select3(tw_turning(batch, bodies) == TB_TUMBLES, after, spin);
 }
 
+// A body that no impact has moved starts a step calm, if it will stay within its leeway and is far slower
+// than any impact. Returns the first quad of its tb_calm.
+TW_INLINE tw_quad start_calm(tb_batch *batch, const int *bodies, tw_quad half_kick) {
+    tw_float most = TW_GATHER(batch->stance, bodies, leeway).v.x / (half_kick.w * (float)batch->substeps),
+             extent = tw_min(TW_GATHER(batch->constants, bodies, inertia).w, tw_splat(TB_NO_POINT));
+    tw_mask unstruck = TW_GATHER(batch->pose, bodies, shift).w == 0;
+    TW_SCATTER(batch->calm, bodies, rotation, TW_GATHER(batch->pose, bodies, rotation));
+    return (tw_quad){.v.x =
+                         tw_keep(unstruck, tw_min(most * most, SLOWEST * tw_dot(half_kick.v, half_kick.v))),
+                     .v.y = extent * extent};
+}
+
+// Finds the bodies that are still calm after a move. `speed` is squared.
+TW_INLINE void follow_calm(tb_batch *batch, const int *bodies, tw_quad half_kick, tw_float speed,
+                           tw_vec3 spin) {
+    bool first = batch->substep == 0;
+    if (batch->substep == batch->substeps - 1) {
+        for (int lane = 0; lane < TB_LANES; lane++)
+            batch->calm[bodies[lane]].limit = 0;
+        return;
+    }
+    if (first && !tw_any(speed < SLOWEST * tw_dot(half_kick.v, half_kick.v)))
+        return;
+    tw_quad calm = first ? start_calm(batch, bodies, half_kick) : TW_GATHER(batch->calm, bodies, limit);
+    tw_float limit = tw_keep(speed + tw_dot(spin, spin) * calm.v.y < calm.v.x, calm.v.x);
+    if (first || tw_any(limit != calm.v.x))
+        TW_SCATTER(batch->calm, bodies, limit, (tw_quad){.v = {limit, calm.v.y}});
+}
+
 TW_INLINE void move(tb_batch *batch, const int *bodies) {
     tw_motion start = tw_load_motion(batch->unkicked, bodies), solved = tw_load_motion(batch->motion, bodies);
     tw_quad gravity = TW_GATHER(batch->constants, bodies, half_kick),
@@ -81,15 +113,17 @@ TW_INLINE void move(tb_batch *batch, const int *bodies) {
     tw_vec3 middle = tw_add(start.linear, tw_add(kick, carry.v)),
             change = tw_add(tw_add(kick, kick), carry.v);
     tw_vec3 end = tw_add(start.linear, change);
-    TW_SCATTER(batch->carry, bodies, compensation,
-               (tw_quad){tw_subtract(change, tw_subtract(end, start.linear)), carry.w});
-    TW_SCATTER(batch->carry, bodies, support, (tw_quad){support, tw_zero()});
-    TW_SCATTER(batch->pose, bodies, shift,
-               (tw_quad){tw_add_scaled(TW_GATHER(batch->pose, bodies, shift).v, middle, substep), tw_zero()});
+    TW_SCATTER_PAIR(batch->carry, bodies, compensation,
+                    (tw_quad){tw_subtract(change, tw_subtract(end, start.linear)), carry.w},
+                    (tw_quad){support, tw_zero()});
 
     if (batch->locked)
         solved.angular = tw_subtract(solved.angular,
                                      tw_multiply(solved.angular, TW_GATHER(batch->locks, bodies, angular).v));
+    follow_calm(batch, bodies, gravity, tw_max(tw_dot(middle, middle), 0.25F * tw_dot(end, end)),
+                solved.angular);
+    TW_SCATTER(batch->pose, bodies, shift,
+               (tw_quad){tw_add_scaled(TW_GATHER(batch->pose, bodies, shift).v, middle, substep), tw_zero()});
     tw_vec3 spin = turn(batch, bodies, solved.angular, substep);
     tw_store_motion(batch->motion, bodies,
                     (tw_motion){end, tw_add(spin, tw_subtract(solved.angular, start.angular))});

@@ -8,9 +8,9 @@
 void tw_load_rolling(const tb_batch *batch, tw_constraint *c) TB_PER_ISA(tw_load_rolling);
 void tw_store_rolling(tb_batch *batch, const tw_constraint *c) TB_PER_ISA(tw_store_rolling);
 
-// For a constraint that `rolls`: applies half of the last substep's torque, and corrects the torque so far.
-void tw_warm_start_rolling(tb_batch *batch, tw_constraint *c, bool grounded)
-    TB_PER_ISA(tw_warm_start_rolling);
-void tw_solve_rolling(tb_batch *batch, tw_constraint *c, bool grounded) TB_PER_ISA(tw_solve_rolling);
+// For a constraint that `rolls`: applies half of the last substep's torque; and corrects the torque, which
+// has so far acted for this many halves of the substep.
+void tw_warm_start_rolling(tb_batch *batch, tw_constraint *c) TB_PER_ISA(tw_warm_start_rolling);
+void tw_solve_rolling(tb_batch *batch, tw_constraint *c, float halves) TB_PER_ISA(tw_solve_rolling);
 
 #endif

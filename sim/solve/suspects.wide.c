@@ -1,7 +1,7 @@
 // After an impact, most contacts of the bodies that it moved are nowhere near a hit. This rules those out at
 // a fifth of the cost of timing them.
-#include "sim/solve/constraint.h"
 #include "sim/solve/impact.h"
+#include "sim/solve/placing.h"
 
 typedef struct {
     tw_matrix axes;
@@ -36,7 +36,8 @@ static unsigned may_hit(const tb_batch *batch, const int *indices) {
     side a = load_side(batch, bodies_a, normal.v), b = load_side(batch, bodies_b, normal.v);
     tw_vec3 span = tw_add(start.v, tw_subtract(b.shift, a.shift)), lean = tw_subtract(a.lean, b.lean);
     tw_float closing = tw_dot(normal.v, tw_subtract(a.velocity, b.velocity)) + tw_dot(a.lean, span);
-    tw_float pull = TB_MOST_PULL * (a.kick + b.kick) / normal.w;
+    tw_hit_test test =
+        tw_make_hit_test(TB_MOST_PULL * (a.kick + b.kick) / normal.w, normal.w, start.w, surface.w);
     tw_mask suspect = {0};
     for (int i = 0; i < points; i++) {
         tw_quad anchor_a = TW_GATHER(contacts, indices, points[i].anchor_a),
@@ -46,7 +47,7 @@ static unsigned may_hit(const tb_batch *batch, const int *indices) {
         tw_float approach = closing + tw_dot(lean, tw_select3(anchor_b.w > 0, on_a, on_b));
         // The poses are those of the substep's start, from which a point that turns goes round a bend.
         tw_float bend = a.spin * tw_length(anchor_a.v) + b.spin * tw_length(anchor_b.v);
-        suspect |= tw_may_hit(gap, approach + bend * normal.w, pull, normal.w, start.w, surface.w);
+        suspect |= tw_may_hit(test, gap, -(approach + bend * normal.w));
     }
     return tw_bits(suspect);
 }
