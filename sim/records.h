@@ -90,7 +90,7 @@ typedef struct {
     float leeway;    // m
     float lever;     // m from the centre to the farthest point of its shapes' cores
     float kick;      // m/s: the length of its half_kick then
-    float unused;
+    float unused[5];
 } tb_stance;
 
 // A body is calm for as much of a step as it moves so slowly that its contacts with other calm bodies can

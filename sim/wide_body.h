@@ -50,14 +50,11 @@ TW_INLINE void tw_store_motion(tb_motion *records, const int *bodies, tw_motion 
                     (tw_quad){motion.angular, tw_zero()});
 }
 
-// Bodies, as their offsets in any array of 32-byte records. These save the hottest loops a multiplication.
+// Bodies, as their offsets in an array of 32-byte records. These save the hottest loops a multiplication.
 typedef struct {
     int at[TB_LANES];
 } tw_places;
 enum { TB_PLACE_BYTES = 32 };
-_Static_assert(sizeof(tb_motion) == TB_PLACE_BYTES && sizeof(tb_pose) == TB_PLACE_BYTES &&
-                   sizeof(tb_calm) == TB_PLACE_BYTES,
-               "these records are reached by their places");
 
 TW_INLINE tw_places tw_places_of(const int *bodies) {
     tw_places places;
@@ -66,6 +63,15 @@ TW_INLINE tw_places tw_places_of(const int *bodies) {
     numbers *= TB_PLACE_BYTES;
     memcpy(&places, &numbers, sizeof places);
     return places;
+}
+
+TW_INLINE tw_places tw_take_places(const int *bodies, int remaining) {
+    tw_index index = tw_take(bodies, remaining);
+    return tw_places_of(index.at);
+}
+
+TW_INLINE int tw_body_at(const tw_places *places, int lane) {
+    return (int)((unsigned)places->at[lane] / TB_PLACE_BYTES);
 }
 
 // These places where the mask is true, and elsewhere that of another body.
@@ -77,8 +83,15 @@ TW_INLINE tw_places tw_places_or(tw_mask mask, tw_places places, int other) {
     return places;
 }
 
-#define TW_READ(records, places, member)                                                                     \
-    tw_gather((const char *)(records) + offsetof(__typeof__(*(records)), member), 1, (places)->at)
+// As TW_GATHER and TW_SCATTER, for records whose size is a multiple of a place's.
+#define TW_IN_PLACES(records, member)                                                                        \
+    (char *)(records) + offsetof(__typeof__(*(records)), member),                                            \
+        sizeof(char[sizeof *(records) % TB_PLACE_BYTES ? -1 : (int)(sizeof *(records) / TB_PLACE_BYTES)])
+#define TW_READ(records, places, member) tw_gather(TW_IN_PLACES(records, member), (places)->at)
+#define TW_WRITE(records, places, member, ...)                                                               \
+    tw_scatter(TW_IN_PLACES(records, member), (places)->at, __VA_ARGS__)
+#define TW_WRITE_PAIR(records, places, member, ...)                                                          \
+    tw_scatter_pair(TW_IN_PLACES(records, member), (places)->at, __VA_ARGS__)
 
 TW_INLINE tw_pose tw_read_pose(const tb_pose *records, const tw_places *places) {
     return (tw_pose){TW_READ(records, places, shift).v, TW_READ(records, places, rotation)};
@@ -89,8 +102,8 @@ TW_INLINE tw_motion tw_read_motion(const tb_motion *records, const tw_places *pl
 }
 
 TW_INLINE void tw_write_motion(tb_motion *records, const tw_places *places, tw_motion motion) {
-    tw_scatter_pair((char *)records, 1, places->at, (tw_quad){motion.linear, tw_zero()},
-                    (tw_quad){motion.angular, tw_zero()});
+    TW_WRITE_PAIR(records, places, velocity, (tw_quad){motion.linear, tw_zero()},
+                  (tw_quad){motion.angular, tw_zero()});
 }
 
 // The product of a vector and the tensor that has these values along a body's axes.
@@ -148,33 +161,6 @@ TW_INLINE tw_splitting tw_split_turning(tw_vec3 inverse) {
 // drift, and is exact where two inertias are equal, however thin the body.
 tw_quad tw_tumble(const tw_quad *rotation, const tw_vec3 *momentum, const tw_vec3 *inverse_inertia,
                   const tw_float *time) TB_PER_ISA(tw_tumble);
-
-typedef struct {
-    tw_quad rotation;
-    tw_vec3 momentum; // of those that tumble
-    tw_mask tumbles;
-} tw_turned;
-
-// Where one substep turns bodies that have this spin, which may have changed since their momentum did.
-TW_INLINE tw_turned tw_turn_freely(const tb_batch *batch, const int *bodies, tw_quad rotation, tw_vec3 spin,
-                                   tw_float substep) {
-    tw_turned turned = {tw_compose(tw_turn(tw_scale(spin, substep)), rotation), tw_zero3(),
-                        tw_turning(batch, bodies) > 0};
-    if (tw_any(turned.tumbles)) {
-        tw_vec3 inverse = TW_GATHER(batch->constants, bodies, inverse_inertia).v,
-                gained = tw_subtract(spin, TW_GATHER(batch->rotor, bodies, spin).v);
-        tw_vec3 momentum = tw_snap3(tw_add(
-            TW_GATHER(batch->rotor, bodies, momentum).v,
-            tw_through_axes(tw_axes(rotation), TW_GATHER(batch->constants, bodies, inertia).v, gained)));
-        tw_quad before = rotation;
-        tw_float time = substep;
-        turned.rotation =
-            tw_select4(turned.tumbles, tw_tumble(&before, &momentum, &inverse, &time), turned.rotation);
-        turned.momentum = tw_select3(turned.tumbles, momentum, tw_zero3());
-    }
-    turned.rotation = tw_renormalize(turned.rotation);
-    return turned;
-}
 
 // What a body is expected to do over the next moments.
 typedef struct {

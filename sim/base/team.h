@@ -8,7 +8,7 @@ enum { TB_LARGEST_TEAM = 16 };
 
 // The items from `first` up to `end`. Shares are numbered from 0, in the order of their items.
 typedef struct {
-    int first, end, number;
+    int number, first, end;
 } tb_share;
 
 typedef void tb_task(void *context, tb_share share);
@@ -24,7 +24,7 @@ static inline int tb_count_shares(int team_size, int count, int least) {
 }
 
 static inline tb_share tb_nth_share(long count, int shares, int number) {
-    return (tb_share){(int)(count * number / shares), (int)(count * (number + 1) / shares), number};
+    return (tb_share){number, (int)(count * number / shares), (int)(count * (number + 1) / shares)};
 }
 
 // Does a task for `count` items, in shares of no fewer than `least`. The team may be NULL. Returns how many
@@ -34,7 +34,7 @@ static inline int tb_share_out(tb_team *team, tb_task *task, void *context, int 
     if (shares > 1)
         team->run(team, task, context, count, shares);
     else
-        task(context, (tb_share){0, count, 0});
+        task(context, (tb_share){.end = count});
     return shares;
 }
 

@@ -6,13 +6,13 @@
 #define STRIDE 5.0F
 
 // The lanes whose bodies have used up their room, or are too fast for their bounds. Those take a new stance.
-TW_INLINE unsigned find_restless(tb_batch *batch, const int *bodies, tw_mask disturbed) {
-    tw_motion motion = tw_load_motion(batch->motion, bodies);
-    tw_quad rotation = TW_GATHER(batch->pose, bodies, rotation),
-            kept = TW_GATHER(batch->stance, bodies, rotation);
-    tw_quad drift = TW_GATHER(batch->stance, bodies, drift),
-            kick = TW_GATHER(batch->constants, bodies, half_kick);
-    tw_quad limits = TW_GATHER(batch->stance, bodies, leeway);
+TW_INLINE unsigned find_restless(tb_batch *batch, const tw_places *bodies, tw_mask disturbed) {
+    tw_motion motion = tw_read_motion(batch->motion, bodies);
+    tw_quad rotation = TW_READ(batch->pose, bodies, rotation),
+            kept = TW_READ(batch->stance, bodies, rotation);
+    tw_quad drift = TW_READ(batch->stance, bodies, drift),
+            kick = TW_READ(batch->constants, bodies, half_kick);
+    tw_quad limits = TW_READ(batch->stance, bodies, leeway);
     tw_float steps = tw_splat((float)batch->substeps), horizon = kick.w * steps, pull = tw_length(kick.v);
     tw_vec3 turned = tw_subtract(rotation.v, kept.v);
     tw_float angle = 2 * tw_sqrt(tw_dot(turned, turned) + (rotation.w - kept.w) * (rotation.w - kept.w));
@@ -23,9 +23,9 @@ TW_INLINE unsigned find_restless(tb_batch *batch, const int *bodies, tw_mask dis
     if (!tw_any(restless))
         return 0;
     limits.v.z = tw_select(restless, pull, limits.v.z);
-    TW_SCATTER(batch->stance, bodies, rotation, tw_select4(restless, rotation, kept));
-    TW_SCATTER(batch->stance, bodies, drift, tw_select4(restless, (tw_quad){tw_zero3(), limits.v.x}, drift));
-    TW_SCATTER(batch->stance, bodies, leeway, limits);
+    TW_WRITE(batch->stance, bodies, rotation, tw_select4(restless, rotation, kept));
+    TW_WRITE(batch->stance, bodies, drift, tw_select4(restless, (tw_quad){tw_zero3(), limits.v.x}, drift));
+    TW_WRITE(batch->stance, bodies, leeway, limits);
     return tw_bits(restless);
 }
 
@@ -42,12 +42,12 @@ static bool is_ghost(const tb_batch *batch, int body) {
 static void expire_restless(tb_batch *batch) {
     tb_list_movers(batch);
     for (int i = 0; i < batch->movers.count; i += TB_LANES) {
-        tw_index bodies = tw_take(batch->movers.items + i, batch->movers.count - i);
+        tw_places bodies = tw_take_places(batch->movers.items + i, batch->movers.count - i);
         tw_mask disturbed = {0};
         for (int lane = 0; batch->some_disturbed && lane < TB_LANES; lane++)
-            disturbed[lane] = -batch->worlds[batch->links[bodies.at[lane]].world].disturbed;
-        for (unsigned lanes = find_restless(batch, bodies.at, disturbed); lanes;) {
-            int lane = tw_next_lane(&lanes), body = bodies.at[lane];
+            disturbed[lane] = -batch->worlds[batch->links[tw_body_at(&bodies, lane)].world].disturbed;
+        for (unsigned lanes = find_restless(batch, &bodies, disturbed); lanes;) {
+            int lane = tw_next_lane(&lanes), body = tw_body_at(&bodies, lane);
             const tb_body_links *links = &batch->links[body];
             if (disturbed[lane] && is_ghost(batch, body))
                 batch->stance[body].room = INFINITY;

@@ -112,7 +112,7 @@ static void share_colours(void *context, tb_share share) {
         int shares = tb_count_shares(team, count, TB_LEAST_BLOCKS);
         if (share.number < shares) {
             tb_share own = tb_nth_share(count, shares, share.number);
-            pass->task(pass->batch, (tb_share){i + own.first, i + own.end, share.number});
+            pass->task(pass->batch, (tb_share){share.number, i + own.first, i + own.end});
         }
     }
 }
@@ -121,7 +121,7 @@ void tw_share_blocks(tb_batch *batch, tb_task *task) {
     if (batch->team && batch->scratch.blocks.count >= 2 * TB_LEAST_BLOCKS)
         tb_share_out(batch->team, share_colours, &(block_pass){batch, task}, batch->team->size, 1);
     else
-        task(batch, (tb_share){0, batch->scratch.blocks.count, 0});
+        task(batch, (tb_share){.end = batch->scratch.blocks.count});
 }
 
 // A block whose manifolds are as they were has only moved.

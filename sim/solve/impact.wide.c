@@ -49,7 +49,7 @@ void tw_load_encounter(const tb_batch *batch, tw_encounter *m, const int *contac
     m->a = load_body(batch, m->c.bodies_a, m->c.substep);
     m->b = load_body(batch, m->c.bodies_b, m->c.substep);
     for (int lane = 0; lane < TB_LANES; lane++)
-        m->pushed_a[lane] = (int)((unsigned)m->c.writes_a.at[lane] / TB_PLACE_BYTES);
+        m->pushed_a[lane] = tw_body_at(&m->c.writes_a, lane);
 }
 
 void tw_coast_both(const tb_batch *batch, tw_encounter *m, const tw_float *time) {

@@ -58,53 +58,60 @@ void tb_kick(tb_batch *batch) {
     tb_share_out(batch->team, kick_share, batch, kicked(batch)->count, LEAST_BODIES);
 }
 
-// Turns the bodies for one substep, and returns the spin with which they start its second half.
-TW_INLINE tw_vec3 turn(tb_batch *batch, const int *bodies, tw_vec3 spin, tw_float substep) {
-    tw_turned turned = tw_turn_freely(batch, bodies, TW_GATHER(batch->pose, bodies, rotation), spin, substep);
-    TW_SCATTER(batch->pose, bodies, rotation, turned.rotation);
-    if (!tw_any(turned.tumbles))
-        return spin;
-    tw_vec3 after = tw_through_axes(tw_axes(turned.rotation),
-                                    TW_GATHER(batch->constants, bodies, inverse_inertia).v, turned.momentum);
-    TW_SCATTER(batch->rotor, bodies, momentum, (tw_quad){turned.momentum, tw_zero()});
-    TW_SCATTER(batch->rotor, bodies, spin, (tw_quad){after, tw_zero()});
-    TW_SCATTER(batch->unkicked, bodies, spin, (tw_quad){spin, tw_zero()});
-    return tw_select3(tw_turning(batch, bodies) == TB_TUMBLES, after, spin);
+// Turns the bodies that tumble, whose spin may have changed since their momentum did. `turned` has the others
+// turned already, and `spin` becomes that with which they start the substep's second half.
+static void tumble(tb_batch *batch, const tw_places *bodies, tw_quad *turned, tw_vec3 *spin) {
+    tw_quad rotation = TW_READ(batch->pose, bodies, rotation);
+    tw_float turning = TW_READ(batch->constants, bodies, sleep_speed).w,
+             substep = TW_READ(batch->constants, bodies, half_kick).w;
+    tw_vec3 inverse = TW_READ(batch->constants, bodies, inverse_inertia).v,
+            gained = tw_subtract(*spin, TW_READ(batch->rotor, bodies, spin).v);
+    tw_vec3 momentum = tw_snap3(
+        tw_add(TW_READ(batch->rotor, bodies, momentum).v,
+               tw_through_axes(tw_axes(rotation), TW_READ(batch->constants, bodies, inertia).v, gained)));
+    *turned =
+        tw_select4(turning > 0, tw_renormalize(tw_tumble(&rotation, &momentum, &inverse, &substep)), *turned);
+    momentum = tw_select3(turning > 0, momentum, tw_zero3());
+    tw_vec3 after = tw_through_axes(tw_axes(*turned), inverse, momentum);
+    TW_WRITE_PAIR(batch->rotor, bodies, momentum, (tw_quad){momentum, tw_zero()},
+                  (tw_quad){after, tw_zero()});
+    TW_WRITE(batch->unkicked, bodies, spin, (tw_quad){*spin, tw_zero()});
+    *spin = tw_select3(turning == TB_TUMBLES, after, *spin);
 }
 
 // A body that no impact has moved starts a step calm, if it will stay within its leeway and is far slower
 // than any impact. Returns the first quad of its tb_calm.
-TW_INLINE tw_quad start_calm(tb_batch *batch, const int *bodies, tw_quad half_kick) {
-    tw_float most = TW_GATHER(batch->stance, bodies, leeway).v.x / (half_kick.w * (float)batch->substeps),
-             extent = tw_min(TW_GATHER(batch->constants, bodies, inertia).w, tw_splat(TB_NO_POINT));
-    tw_mask unstruck = TW_GATHER(batch->pose, bodies, shift).w == 0;
-    TW_SCATTER(batch->calm, bodies, rotation, TW_GATHER(batch->pose, bodies, rotation));
+TW_INLINE tw_quad start_calm(tb_batch *batch, const tw_places *bodies, tw_quad half_kick) {
+    tw_float most = TW_READ(batch->stance, bodies, leeway).v.x / (half_kick.w * (float)batch->substeps),
+             extent = tw_min(TW_READ(batch->constants, bodies, inertia).w, tw_splat(TB_NO_POINT));
+    tw_mask unstruck = TW_READ(batch->pose, bodies, shift).w == 0;
+    TW_WRITE(batch->calm, bodies, rotation, TW_READ(batch->pose, bodies, rotation));
     return (tw_quad){.v.x =
                          tw_keep(unstruck, tw_min(most * most, SLOWEST * tw_dot(half_kick.v, half_kick.v))),
                      .v.y = extent * extent};
 }
 
 // Finds the bodies that are still calm after a move. `speed` is squared.
-TW_INLINE void follow_calm(tb_batch *batch, const int *bodies, tw_quad half_kick, tw_float speed,
+TW_INLINE void follow_calm(tb_batch *batch, const tw_places *bodies, tw_quad half_kick, tw_float speed,
                            tw_vec3 spin) {
     bool first = batch->substep == 0;
     if (batch->substep == batch->substeps - 1) {
         for (int lane = 0; lane < TB_LANES; lane++)
-            batch->calm[bodies[lane]].limit = 0;
+            batch->calm[tw_body_at(bodies, lane)].limit = 0;
         return;
     }
     if (first && !tw_any(speed < SLOWEST * tw_dot(half_kick.v, half_kick.v)))
         return;
-    tw_quad calm = first ? start_calm(batch, bodies, half_kick) : TW_GATHER(batch->calm, bodies, limit);
+    tw_quad calm = first ? start_calm(batch, bodies, half_kick) : TW_READ(batch->calm, bodies, limit);
     tw_float limit = tw_keep(speed + tw_dot(spin, spin) * calm.v.y < calm.v.x, calm.v.x);
     if (first || tw_any(limit != calm.v.x))
-        TW_SCATTER(batch->calm, bodies, limit, (tw_quad){.v = {limit, calm.v.y}});
+        TW_WRITE(batch->calm, bodies, limit, (tw_quad){.v = {limit, calm.v.y}});
 }
 
-TW_INLINE void move(tb_batch *batch, const int *bodies) {
-    tw_motion start = tw_load_motion(batch->unkicked, bodies), solved = tw_load_motion(batch->motion, bodies);
-    tw_quad gravity = TW_GATHER(batch->constants, bodies, half_kick),
-            carry = TW_GATHER(batch->carry, bodies, compensation);
+TW_INLINE void move(tb_batch *batch, const tw_places *bodies) {
+    tw_motion start = tw_read_motion(batch->unkicked, bodies), solved = tw_read_motion(batch->motion, bodies);
+    tw_quad gravity = TW_READ(batch->constants, bodies, half_kick),
+            carry = TW_READ(batch->carry, bodies, compensation);
     tw_float substep = gravity.w;
 
     // The support is exactly zero in free flight, where the compensated sum then keeps a true parabola.
@@ -113,33 +120,42 @@ TW_INLINE void move(tb_batch *batch, const int *bodies) {
     tw_vec3 middle = tw_add(start.linear, tw_add(kick, carry.v)),
             change = tw_add(tw_add(kick, kick), carry.v);
     tw_vec3 end = tw_add(start.linear, change);
-    TW_SCATTER_PAIR(batch->carry, bodies, compensation,
-                    (tw_quad){tw_subtract(change, tw_subtract(end, start.linear)), carry.w},
-                    (tw_quad){support, tw_zero()});
+    TW_WRITE_PAIR(batch->carry, bodies, compensation,
+                  (tw_quad){tw_subtract(change, tw_subtract(end, start.linear)), carry.w},
+                  (tw_quad){support, tw_zero()});
 
     if (batch->locked)
         solved.angular = tw_subtract(solved.angular,
-                                     tw_multiply(solved.angular, TW_GATHER(batch->locks, bodies, angular).v));
+                                     tw_multiply(solved.angular, TW_READ(batch->locks, bodies, angular).v));
     follow_calm(batch, bodies, gravity, tw_max(tw_dot(middle, middle), 0.25F * tw_dot(end, end)),
                 solved.angular);
-    TW_SCATTER(batch->pose, bodies, shift,
-               (tw_quad){tw_add_scaled(TW_GATHER(batch->pose, bodies, shift).v, middle, substep), tw_zero()});
-    tw_vec3 spin = turn(batch, bodies, solved.angular, substep);
-    tw_store_motion(batch->motion, bodies,
+    tw_pose pose = tw_read_pose(batch->pose, bodies);
+    tw_vec3 spin = solved.angular;
+    tw_quad rotation = tw_renormalize(tw_compose(tw_turn(tw_scale(spin, substep)), pose.rotation));
+    if (tw_any(TW_READ(batch->constants, bodies, sleep_speed).w > 0)) {
+        tw_quad turned = rotation; // keeps these in registers on the other path
+        tw_vec3 after = spin;
+        tumble(batch, bodies, &turned, &after);
+        rotation = turned;
+        spin = after;
+    }
+    TW_WRITE_PAIR(batch->pose, bodies, shift,
+                  (tw_quad){tw_add_scaled(pose.shift, middle, substep), tw_zero()}, rotation);
+    tw_write_motion(batch->motion, bodies,
                     (tw_motion){end, tw_add(spin, tw_subtract(solved.angular, start.angular))});
     if (batch->watch.ledger) { // offset by half a kick, which settles the account with potential energy
-        tw_store_motion(batch->first_mean, bodies,
+        tw_write_motion(batch->first_mean, bodies,
                         (tw_motion){tw_mean(start.linear, tw_subtract(middle, gravity.v)),
                                     tw_mean(start.angular, solved.angular)});
-        tw_store_motion(batch->second_mean, bodies, (tw_motion){tw_add(middle, gravity.v), spin});
+        tw_write_motion(batch->second_mean, bodies, (tw_motion){tw_add(middle, gravity.v), spin});
     }
 }
 
 static void move_share(void *context, tb_share share) {
     tb_batch *batch = context;
     for (int i = share.first; i < share.end; i += TB_LANES) {
-        tw_index bodies = tw_take(batch->loose_movers.items + i, share.end - i);
-        move(batch, bodies.at);
+        tw_places bodies = tw_take_places(batch->loose_movers.items + i, share.end - i);
+        move(batch, &bodies);
     }
 }
 
@@ -151,47 +167,47 @@ void tb_move(tb_batch *batch) {
 // half with the spin that it had then. What that half added is now turned as the body's inertia has turned,
 // about its momentum. Left in the world's axes, a thin body's spin about its length would leak into the
 // other axes, where it is worth thousands of times the energy.
-TW_INLINE void swing(tb_batch *batch, const int *bodies) {
-    tw_mask swings = tw_turning(batch, bodies) == TB_TUMBLES_AND_SWINGS;
+TW_INLINE void swing(tb_batch *batch, const tw_places *bodies) {
+    tw_mask swings = TW_READ(batch->constants, bodies, sleep_speed).w == TB_TUMBLES_AND_SWINGS;
     if (!tw_any(swings))
         return;
-    tw_vec3 spin = TW_GATHER(batch->motion, bodies, spin).v,
-            inverse = TW_GATHER(batch->constants, bodies, inverse_inertia).v;
+    tw_vec3 spin = TW_READ(batch->motion, bodies, spin).v,
+            inverse = TW_READ(batch->constants, bodies, inverse_inertia).v;
     tw_float middle = tw_clamp(inverse.z, tw_min(inverse.x, inverse.y), tw_max(inverse.x, inverse.y));
-    tw_quad turn = tw_turn(tw_scale(TW_GATHER(batch->rotor, bodies, momentum).v,
-                                    middle * TW_GATHER(batch->constants, bodies, half_kick).w));
-    tw_vec3 added = tw_rotate(turn, tw_subtract(spin, TW_GATHER(batch->unkicked, bodies, spin).v));
-    TW_SCATTER(batch->motion, bodies, spin,
-               (tw_quad){tw_select3(swings, tw_add(TW_GATHER(batch->rotor, bodies, spin).v, added), spin),
-                         tw_zero()});
+    tw_quad turn = tw_turn(tw_scale(TW_READ(batch->rotor, bodies, momentum).v,
+                                    middle * TW_READ(batch->constants, bodies, half_kick).w));
+    tw_vec3 added = tw_rotate(turn, tw_subtract(spin, TW_READ(batch->unkicked, bodies, spin).v));
+    TW_WRITE(
+        batch->motion, bodies, spin,
+        (tw_quad){tw_select3(swings, tw_add(TW_READ(batch->rotor, bodies, spin).v, added), spin), tw_zero()});
 }
 
 void tb_swing(tb_batch *batch) {
     for (int i = 0; batch->swinging && i < batch->movers.count; i += TB_LANES) {
-        tw_index bodies = tw_take(batch->movers.items + i, batch->movers.count - i);
-        swing(batch, bodies.at);
+        tw_places bodies = tw_take_places(batch->movers.items + i, batch->movers.count - i);
+        swing(batch, &bodies);
     }
 }
 
 // Cleans the state and counts still steps. Returns the lanes that are not finite.
-TW_INLINE unsigned settle(tb_batch *batch, const int *bodies) {
-    tw_motion motion = tw_load_motion(batch->motion, bodies);
-    tw_pose pose = tw_load_pose(batch, bodies);
+TW_INLINE unsigned settle(tb_batch *batch, const tw_places *bodies) {
+    tw_motion motion = tw_read_motion(batch->motion, bodies);
+    tw_pose pose = tw_read_pose(batch->pose, bodies);
     motion = (tw_motion){tw_snap3(motion.linear), tw_snap3(motion.angular)};
     if (batch->locked) // against the joints' rounding
         motion.angular = tw_snap3(tw_subtract(
-            motion.angular, tw_multiply(motion.angular, TW_GATHER(batch->locks, bodies, angular).v)));
-    tw_store_motion(batch->motion, bodies, motion);
-    TW_SCATTER(batch->pose, bodies, rotation, (tw_quad){tw_snap3(pose.rotation.v), tw_snap(pose.rotation.w)});
+            motion.angular, tw_multiply(motion.angular, TW_READ(batch->locks, bodies, angular).v)));
+    tw_write_motion(batch->motion, bodies, motion);
+    TW_WRITE(batch->pose, bodies, rotation, (tw_quad){tw_snap3(pose.rotation.v), tw_snap(pose.rotation.w)});
 
     tw_float fastest = tw_length(motion.linear) +
                        tw_length(motion.angular) *
-                           tw_min(TW_GATHER(batch->constants, bodies, inertia).w, tw_splat(TB_NO_POINT));
-    tw_quad carry = TW_GATHER(batch->carry, bodies, compensation);
-    tw_mask still = fastest < TW_GATHER(batch->constants, bodies, sleep_speed).v.x;
-    TW_SCATTER(batch->carry, bodies, compensation, (tw_quad){tw_snap3(carry.v), tw_keep(still, carry.w + 1)});
-    tw_quad drift = TW_GATHER(batch->stance, bodies, drift);
-    TW_SCATTER(batch->stance, bodies, drift, (tw_quad){tw_snap3(tw_add(drift.v, pose.shift)), drift.w});
+                           tw_min(TW_READ(batch->constants, bodies, inertia).w, tw_splat(TB_NO_POINT));
+    tw_quad carry = TW_READ(batch->carry, bodies, compensation);
+    tw_mask still = fastest < TW_READ(batch->constants, bodies, sleep_speed).v.x;
+    TW_WRITE(batch->carry, bodies, compensation, (tw_quad){tw_snap3(carry.v), tw_keep(still, carry.w + 1)});
+    tw_quad drift = TW_READ(batch->stance, bodies, drift);
+    TW_WRITE(batch->stance, bodies, drift, (tw_quad){tw_snap3(tw_add(drift.v, pose.shift)), drift.w});
     tw_float everything =
         fastest + tw_dot(pose.shift, pose.shift) + tw_dot(pose.rotation.v, pose.rotation.v) + pose.rotation.w;
     return tw_bits(~(everything <= FLT_MAX));
@@ -200,9 +216,9 @@ TW_INLINE unsigned settle(tb_batch *batch, const int *bodies) {
 void tb_finish_step(tb_batch *batch) {
     const tb_ints *movers = &batch->movers;
     for (int i = 0; i < movers->count; i += TB_LANES) {
-        tw_index bodies = tw_take(movers->items + i, movers->count - i);
-        for (unsigned broken = settle(batch, bodies.at); broken;) {
-            int body = bodies.at[tw_next_lane(&broken)];
+        tw_places bodies = tw_take_places(movers->items + i, movers->count - i);
+        for (unsigned broken = settle(batch, &bodies); broken;) {
+            int body = tw_body_at(&bodies, tw_next_lane(&broken));
             tb_world *world = &batch->worlds[batch->links[body].world];
             if (world->failed_body < 0)
                 world->failed_body = body % batch->body_stride;

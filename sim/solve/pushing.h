@@ -167,26 +167,30 @@ TW_INLINE void tw_press_bodies(const tw_constraint *c, tw_motion *a, tw_motion *
 // change of wrench.
 TW_INLINE tw_wrench tw_solve_normal(const tw_constraint *c, tw_float *impulses, const tw_float *excess,
                                     const tw_float *mass, int sweeps, int points) {
-    tw_float now[TB_MAX_POINTS], changes[TB_MAX_POINTS];
-    tw_float lacking[TB_MAX_POINTS]; // m/s, without the point's own impulse
+    // Each point waits for the last, so what it does is put in the form with the shortest wait.
+    tw_float wanted[TB_MAX_POINTS], least[TB_MAX_POINTS]; // changes of impulse
+    tw_float relief[TB_MAX_POINTS][TB_MAX_POINTS];        // what one point's impulse spares another
     TB_EACH_POINT (i, points) {
-        now[i] = impulses[i];
-        lacking[i] = now[i] * c->response[TB_BETWEEN(i, i)] - excess[i];
+        least[i] = -impulses[i];
+        wanted[i] = mass[i] * (impulses[i] * c->response[TB_BETWEEN(i, i)] - excess[i]) - impulses[i];
+        TB_EACH_POINT (j, points)
+            relief[i][j] = mass[j] * c->response[TB_BETWEEN(i, j)];
     }
     sweeps = points > 1 ? sweeps : 1;
 #pragma GCC unroll 2
     for (int sweep = 0; sweep < sweeps; sweep++) {
         TB_EACH_POINT (i, points) {
-            tw_float next = tw_positive(mass[i] * lacking[i]), change = next - now[i];
-            now[i] = next;
+            tw_float change = tw_max(wanted[i], least[i]);
+            least[i] -= change;
             TB_EACH_POINT (j, points)
-                if (j != i)
-                    lacking[j] -= change * c->response[TB_BETWEEN(i, j)];
+                wanted[j] -= j == i ? change : change * relief[i][j];
         }
     }
+    tw_float changes[TB_MAX_POINTS];
     TB_EACH_POINT (i, points) {
-        changes[i] = now[i] - impulses[i];
-        impulses[i] = now[i];
+        tw_float now = 0 - least[i];
+        changes[i] = now - impulses[i];
+        impulses[i] = now;
     }
     return tw_normal_wrench(c, changes, points);
 }
