@@ -27,6 +27,62 @@ void tb_bound_core(const tb_core *core, const tb_basis *turn, tb_four *low, tb_f
     *low = -*high;
 }
 
+// The shares of a segment that are cut from each end.
+typedef struct {
+    tb_four start, end;
+} cuts;
+
+// Its ends are this far beyond each of four planes.
+TW_INLINE void cut(cuts *c, tb_four start, tb_four end) {
+    tb_four share = start / (start - end);
+    c->start = tw_max(c->start, tw_keep(start > 0, share));
+    c->end = tw_max(c->end, tw_keep(end > 0, 1 - share));
+}
+
+TW_INLINE bool leaves_some(cuts *c) {
+    *c = (cuts){tb_greatest(c->start), tb_greatest(c->end)};
+    return c->start[0] + c->end[0] <= 1;
+}
+
+TW_INLINE void cut_by_faces(cuts *c, const tb_core *hull, tb_four from, tb_four to, float reach) {
+    const tb_mesh *mesh = hull->shape->mesh;
+    tb_four shrink = 1 / (hull->scale + (tb_four){0, 0, 0, INFINITY}), spare = reach * tb_greatest(tw_abs(shrink));
+    tw_vec3 start = tb_spread_vector(from * shrink), end = tb_spread_vector(to * shrink);
+    for (int i = 0; 4 * i < mesh->face_count; i++) {
+        tw_vec3 normals = tb_load_vertices(&mesh->planes[i].normals);
+        tb_four levels = tb_load_four(mesh->planes[i].levels) + spare;
+        cut(c, tw_dot(normals, start) - levels, tw_dot(normals, end) - levels);
+    }
+}
+
+// Against the round cylinder that holds the core.
+TW_INLINE unsigned screen_round(const tb_core *core, const cuts *c, tb_four from, tb_four to, float reach) {
+    const tw_mask across = {-1, 0, -1, 0};
+    tb_four start = tw_keep(across, from), run = tw_keep(across, to) - start;
+    float radius = tb_greatest(tw_keep(across, core->half))[0] + reach;
+    tb_four share = tw_splat(-tb_four_dot(start, run) / (tb_four_dot(run, run) + 1e-30F));
+    tb_four shares = (tb_four){0, 1, 0, 0} + tw_keep((tw_mask){0, 0, -1, 0}, tw_clamp(share, c->start, 1 - c->end));
+    tb_four x = start[0] + run[0] * shares, z = start[2] + run[2] * shares;
+    return tb_three_bits(x * x + z * z <= radius * radius);
+}
+
+unsigned tb_screen_segment(const tb_core *core, tb_four from, tb_four to, float reach) {
+    tb_four half = core->half + reach;
+    cuts c = {tw_zero(), tw_zero()};
+    cut(&c, from - half, to - half);
+    cut(&c, -from - half, -to - half);
+    if (!leaves_some(&c))
+        return 0;
+    unsigned near = TB_NEAR_START | TB_NEAR_END | TB_NEAR_SOMEWHERE;
+    if (core->type == TB_HULL) {
+        cut_by_faces(&c, core, from, to, reach);
+        near = leaves_some(&c) ? near : 0;
+    } else if (core->type != TB_BOX) {
+        near = screen_round(core, &c, from, to, reach);
+    }
+    return near & ((c.start[0] == 0) * TB_NEAR_START | (c.end[0] == 0) * TB_NEAR_END | TB_NEAR_SOMEWHERE);
+}
+
 static inline tb_four face_normal(const tb_core *hull, int spoke) {
     return tb_four_of(tb_hull_normal(hull->shape, hull->shape->mesh->fans[spoke]));
 }

@@ -42,6 +42,24 @@ TW_INLINE tb_four tb_hull_vertex(const tb_core *hull, int index) {
     return tb_load_four(&hull->shape->mesh->points[index]) * hull->scale;
 }
 
+enum { TB_MOST_MASKED = 64 };
+
+// For a hull of up to that many vertices, a bit for each whose dot product with a direction is at most `level`.
+TW_INLINE uint64_t tb_vertices_below(const tb_core *hull, tb_four direction, float level) {
+    const tb_mesh *mesh = hull->shape->mesh;
+    tw_vec3 d = tb_spread_vector(direction * hull->scale);
+    uint64_t below = 0;
+    for (const tb_four_vertices *four = mesh->fours + (mesh->vertex_count + 3U) / 4; four-- > mesh->fours;)
+        below = below << 4 | tw_bits(tw_dot(d, tb_load_vertices(four)) <= level);
+    return below & UINT64_MAX >> (TB_MOST_MASKED - mesh->vertex_count);
+}
+
+TW_INLINE int tb_next_vertex(uint64_t *bits) {
+    int vertex = __builtin_ctzll(*bits);
+    *bits &= *bits - 1;
+    return vertex;
+}
+
 // The point of a unit circle about y that lies farthest in a direction.
 TW_INLINE tb_four tb_rim_point(tb_four direction, float *across) {
     tb_four flat = tw_keep((tw_mask){-1, 0, -1, 0}, direction), square = flat * flat;
@@ -69,6 +87,11 @@ TW_INLINE tb_four tb_core_support(const tb_core *core, tb_four direction) {
 
 // The least and the greatest of each coordinate, when the core is turned by a rotation.
 void tb_bound_core(const tb_core *core, const tb_basis *turn, tb_four *low, tb_four *high);
+
+enum { TB_NEAR_START = 1, TB_NEAR_END = 2, TB_NEAR_SOMEWHERE = 4 };
+
+// Where a segment may be within `reach` of the core.
+unsigned tb_screen_segment(const tb_core *core, tb_four from, tb_four to, float reach);
 
 // Of the two faces on the most level edge from a hull's vertex, the one that faces the direction best.
 // Returns the vertex's spoke in that face, and sets `next` to the other end of the edge.

@@ -1,26 +1,15 @@
 #include "sim/collide/facet.h"
 
-#include "sim/collide/state.h"
-
-typedef struct {
-    const tb_facet *f;
-    tb_patch *patch;
-    tb_four normal;
-    tb_prism prism; // along the normal; it measures in the face, at the normal's foot
-    float slack, margin, radius;
-    bool doubtful;
-} clipping;
-
 // An overlap is real if the way from b's middle to the point leads through the face.
-static bool is_real(const clipping *c, tb_four on_core) {
-    tb_four middle = -c->prism.levels, end = tb_measure(&c->prism, on_core - c->normal * c->radius);
+static bool is_real(const tb_clipping *c, tb_four on_core) {
+    tb_four middle = -c->prism.levels, end = tb_measure(&c->prism, on_core - c->normal * c->f->view->b.radius);
     tb_four through = end + (middle - end) * (end[3] / (end[3] - middle[3]));
     return !tb_three_bits(through > TB_SEAM_WIDTH * c->f->view->tolerance);
 }
 
-TW_INLINE void add_spot(clipping *c, tb_four on_core, float gap, bool follows_a) {
+void tb_add_spot(tb_clipping *c, tb_four on_core, float gap, bool follows_a) {
     tb_patch *patch = c->patch;
-    if (!(gap <= c->margin) || patch->count == TB_COUNT(patch->spots))
+    if (!(gap <= c->f->view->margin) || patch->count == TB_COUNT(patch->spots))
         return;
     patch->spots[patch->count++] =
         (tb_patch_point){tb_surface_of(c->f->view, on_core, c->normal), gap, follows_a};
@@ -41,84 +30,61 @@ bool tb_is_over_neighbour(const tb_facet *f, int edge, tb_four point) {
 // A face goes on under a neighbour that is level or rises, for the corners that may come across before the
 // contacts are made again. One that comes along that neighbour lies slightly within it, and so reaches the
 // face before it is over it.
-TW_INLINE void add_corner(clipping *c, tb_four point, tb_four measured) {
-    const tb_facet *f = c->f;
-    float gap = measured[3] - c->radius, reach = gap > 0 ? c->margin : TB_SEAM_WIDTH * f->view->tolerance;
-    unsigned outside = tb_three_bits(measured > c->slack);
-    if ((outside & (f->ridges | f->rough)) | tb_three_bits(measured > reach) | (gap > c->margin))
-        return;
-    while (outside)
-        if (!tb_is_over_neighbour(f, tw_next_lane(&outside), point - c->normal * measured[3]))
-            return;
-    add_spot(c, point, gap, false);
-}
-
-// Between its corners, an edge of b can touch only a ridge.
-TW_INLINE void add_crossings(clipping *c, tb_four from, tb_four to, tb_four start, tb_four end) {
-    tb_four shares = (start - c->slack) / (start - end), heights = start[3] + shares * (end[3] - start[3]);
-    unsigned walls =
-        tb_three_bits(((start > c->slack) ^ (end > c->slack)) & (heights <= c->margin + c->radius));
-    while (walls) {
-        int k = tw_next_lane(&walls);
-        tb_four measured = start + (end - start) * shares[k];
-        unsigned outside = tb_three_bits(measured > 2 * c->slack) & ~(1U << k),
-                 on = tb_three_bits(measured >= -2 * c->slack) | 1U << k;
-        if (!outside & !!(on & c->f->ridges))
-            add_spot(c, from + (to - from) * shares[k], measured[3] - c->radius, false);
-    }
-}
-
-static void add_peak_under(clipping *c, const tb_core_outline *polygon, tb_four peak) {
-    float height =
-        tb_four_dot(polygon->normal, polygon->corners[0] - peak) / tb_four_dot(polygon->normal, c->normal);
-    if (height - c->radius > c->margin)
-        return;
-    bool left = false, right = false;
-    for (int i = 0, last = polygon->count - 1; i < polygon->count; last = i++) {
-        float turn =
-            tb_four_dot(c->normal, tb_four_cross(polygon->corners[i] - peak, polygon->corners[last] - peak));
-        left |= turn > 0;
-        right |= turn < 0;
-    }
-    if (left != right)
-        add_spot(c, peak + c->normal * height, height - c->radius, true);
-}
-
-TW_INLINE tb_prism lean_prism(const tb_prism *upright, tb_four normal) {
-    tb_four lean = tw_dot(upright->normals, tb_spread_vector(normal));
-    tb_four shear = (lean - (tb_four){0, 0, 0, 1}) / TB_SPREAD(lean, 3);
-    tw_vec3 n = upright->normals;
-    return (tb_prism){{n.x - shear * n.x[3], n.y - shear * n.y[3], n.z - shear * n.z[3]},
-                      upright->levels - shear * upright->levels[3]};
-}
-
-bool tb_clip_to_facet(const tb_facet *f, const tb_landing *best, tb_patch *patch) {
+TW_INLINE bool is_within_walls(const tb_facet *f, tb_four measured) {
     const tb_view *view = f->view;
-    clipping c = {f,
-                  patch,
-                  best->normal,
-                  lean_prism(&f->prism, best->normal),
-                  0.1F * view->tolerance,
-                  view->margin,
-                  view->b.radius,
-                  false};
+    float reach = measured[3] > view->b.radius ? view->margin : TB_SEAM_WIDTH * view->tolerance;
+    return !((tw_bits(measured > 0.1F * view->tolerance) & (f->ridges | f->rough)) | tb_three_bits(measured > reach));
+}
+
+TW_INLINE void add_corner(tb_clipping *c, tb_four point) {
+    const tb_facet *f = c->f;
+    tb_four measured = tb_measure(&f->prism, point);
+    float gap = measured[3] - f->view->b.radius;
+    if (!is_within_walls(f, measured) | (gap > f->view->margin))
+        return;
+    for (unsigned outside = tb_three_bits(measured > c->slack); outside;)
+        if (!tb_is_over_neighbour(f, tw_next_lane(&outside), point - f->up * measured[3]))
+            return;
+    tb_add_spot(c, point, gap, false);
+}
+
+static void add_outline(tb_clipping *c) {
+    const tb_facet *f = c->f;
     tb_core_outline outline;
-    tb_outline_core(&view->b, -best->normal, best->support, &outline);
-    int count = outline.count;
-    tb_four measured[TB_MOST_OUTLINE];
-    for (int i = 0; i < count; i++) {
-        measured[i] = tb_measure(&c.prism, outline.corners[i]);
-        add_corner(&c, outline.corners[i], measured[i]);
+    tb_outline_core(&f->view->b, -f->up, f->lowest, &outline);
+    for (int i = 0; i < outline.count; i++)
+        add_corner(c, outline.corners[i]);
+    if (outline.count > 2 && tb_misses_gap(c, f->gap))
+        add_corner(c, f->lowest);
+}
+
+// Only the corners of the face that leads can come to bear load. Another leads where b hangs over a ridge.
+TW_INLINE void add_vertices(tb_clipping *c, bool overhangs) {
+    const tb_facet *f = c->f;
+    const tb_core *hull = &f->view->b;
+    uint64_t within = 0;
+    for (uint64_t low = f->low; low;) {
+        int vertex = tb_next_vertex(&low);
+        within |= (uint64_t)is_within_walls(f, tb_measure(&f->prism, tb_hull_vertex(hull, vertex))) << vertex;
     }
-    for (int i = count < 3, last = count < 3 ? 0 : count - 1; f->ridges && i < count; last = i++)
-        add_crossings(&c, outline.corners[last], outline.corners[i], measured[last], measured[i]);
-    for (unsigned peaks = count > 2 ? f->peaks : 0; peaks;)
-        add_peak_under(&c, &outline, f->corners[tw_next_lane(&peaks)]);
-    if (patch->gap > best->gap + 0.1F * c.slack + view->noise) { // an outline has only chords of a curve
-        if (best->at_peak)
-            add_spot(&c, best->lowest, best->gap, true);
-        else
-            add_corner(&c, best->lowest, tb_measure(&c.prism, best->lowest));
+    if (!overhangs && (within & ~((uint64_t)1 << (int)f->lowest[3])))
+        add_outline(c);
+    else
+        while (within)
+            add_corner(c, tb_hull_vertex(hull, tb_next_vertex(&within)));
+}
+
+bool tb_find_face_patch(const tb_facet *f, tb_patch *patch, tb_patch_point *lead) {
+    const tb_view *view = f->view;
+    tb_clipping c = tb_start_clipping(f, f->up, f->prism, patch);
+    tb_four measured = tb_measure(&f->prism, f->lowest);
+    if (f->low)
+        add_vertices(&c, tw_bits(measured > 0) & f->ridges);
+    else
+        add_outline(&c);
+    if (patch->count || !tb_three_bits(measured > view->margin)) {
+        patch->normal = tb_vec3_of(f->world_up);
+        *lead = (tb_patch_point){tb_surface_of(view, f->lowest, f->up), f->gap, false};
     }
     return !c.doubtful;
 }

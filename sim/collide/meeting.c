@@ -13,7 +13,7 @@ typedef struct {
     float time; // s from now
     tb_posture *a, *b;
     tb_four sliding, turning, pull; // of a against b: at the origin, about it, and the acceleration
-    tb_relief relief;
+    tb_view view;
     tb_posture foreseen[2];
 } moment;
 
@@ -44,7 +44,7 @@ static void set_moment(const meeting *m, float time, moment *at) {
         a->velocity - tb_four_cross(a->spin, a->position) - b->velocity + tb_four_cross(b->spin, b->position);
     at->pull = a->acceleration - b->acceleration;
     if (m->by_relief)
-        tb_view_relief(&at->relief, &a->collider, &b->collider, m->near);
+        tb_view_relief(&at->view, &a->collider, &b->collider, m->near);
 }
 
 static moment *look_at(meeting *m, float time) {
@@ -231,13 +231,14 @@ static bool is_still_apart(const meeting *m) {
            tb_gap_along(a, b, tb_to_vec3(m->contact->normal)) > m->near.margin;
 }
 
-// Returns false if the triangle needs the general way.
-static bool meet_relief(meeting *m, int triangle) {
+static bool meet_feature(meeting *m, const tb_facet *facet, int feature) {
     tb_patch patch;
     tb_patch_point lead;
+    tb_facet later;
     moment *at = &m->first;
+    int triangle = facet->triangle;
     for (int i = 0;; i++) {
-        if (!tb_find_relief_patch(&at->relief, triangle, &patch, &lead))
+        if (!tb_find_relief_patch(facet, feature, &patch, &lead))
             return false;
         if (lead.gap == INFINITY)
             return true;
@@ -247,6 +248,11 @@ static bool meet_relief(meeting *m, int triangle) {
         if (i == MAX_LOOKS_AHEAD || !(at->time + wait <= m->horizon))
             break;
         at = look_at(m, at->time + wait);
+        if (!tb_find_facet(&at->view, triangle, 1U << feature, &later))
+            return false;
+        if (!later.features)
+            return true;
+        facet = &later;
     }
     if (patch.count && m->neighbours->count > 1) {
         tb_choose_triangle(&at->a->collider, triangle);
@@ -257,11 +263,20 @@ static bool meet_relief(meeting *m, int triangle) {
     return true;
 }
 
+// Returns false if the triangle needs the general way.
+TW_INLINE bool meet_relief(meeting *m, int triangle) {
+    tb_facet facet;
+    if (!tb_find_facet(&m->first.view, triangle, TB_ALL_FEATURES, &facet))
+        return false;
+    for (unsigned features = facet.features; features;)
+        if (!meet_feature(m, &facet, tw_next_lane(&features)))
+            return false;
+    return true;
+}
+
 // Most of the triangles that a search finds are out of reach.
 static void meet_triangle(tb_search *search, int triangle) {
     meeting *m = (meeting *)search;
-    if (m->by_relief && meet_relief(m, triangle))
-        return;
     const tb_collider *a = &m->first.a->collider, *b = &m->first.b->collider;
     tb_choose_triangle(&m->a->now.collider, triangle);
     tb_choose_triangle(&m->first.a->collider, triangle);
@@ -306,9 +321,10 @@ void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, float horizon, c
                   m.near.margin < b->thickness;
     set_moment(&m, (float)tb_max(batch->pose[a->body].struck_at, batch->pose[b->body].struck_at), &m.first);
     if (m.by_relief) {
-        tb_list_relief(&m.first.relief, &scratch->triangles, &scratch->nodes);
+        tb_list_relief(&m.first.view, &scratch->triangles, &scratch->nodes);
         for (int i = 0; i < scratch->triangles.count; i++)
-            meet_triangle(&m.search, scratch->triangles.items[i]);
+            if (!meet_relief(&m, scratch->triangles.items[i]))
+ meet_triangle(&m.search, scratch->triangles.items[i]);
     } else if (a->type == TB_MESH) {
         search_mesh(&m, b->thickness);
     } else if (!is_still_apart(&m)) {

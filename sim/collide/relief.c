@@ -2,8 +2,6 @@
 
 #include "sim/shape/fans.h"
 
-enum { MOST_STEPS = 16 };
-
 // The tangents of the angles by which a neighbour can rise or fall and be level, and be gentle.
 #define LEVEL 1e-6F
 #define GENTLE 1.0F
@@ -11,8 +9,7 @@ enum { MOST_STEPS = 16 };
 // The share of a length that a few roundings can take.
 #define ROUNDING 2e-7F
 
-void tb_view_relief(tb_relief *relief, const tb_collider *mesh, const tb_collider *b, tb_nearness near) {
-    tb_view *view = &relief->view;
+void tb_view_relief(tb_view *view, const tb_collider *mesh, const tb_collider *b, tb_nearness near) {
     view->mesh = mesh->shape;
     view->b = tb_core_of(b->shape);
     view->center = tb_into_collider(mesh, tb_subtract(b->center, mesh->center));
@@ -24,11 +21,13 @@ void tb_view_relief(tb_relief *relief, const tb_collider *mesh, const tb_collide
     view->margin = (float)near.margin;
     view->tolerance = (float)near.tolerance;
     view->noise = ROUNDING * (tb_greatest(view->b.half)[0] + view->b.radius);
-    relief->peak = -1;
+    view->extent = view->b.half + (view->b.radius + view->margin);
+    view->range = 10 * view->tolerance / ROUNDING;
+    view->stretched = !tb_is_scaled_evenly(view->mesh);
+    view->peak.vertex = -1;
 }
 
-void tb_list_relief(const tb_relief *relief, tb_ints *found, tb_ints *nodes) {
-    const tb_view *view = &relief->view;
+void tb_list_relief(const tb_view *view, tb_ints *found, tb_ints *nodes) {
     tb_basis into_mesh = tb_invert_basis(&view->into_b);
     tb_four low, high;
     tb_bound_core(&view->b, &into_mesh, &low, &high);
@@ -37,149 +36,6 @@ void tb_list_relief(const tb_relief *relief, tb_ints *found, tb_ints *nodes) {
     tb_list_triangles(view->mesh->mesh, tb_multiply(tb_add(view->center, tb_vec3_of(low - reach)), shrink),
                       tb_multiply(tb_add(view->center, tb_vec3_of(high + reach)), shrink), found, nodes);
 }
-
-// ---- Ridges ----
-//
-// Seen along a ridge, with x outward and y up, a normal is (t, 1) for a t from 0 to the neighbour's fall. The
-// gap grows with t while b's lowest point lies beyond that normal, so the best t can be bracketed.
-
-typedef struct {
-    tb_four point;
-    float t, x, y;
-    float beyond; // x - t y
-} sounding;
-
-TW_INLINE sounding sounding_of(const tb_facet *f, int edge, float t, tb_four point) {
-    tb_four measured = tb_measure(&f->prism, point);
-    return (sounding){point, t, measured[edge], measured[3], measured[edge] - t * measured[3]};
-}
-
-TW_INLINE sounding sound(const tb_facet *f, int edge, float t) {
-    return sounding_of(f, edge, t, tb_core_support(&f->view->b, -f->up - f->outward[edge] * t));
-}
-
-TW_INLINE tb_landing approach_of(const tb_facet *f, int edge, const sounding *s, tb_four lowest) {
-    float shrink = 1 / sqrtf(1 + s->t * s->t);
-    return (tb_landing){(f->up + f->outward[edge] * s->t) * shrink, s->point, lowest,
-                        (s->t * s->x + s->y) * shrink - f->view->b.radius, false};
-}
-
-// The best t if b were just the segment between the two points, which for flat sides it soon is.
-TW_INLINE float best_for_chord(const sounding *low, const sounding *high) {
-    float t = low->x > high->x ? (high->y - low->y) / (low->x - high->x) : INFINITY;
-    if (low->y > 0 && low->x < t * low->y)
-        t = low->x / low->y;
-    else if (high->y > 0 && high->x > t * high->y)
-        t = high->x / high->y;
-    t = t > low->t ? t : low->t;
-    return t < high->t ? t : high->t;
-}
-
-// The point of that segment which lies along the normal from the ridge.
-TW_INLINE tb_four point_on_chord(const sounding *low, const sounding *high, float t) {
-    float before = low->x - t * low->y, after = high->x - t * high->y;
-    return before <= 0  ? low->point
-           : after >= 0 ? high->point
-                        : low->point + (high->point - low->point) * (before / (before - after));
-}
-
-// A cylinder's lowest point leaps from one rim to the other where the normal is square to its axis. Narrows
-// the bracket to that normal, or to one rim.
-TW_INLINE void part_rims(const tb_facet *f, int edge, sounding *low, sounding *high) {
-    float start = f->up[1], end = start + f->outward[edge][1] * high->t;
-    if ((start > 0) == (end > 0))
-        return;
-    sounding near = sound(f, edge, high->t * start / (start - end));
-    tb_four rim = near.point * (tb_four){1, 0, 1, 0}, up = {0, 1, 0, 0};
-    sounding far = sounding_of(f, edge, near.t, rim + high->point * up);
-    near = sounding_of(f, edge, near.t, rim + low->point * up);
-    if (near.beyond <= 0) {
-        *high = near;
-    } else if (far.beyond > 0) {
-        *low = far;
-    } else {
-        *low = near;
-        *high = far;
-    }
-}
-
-// On a curved side false position is the quicker, and chords take turns with it.
-static tb_landing approach_ridge(const tb_facet *f, int edge, tb_four lowest) {
-    const tb_view *view = f->view;
-    sounding low = sounding_of(f, edge, 0, lowest), high = sound(f, edge, f->falls[edge]), next = high;
-    if (high.beyond >= 0)
-        return approach_of(f, edge, &high, high.point);
-    if (view->b.type == TB_CYLINDER)
-        part_rims(f, edge, &low, &high);
-    if (low.t == high.t)
-        return approach_of(f, edge, &low, point_on_chord(&low, &high, low.t));
-    bool curved = view->b.type >= TB_CYLINDER && view->b.type <= TB_ELLIPSOID;
-    for (int i = 0; i < MOST_STEPS; i++) {
-        bool by_chord = !curved || i % 3 == 2;
-        float t = by_chord ? best_for_chord(&low, &high)
-                           : low.t + (high.t - low.t) * low.beyond / (low.beyond - high.beyond);
-        next = sound(f, edge, t);
-        if (fabsf(next.beyond) <= 0.02F * view->tolerance)
-            break;
-        float least = t * next.x + next.y + view->noise;
-        if (by_chord && (least >= t * low.x + low.y || least >= t * high.x + high.y))
-            return approach_of(f, edge, &next, point_on_chord(&low, &high, t));
-        if (next.beyond > 0)
-            low = next;
-        else
-            high = next;
-    }
-    return approach_of(f, edge, &next, next.point);
-}
-
-// ---- Peaks ----
-
-static bool stands_out(const tb_view *view, int vertex, tb_four normal) {
-    const tb_mesh *mesh = view->mesh->mesh;
-    tb_basis into_mesh = tb_invert_basis(&view->into_b);
-    tb_vec3 own = tb_multiply(tb_vec3_of(tb_apply_basis(&into_mesh, normal)), view->mesh->scale);
-    double level = tb_dot(own, mesh->vertices[vertex]) + 0.01 * view->tolerance;
-    for (int i = mesh->fan_starts[vertex]; i < mesh->fan_starts[vertex + 1]; i++)
-        for (int k = 0; k < 3; k++)
-            if (tb_dot(own, mesh->vertices[mesh->triangles[mesh->fans[i]].at[k]]) > level)
-                return false;
-    return true;
-}
-
-static void measure_peak(tb_relief *relief, int vertex, tb_four point) {
-    const tb_view *view = &relief->view;
-    tb_collider b = tb_point_collider(TB_ZERO);
-    b.shape = view->b.shape;
-    tb_parting parting = tb_part_point(&b, tb_vec3_of(point));
-    relief->peak = vertex;
-    relief->normal = -tb_four_of(parting.normal);
-    relief->gap = (float)parting.gap;
-    relief->sunk = relief->gap < -TB_DEEP * view->tolerance;
-    relief->touches = stands_out(view, vertex, relief->normal);
-}
-
-// Improves on the approach if a corner is nearest to b. Returns false if one is deep within it.
-static bool approach_peaks(tb_relief *relief, const tb_facet *f, tb_landing *best) {
-    const tb_view *view = f->view;
-    for (unsigned peaks = f->peaks; peaks;) {
-        int k = tw_next_lane(&peaks), vertex = view->mesh->mesh->triangles[f->triangle].at[k];
-        if (tb_three_bits(tw_abs(f->corners[k]) > view->b.half + (view->b.radius + view->margin)))
-            continue;
-        if (relief->peak != vertex)
-            measure_peak(relief, vertex, f->corners[k]);
-        if (relief->sunk)
-            return false;
-        tb_four normal = relief->normal;
-        if (relief->touches && relief->gap > best->gap - view->noise && tb_four_dot(normal, f->up) > 0.1F) {
-            *best = (tb_landing){normal, tb_core_support(&view->b, -normal),
-                                 f->corners[k] + normal * (relief->gap + view->b.radius), relief->gap, true};
-            break;
-        }
-    }
-    return true;
-}
-
-// ---- The patch ----
 
 // The walls, and the face at this depth below b's centre.
 TW_INLINE void raise_prism(tb_facet *f, tb_four front, float depth) {
@@ -218,75 +74,87 @@ static bool nears_rough_edge(const tb_facet *f) {
     return false;
 }
 
-TW_INLINE bool finish_patch(tb_relief *relief, const tb_facet *f, tb_four normal, tb_landing best,
-                            tb_patch *patch, tb_patch_point *lead) {
-    const tb_view *view = f->view;
-    tb_four lowest = best.lowest;
-    unsigned outside = tb_three_bits(tb_measure(&f->prism, lowest) > 0);
-    for (unsigned ridges = outside & f->ridges; ridges;) {
-        tb_landing other = approach_ridge(f, tw_next_lane(&ridges), lowest);
-        if (other.gap > view->margin)
-            return true;
-        if (other.gap > best.gap - view->noise) {
-            best = other;
-            normal = tb_apply_basis(&view->b_axes, best.normal);
-        }
-    }
-    if (outside && f->peaks) {
-        if (!approach_peaks(relief, f, &best))
+// Returns false if b is beyond the margin of the face's plane.
+TW_INLINE bool find_lowest(tb_facet *f, float depth) {
+    const tb_core *b = &f->view->b;
+    f->low = 0;
+    if (b->type == TB_HULL && b->shape->mesh->vertex_count <= TB_MOST_MASKED) {
+        f->low = tb_vertices_below(b, f->up, f->view->margin + b->radius - depth);
+        if (!f->low)
             return false;
-        if (best.gap > view->margin)
-            return true;
-        normal = best.at_peak ? tb_apply_basis(&view->b_axes, best.normal) : normal;
+        int lowest = 0;
+        float least = INFINITY;
+        for (uint64_t low = f->low; low;) {
+            int vertex = tb_next_vertex(&low);
+            float height = tb_four_dot(f->up, tb_hull_vertex(b, vertex));
+            lowest = height < least ? vertex : lowest;
+            least = height < least ? height : least;
+        }
+        f->lowest = tb_hull_vertex(b, lowest) + (tb_four){0, 0, 0, (float)lowest};
+    } else {
+        f->lowest = tb_core_support(b, -f->up);
     }
-    patch->normal = tb_vec3_of(normal);
-    *lead = (tb_patch_point){tb_surface_of(view, best.support, best.normal), best.gap, false};
-    return tb_clip_to_facet(f, &best, patch);
+    f->gap = tb_four_dot(f->up, f->lowest) + (depth - b->radius);
+    return f->gap <= f->view->margin;
 }
 
-bool tb_find_relief_patch(tb_relief *relief, int triangle, tb_patch *patch, tb_patch_point *lead) {
-    const tb_view *view = &relief->view;
+// Of its two facets, a ridge belongs to the one on whose side b's centre is. Where that is close, both take it.
+TW_INLINE unsigned own_edges(const tb_facet *f) {
+    tb_four levels = f->prism.levels, half_falls = f->falls / (1 + tw_sqrt(1 + f->falls * f->falls));
+    return tw_bits(half_falls * levels[3] - levels <= TB_SEAM_WIDTH * f->view->tolerance);
+}
+
+TW_INLINE void screen_ridges(tb_facet *f, unsigned ridges, unsigned peaks) {
+    const tb_view *view = f->view;
+    f->peaks = 0;
+    while (ridges) {
+        int edge = tw_next_lane(&ridges), next = edge < 2 ? edge + 1 : 0;
+        unsigned near = tb_screen_segment(&view->b, f->corners[edge], f->corners[next], view->b.radius + view->margin);
+        f->features |= (unsigned)(near != 0) << edge;
+        f->peaks |= peaks & ((unsigned)!!(near & TB_NEAR_START) << edge | (unsigned)!!(near & TB_NEAR_END) << next);
+    }
+}
+
+bool tb_find_facet(tb_view *view, int triangle, unsigned wanted, tb_facet *f) {
     const tb_mesh *mesh = view->mesh->mesh;
     const int *at = mesh->triangles[triangle].at;
-    tb_facet f;
-    f.view = view;
-    f.triangle = triangle;
-    f.corners[0] = tb_view_vertex(view, at[0]);
-    f.corners[1] = tb_view_vertex(view, at[1]);
-    f.corners[2] = tb_view_vertex(view, at[2]);
-    patch->count = 0;
-    patch->gap = lead->gap = INFINITY;
-    tb_four low = tw_min(f.corners[0], tw_min(f.corners[1], f.corners[2])),
-            high = tw_max(f.corners[0], tw_max(f.corners[1], f.corners[2]));
-    if (tb_three_bits(tw_max(high, -low) * ROUNDING > 10 * view->tolerance)) // floats cannot place its edges
+    f->features = 0;
+    f->corners[0] = tb_view_vertex(view, at[0]);
+    f->corners[1] = tb_view_vertex(view, at[1]);
+    f->corners[2] = tb_view_vertex(view, at[2]);
+    tb_four low = tw_min(f->corners[0], tw_min(f->corners[1], f->corners[2])),
+            high = tw_max(f->corners[0], tw_max(f->corners[1], f->corners[2]));
+    if (tb_three_bits(tw_max(high, -low) > view->range))
         return false;
-    if (tb_three_bits(tw_max(low, -high) > view->b.half + (view->b.radius + view->margin)))
+    if (tb_three_bits(tw_max(low, -high) > view->extent))
         return true;
 
-    tb_vec3 scale = view->mesh->scale;
     tb_border stretched;
     const tb_border *border = &mesh->borders[triangle];
-    if (!tb_is_scaled_evenly(view->mesh)) {
-        stretched = tb_scale_border(mesh, triangle, scale);
+    if (view->stretched) {
+        stretched = tb_scale_border(mesh, triangle, view->mesh->scale);
         border = &stretched;
     }
-    float depth =
-        (float)tb_dot(border->normal, tb_subtract(view->center, tb_multiply(mesh->vertices[at[0]], scale)));
+    float depth = (float)tb_dot(border->normal,
+                                tb_subtract(view->center, tb_multiply(mesh->vertices[at[0]], view->mesh->scale)));
     float side = depth < 0 ? -1 : 1;
     tb_four own = tb_four_of(border->normal), front = tb_apply_basis(&view->into_b, own);
-    f.up = front * side;
-    tb_four lowest = tb_core_support(&view->b, -f.up);
-    tb_landing face = {f.up, lowest, lowest, tb_four_dot(f.up, lowest) + (depth * side - view->b.radius),
-                       false};
-    if (face.gap > view->margin)
+    f->view = view;
+    f->triangle = triangle;
+    f->up = front * side;
+    if (!find_lowest(f, depth * side))
         return true;
 
-    raise_prism(&f, front, depth * side);
-    f.falls = tb_load_three(&border->falls) * side;
-    f.rough = tb_three_bits(~(tw_abs(f.falls) < GENTLE));
-    f.ridges = tb_three_bits(f.falls > LEVEL) & ~f.rough;
-    f.peaks = border->peaks[depth < 0];
-    return is_behind_valley(&f) ||
-           (!(f.rough && nears_rough_edge(&f)) &&
-            finish_patch(relief, &f, tb_apply_basis(&view->mesh_axes, own * side), face, patch, lead));
+    raise_prism(f, front, depth * side);
+    f->falls = tb_load_three(&border->falls) * side;
+    f->rough = tb_three_bits(~(tw_abs(f->falls) < GENTLE));
+    f->ridges = tb_three_bits(f->falls > LEVEL) & ~f->rough;
+    if (is_behind_valley(f))
+        return true;
+    if (f->rough && nears_rough_edge(f))
+        return false;
+    f->world_up = tb_apply_basis(&view->mesh_axes, own * side);
+    f->features = wanted & 1U << TB_FACE;
+    screen_ridges(f, f->ridges & (wanted == TB_ALL_FEATURES ? own_edges(f) : wanted), border->peaks[depth < 0]);
+    return true;
 }

@@ -6,24 +6,22 @@
 #ifndef TB_SIM_COLLIDE_RELIEF_H
 #define TB_SIM_COLLIDE_RELIEF_H
 
-#include "sim/collide/facet.h"
+#include "sim/collide/ridge.h"
 
-// What the triangles that meet one shape at one pose have in common.
-typedef struct {
-    tb_view view;
-    int peak; // the vertex that was last measured from, or -1
-    bool touches, sunk;
-    tb_four normal; // from that vertex to b
-    float gap;
-} tb_relief;
-
-void tb_view_relief(tb_relief *relief, const tb_collider *mesh, const tb_collider *b, tb_nearness near);
+void tb_view_relief(tb_view *view, const tb_collider *mesh, const tb_collider *b, tb_nearness near);
 
 // As tb_list_triangles, for those that may be within the margin of b.
-void tb_list_relief(const tb_relief *relief, tb_ints *found, tb_ints *nodes);
+void tb_list_relief(const tb_view *view, tb_ints *found, tb_ints *nodes);
 
-// Sets the patch, and `lead` to the point of b that is nearest along its normal, which may lie over another
-// triangle. Returns false where the general way is needed: near an open or sharp edge, and in a deep overlap.
-bool tb_find_relief_patch(tb_relief *relief, int triangle, tb_patch *patch, tb_patch_point *lead);
+// Finds which of the wanted features may have a patch. Where all are wanted, it leaves to its neighbours the
+// ridges that are theirs. Returns false where the general way is needed, as near an open or sharp edge.
+bool tb_find_facet(tb_view *view, int triangle, unsigned wanted, tb_facet *f);
+
+// As tb_find_face_patch, for any feature and any patch. Without a lead, the lead's gap is infinite.
+TW_INLINE bool tb_find_relief_patch(const tb_facet *f, int feature, tb_patch *patch, tb_patch_point *lead) {
+    patch->count = 0;
+    patch->gap = lead->gap = INFINITY;
+    return feature == TB_FACE ? tb_find_face_patch(f, patch, lead) : tb_find_ridge_patch(f, feature, patch, lead);
+}
 
 #endif

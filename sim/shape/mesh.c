@@ -129,6 +129,19 @@ static void round_vertices(tb_arena *arena, tb_mesh *hull) {
     hull->fours = fours;
 }
 
+static void round_planes(tb_arena *arena, tb_mesh *hull) {
+    int count = (hull->face_count + 3) / 4 * 4;
+    tb_four_planes *planes = tb_arena_take(arena, (size_t)count / 4, sizeof *planes);
+    for (int i = 0; i < count; i++) {
+        const tb_face *face = &hull->faces[i < hull->face_count ? i : hull->face_count - 1];
+        planes[i / 4].normals.x[i % 4] = (float)face->normal.x;
+        planes[i / 4].normals.y[i % 4] = (float)face->normal.y;
+        planes[i / 4].normals.z[i % 4] = (float)face->normal.z;
+        planes[i / 4].levels[i % 4] = (float)tb_dot(face->normal, hull->vertices[hull->corners[face->first]]);
+    }
+    hull->planes = planes;
+}
+
 const tb_mesh *tb_make_hull(tb_arena *arena, const tb_vec3 *vertices, int vertex_count, const tb_face *faces,
                             int face_count, const int *corners) {
     tb_mesh *hull = start_mesh(arena, vertices, vertex_count, 1);
@@ -151,6 +164,7 @@ const tb_mesh *tb_make_hull(tb_arena *arena, const tb_vec3 *vertices, int vertex
     hull->corners = tb_arena_copy(arena, corners, (size_t)corner_count, sizeof *corners);
     tb_find_fans(arena, hull);
     round_vertices(arena, hull);
+    round_planes(arena, hull);
     hull->spread = spread_of(hull);
     hull->thinnest = thinnest_of(hull);
     return hull;

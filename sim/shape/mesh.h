@@ -59,6 +59,11 @@ typedef struct {
     float x[4], y[4], z[4];
 } tb_four_vertices;
 
+typedef struct {
+    tb_four_vertices normals;
+    float levels[4];
+} tb_four_planes;
+
 enum { TB_BRANCHES = 4 };
 
 // A node of the tree of boxes.
@@ -82,6 +87,7 @@ typedef struct {
     const tb_spoke *spokes;        // for each entry of `fans`
     const tb_float4 *points;       // the vertices as floats
     const tb_four_vertices *fours; // and in fours, which the last one fills up
+    const tb_four_planes *planes; // of the faces, likewise
     int face_count;
     tb_spread spread;
     tb_vec3 thinnest; // its least width across a face, along that face's normal

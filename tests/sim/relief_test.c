@@ -54,6 +54,22 @@ static tb_parting nearest_triangle(tb_collider *ground, const tb_collider *solid
     return best;
 }
 
+// Returns false if the triangle needs the general way.
+static bool keep_nearest_patch(tb_view *view, int triangle, tb_patch *best) {
+    tb_facet facet;
+    if (!tb_find_facet(view, triangle, TB_ALL_FEATURES, &facet))
+        return false;
+    for (unsigned features = facet.features; features;) {
+        tb_patch patch;
+        tb_patch_point lead;
+        if (!tb_find_relief_patch(&facet, tw_next_lane(&features), &patch, &lead))
+            return false;
+        if (patch.gap < best->gap)
+            *best = patch;
+    }
+    return true;
+}
+
 // The last is a plank that lies on one edge across several hills.
 LOOP_TEST(the_nearest_point_on_a_bumpy_mesh_has_its_true_gap_and_normal, 8) {
     static const tb_shape_type TYPES[] = {TB_BOX,  TB_CAPSULE,   TB_SPHERE, TB_CYLINDER,
@@ -78,21 +94,18 @@ LOOP_TEST(the_nearest_point_on_a_bumpy_mesh_has_its_true_gap_and_normal, 8) {
         for (; exact.gap > height + 1e-6; exact = nearest_triangle(&ground, &solid))
             solid.center.y -= side * (exact.gap - height);
 
-        tb_relief relief;
-        tb_view_relief(&relief, &ground, &solid, NEAR);
-        tb_patch patch, best = {.gap = INFINITY};
-        tb_patch_point lead;
+        tb_view view;
+        tb_view_relief(&view, &ground, &solid, NEAR);
+        tb_patch best = {.gap = INFINITY};
         bool whole = true;
         for (int i = 0; i < TRIANGLES; i++) {
+            if (keep_nearest_patch(&view, i, &best))
+                continue;
+            whole = false;
             tb_choose_triangle(&ground, i);
-            bool found = tb_find_relief_patch(&relief, i, &patch, &lead);
-            whole &= found;
-            if (!found) {
-                tb_parting parting = tb_part_convex(&ground, &solid, NEAR.margin);
-                patch = (tb_patch){.normal = parting.normal, .gap = parting.gap};
-            }
-            if (patch.gap < best.gap)
-                best = patch;
+            tb_parting parting = tb_part_convex(&ground, &solid, NEAR.margin);
+            if (parting.gap < best.gap)
+                best = (tb_patch){.normal = parting.normal, .gap = parting.gap};
         }
         declined += !whole;
         ASSERT_NEAR(best.gap, exact.gap, 0.25 * NEAR.tolerance);
