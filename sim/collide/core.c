@@ -87,7 +87,7 @@ static inline tb_four face_normal(const tb_core *hull, int spoke) {
     return tb_four_of(tb_hull_normal(hull->shape, hull->shape->mesh->fans[spoke]));
 }
 
-int tb_leading_spoke(const tb_core *hull, int top, tb_four direction, int *next) {
+int tb_level_spoke(const tb_core *hull, int top, tb_four direction) {
     const tb_mesh *mesh = hull->shape->mesh;
     tw_vec3 d = tb_spread_vector(direction), scale = tb_spread_vector(hull->scale);
     int last = mesh->fan_starts[top + 1] - 1, level = last;
@@ -103,7 +103,12 @@ int tb_leading_spoke(const tb_core *hull, int top, tb_four direction, int *next)
         level = best[0] > most ? spokes[lane] : level;
         most = best[0] > most ? best[0] : most;
     }
-    int other = mesh->spokes[level].other;
+    return level;
+}
+
+int tb_leading_spoke(const tb_core *hull, int top, tb_four direction, int *next) {
+    const tb_mesh *mesh = hull->shape->mesh;
+    int level = tb_level_spoke(hull, top, direction), other = mesh->spokes[level].other;
     *next = mesh->spokes[level].next;
     return tb_four_dot(face_normal(hull, other) - face_normal(hull, level), direction) > 0 ? other : level;
 }

@@ -93,7 +93,10 @@ enum { TB_NEAR_START = 1, TB_NEAR_END = 2, TB_NEAR_SOMEWHERE = 4 };
 // Where a segment may be within `reach` of the core.
 unsigned tb_screen_segment(const tb_core *core, tb_four from, tb_four to, float reach);
 
-// Of the two faces on the most level edge from a hull's vertex, the one that faces the direction best.
+// The spoke of the most level edge from a hull's farthest vertex in a direction.
+int tb_level_spoke(const tb_core *hull, int top, tb_four direction);
+
+// Of the two faces on that edge, the one that faces the direction best.
 // Returns the vertex's spoke in that face, and sets `next` to the other end of the edge.
 int tb_leading_spoke(const tb_core *hull, int top, tb_four direction, int *next);
 

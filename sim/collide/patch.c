@@ -1,5 +1,7 @@
 #include "sim/collide/patch.h"
 
+#include "sim/collide/edges.h"
+
 // An overlap of this many tolerances is shallow: any normal that fits the two surfaces will serve for it.
 enum { SHALLOW = 20 };
 
@@ -216,7 +218,7 @@ void tb_find_patch(const tb_collider *a, const tb_collider *b, tb_arc arc, tb_ve
         if (try_face(a, b, a, hint, near, patch) || try_face(a, b, b, hint, near, patch))
             return;
         hint = a->triangle < 0 ? hint : TB_ZERO; // a seam is told by a slight lean of the normal
-        if (!try_sides(a, b, hint, near, &parting))
+        if (!tb_part_edges(a, b, hint, SHALLOW * near.tolerance, near.margin, &parting) && !try_sides(a, b, hint, near, &parting))
             parting = tb_part_again(a, b, hint, SHALLOW * near.tolerance, near.margin);
         follows_a = a->shape->type == TB_ELLIPSOID;
     }
