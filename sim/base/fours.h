@@ -11,15 +11,9 @@
 #define TB_LANES 4
 #define TB_ISA fours
 
+#include "sim/base/four.h"
 #include "sim/base/vector.h"
 #include "sim/base/wide_math.h"
-
-typedef tw_float tb_four;
-
-// The columns of a rotation.
-typedef struct {
-    tb_four x, y, z;
-} tb_basis;
 
 #define TB_SHUFFLE(a, i, j, k, l) TW_PICK(a, i, j, a, k, l)
 #define TB_SPREAD(a, lane) TB_SHUFFLE(a, lane, lane, lane, lane)
@@ -43,14 +37,6 @@ TW_INLINE tb_vec3 tb_vec3_of(tb_four a) {
 }
 TW_INLINE tb_float3 tb_float3_of(tb_four a) {
     return (tb_float3){a[0], a[1], a[2]};
-}
-
-// a * scale - origin, which is rounded to floats only at the end.
-TW_INLINE tb_four tb_scaled_offset(const tb_vec3 *a, const tb_vec3 *scale, const tb_vec3 *origin) {
-    typedef double four_doubles __attribute__((vector_size(32)));
-    typedef double two_doubles __attribute__((vector_size(16)));
-    two_doubles xy = (two_doubles){a->x, a->y} * (two_doubles){scale->x, scale->y} - (two_doubles){origin->x, origin->y};
-    return __builtin_convertvector(((four_doubles){xy[0], xy[1], a->z * scale->z - origin->z, 0}), tb_four);
 }
 
 // One vector for each of four things.

@@ -2,6 +2,7 @@
 #ifndef TB_SIM_COLLIDE_COLLIDE_H
 #define TB_SIM_COLLIDE_COLLIDE_H
 
+#include "sim/collide/facets.h"
 #include "sim/wide_body.h"
 
 // Marks the shapes whose contacts no longer serve, and their worlds as stale. See expiry.h.
@@ -15,5 +16,7 @@ void tb_find_pairs(tb_batch *batch) TB_PER_ISA(tb_find_pairs);
 
 // Sets the normal and the points of every contact of those shapes.
 void tb_make_manifolds(tb_batch *batch) TB_PER_ISA(tb_make_manifolds);
+
+tb_facet_finder tb_find_facets TB_PER_ISA(tb_find_facets);
 
 #endif

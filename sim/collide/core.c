@@ -27,60 +27,23 @@ void tb_bound_core(const tb_core *core, const tb_basis *turn, tb_four *low, tb_f
     *low = -*high;
 }
 
-// The shares of a segment that are cut from each end.
-typedef struct {
-    tb_four start, end;
-} cuts;
-
-// Its ends are this far beyond each of four planes.
-TW_INLINE void cut(cuts *c, tb_four start, tb_four end) {
-    tb_four share = start / (start - end);
-    c->start = tw_max(c->start, tw_keep(start > 0, share));
-    c->end = tw_max(c->end, tw_keep(end > 0, 1 - share));
-}
-
-TW_INLINE bool leaves_some(cuts *c) {
-    *c = (cuts){tb_greatest(c->start), tb_greatest(c->end)};
-    return c->start[0] + c->end[0] <= 1;
-}
-
-TW_INLINE void cut_by_faces(cuts *c, const tb_core *hull, tb_four from, tb_four to, float reach) {
+// Each face cuts a share of the segment from one end or the other.
+unsigned tb_screen_segment(const tb_core *hull, tb_four from, tb_four to, float reach) {
     const tb_mesh *mesh = hull->shape->mesh;
-    tb_four shrink = 1 / (hull->scale + (tb_four){0, 0, 0, INFINITY}), spare = reach * tb_greatest(tw_abs(shrink));
+    tb_four shrink = 1 / (hull->scale + (tb_four){0, 0, 0, INFINITY}),
+            spare = reach * tb_greatest(tw_abs(shrink));
     tw_vec3 start = tb_spread_vector(from * shrink), end = tb_spread_vector(to * shrink);
+    tb_four front = tw_zero(), back = tw_zero();
     for (int i = 0; 4 * i < mesh->face_count; i++) {
         tw_vec3 normals = tb_load_vertices(&mesh->planes[i].normals);
         tb_four levels = tb_load_four(mesh->planes[i].levels) + spare;
-        cut(c, tw_dot(normals, start) - levels, tw_dot(normals, end) - levels);
+        tb_four before = tw_dot(normals, start) - levels, after = tw_dot(normals, end) - levels;
+        tb_four shares = before / (before - after);
+        front = tw_max(front, tw_keep(before > 0, shares));
+        back = tw_max(back, tw_keep(after > 0, 1 - shares));
     }
-}
-
-// Against the round cylinder that holds the core.
-TW_INLINE unsigned screen_round(const tb_core *core, const cuts *c, tb_four from, tb_four to, float reach) {
-    const tw_mask across = {-1, 0, -1, 0};
-    tb_four start = tw_keep(across, from), run = tw_keep(across, to) - start;
-    float radius = tb_greatest(tw_keep(across, core->half))[0] + reach;
-    tb_four share = tw_splat(-tb_four_dot(start, run) / (tb_four_dot(run, run) + 1e-30F));
-    tb_four shares = (tb_four){0, 1, 0, 0} + tw_keep((tw_mask){0, 0, -1, 0}, tw_clamp(share, c->start, 1 - c->end));
-    tb_four x = start[0] + run[0] * shares, z = start[2] + run[2] * shares;
-    return tb_three_bits(x * x + z * z <= radius * radius);
-}
-
-unsigned tb_screen_segment(const tb_core *core, tb_four from, tb_four to, float reach) {
-    tb_four half = core->half + reach;
-    cuts c = {tw_zero(), tw_zero()};
-    cut(&c, from - half, to - half);
-    cut(&c, -from - half, -to - half);
-    if (!leaves_some(&c))
-        return 0;
-    unsigned near = TB_NEAR_START | TB_NEAR_END | TB_NEAR_SOMEWHERE;
-    if (core->type == TB_HULL) {
-        cut_by_faces(&c, core, from, to, reach);
-        near = leaves_some(&c) ? near : 0;
-    } else if (core->type != TB_BOX) {
-        near = screen_round(core, &c, from, to, reach);
-    }
-    return near & ((c.start[0] == 0) * TB_NEAR_START | (c.end[0] == 0) * TB_NEAR_END | TB_NEAR_SOMEWHERE);
+    float first = tb_greatest(front)[0], last = tb_greatest(back)[0];
+    return (first == 0) * TB_NEAR_START | (last == 0) * TB_NEAR_END | (first + last <= 1) * TB_NEAR_SOMEWHERE;
 }
 
 static inline tb_four face_normal(const tb_core *hull, int spoke) {
@@ -119,14 +82,14 @@ static void hull_outline(const tb_core *core, tb_four direction, int top, tb_cor
         count = hull->faces[hull->fans[spoke]].count;
     outline->normal = face_normal(core, spoke);
     if (tb_four_dot(outline->normal, direction) < 0.1F) { // it is seen edge on
-        outline->corners[0] = tb_hull_vertex(core, top);
-        outline->corners[1] = tb_hull_vertex(core, next);
+        outline->corners[0] = tb_core_vertex(core, top);
+        outline->corners[1] = tb_core_vertex(core, next);
         outline->count = 2;
         return;
     }
     outline->count = count < TB_MOST_OUTLINE ? count : TB_MOST_OUTLINE;
     for (int i = 0; i < outline->count; i++)
-        outline->corners[i] = tb_hull_vertex(core, tb_outline_vertex(hull, spoke, i));
+        outline->corners[i] = tb_core_vertex(core, tb_outline_vertex(hull, spoke, i));
 }
 
 static void box_outline(tb_four direction, tb_four top, tb_core_outline *outline) {

@@ -7,16 +7,21 @@
 
 enum { TB_MOST_OUTLINE = 32 };
 
-typedef struct {
-    const tb_shape *shape;
-    tb_shape_type type;
-    float radius;
-    tb_four half, scale;
-} tb_core;
-
 TW_INLINE tb_core tb_core_of(const tb_shape *shape) {
-    return (tb_core){shape, shape->type, (float)shape->radius, tb_four_of(shape->half),
-                     tb_four_of(shape->scale)};
+    // The first are a sphere's, and a capsule's too.
+    static const tb_float4 CORNERS[] = {{1, 1, 1, 0},  {1, -1, 1, 0},  {-1, 1, 1, 0},  {-1, -1, 1, 0},
+                                        {1, 1, -1, 0}, {1, -1, -1, 0}, {-1, 1, -1, 0}, {-1, -1, -1, 0}};
+    static const int COUNTS[TB_SHAPE_TYPES] = {[TB_BOX] = 8, [TB_CAPSULE] = 2, [TB_SPHERE] = 1};
+    tb_four half = tb_four_of(shape->half);
+    if (shape->type == TB_HULL)
+        return (tb_core){shape,
+                         TB_HULL,
+                         (float)shape->radius,
+                         half,
+                         tb_four_of(shape->scale),
+                         shape->mesh->points,
+                         shape->mesh->vertex_count};
+    return (tb_core){shape, shape->type, (float)shape->radius, half, half, CORNERS, COUNTS[shape->type]};
 }
 
 TW_INLINE tw_vec3 tb_load_vertices(const tb_four_vertices *vertices) {
@@ -38,26 +43,8 @@ TW_INLINE int tb_top_vertex(const tb_mesh *hull, tb_four direction) {
     return top < hull->vertex_count ? top : hull->vertex_count - 1;
 }
 
-TW_INLINE tb_four tb_hull_vertex(const tb_core *hull, int index) {
-    return tb_load_four(&hull->shape->mesh->points[index]) * hull->scale;
-}
-
-enum { TB_MOST_MASKED = 64 };
-
-// For a hull of up to that many vertices, a bit for each whose dot product with a direction is at most `level`.
-TW_INLINE uint64_t tb_vertices_below(const tb_core *hull, tb_four direction, float level) {
-    const tb_mesh *mesh = hull->shape->mesh;
-    tw_vec3 d = tb_spread_vector(direction * hull->scale);
-    uint64_t below = 0;
-    for (const tb_four_vertices *four = mesh->fours + (mesh->vertex_count + 3U) / 4; four-- > mesh->fours;)
-        below = below << 4 | tw_bits(tw_dot(d, tb_load_vertices(four)) <= level);
-    return below & UINT64_MAX >> (TB_MOST_MASKED - mesh->vertex_count);
-}
-
-TW_INLINE int tb_next_vertex(uint64_t *bits) {
-    int vertex = __builtin_ctzll(*bits);
-    *bits &= *bits - 1;
-    return vertex;
+TW_INLINE tb_four tb_core_vertex(const tb_core *core, int index) {
+    return tb_load_four(&core->points[index]) * core->scale;
 }
 
 // The point of a unit circle about y that lies farthest in a direction.
@@ -71,7 +58,7 @@ TW_INLINE tb_four tb_rim_point(tb_four direction, float *across) {
 TW_INLINE tb_four tb_core_support(const tb_core *core, tb_four direction) {
     if (core->type == TB_HULL) {
         int top = tb_top_vertex(core->shape->mesh, direction * core->scale);
-        return tb_hull_vertex(core, top) + (tb_four){0, 0, 0, (float)top};
+        return tb_core_vertex(core, top) + (tb_four){0, 0, 0, (float)top};
     }
     tb_four corner = tw_select(direction < 0, -core->half, core->half), d = direction * core->half;
     if (core->type < TB_CYLINDER)
@@ -90,8 +77,8 @@ void tb_bound_core(const tb_core *core, const tb_basis *turn, tb_four *low, tb_f
 
 enum { TB_NEAR_START = 1, TB_NEAR_END = 2, TB_NEAR_SOMEWHERE = 4 };
 
-// Where a segment may be within `reach` of the core.
-unsigned tb_screen_segment(const tb_core *core, tb_four from, tb_four to, float reach);
+// Where a segment may be within `reach` of a hull.
+unsigned tb_screen_segment(const tb_core *hull, tb_four from, tb_four to, float reach);
 
 // The spoke of the most level edge from a hull's farthest vertex in a direction.
 int tb_level_spoke(const tb_core *hull, int top, tb_four direction);
@@ -113,6 +100,14 @@ typedef struct {
     tb_four corners[TB_MOST_OUTLINE], normal;
     int count;
 } tb_core_outline;
+
+// A bit for each corner whose dot product with a direction is at most `level`.
+TW_INLINE unsigned tb_corners_below(const tb_core_outline *outline, tb_four direction, float level) {
+    unsigned below = 0;
+    for (int i = outline->count - 1; i >= 0; i--)
+        below = below << 1 | (tb_four_dot(outline->corners[i], direction) <= level);
+    return below;
+}
 
 // `top` is the support in that direction, which is a unit vector.
 void tb_outline_core(const tb_core *core, tb_four direction, tb_four top, tb_core_outline *outline);

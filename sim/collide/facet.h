@@ -1,71 +1,22 @@
-// A facet: one triangle of a mesh with the folds to its neighbours, in the frame of a convex shape b.
+// The patch of a convex shape on one facet's face, and what it has in common with those on ridges.
 #ifndef TB_SIM_COLLIDE_FACET_H
 #define TB_SIM_COLLIDE_FACET_H
 
+#include "sim/collide/facets.h"
 #include "sim/collide/patch.h"
-#include "sim/collide/state.h"
 
 // The tolerances of overlap past which a facet cannot be trusted to be on b's side.
 enum { TB_DEEP = 250 };
 
-typedef struct {
-    tb_four normal; // from the vertex to b
-    float gap;
-    int vertex;
-    bool stands_out; // along that normal
-} tb_peak;
-
-// A mesh as b sees it at one moment.
-typedef struct {
-    const tb_shape *mesh;
-    tb_core b;
-    tb_vec3 center;                     // of b, in the mesh's frame
-    tb_basis into_b, mesh_axes, b_axes; // from the mesh's frame to b's, and from each to the world's
-    tb_four b_center;
-    tb_four extent; // half the box that holds b and its margin
-    float range; // m within which floats can place an edge
-    bool stretched; // whether the mesh's scale changes its borders
-    float margin, tolerance;
-    float noise; // m by which rounding can move a point of b
-    tb_peak peak; // the last that was measured from
-} tb_view;
-
-TW_INLINE tb_four tb_view_vertex(const tb_view *view, int index) {
-    return tb_apply_basis(&view->into_b,
-                          tb_scaled_offset(&view->mesh->mesh->vertices[index], &view->mesh->scale, &view->center));
-}
-
-// Four planes: a wall on the edge from each corner, and then the face.
-typedef struct {
-    tw_vec3 normals;
-    tb_four levels;
-} tb_prism;
-
 // How far a point is beyond each wall, and then its height.
 TW_INLINE tb_four tb_measure(const tb_prism *prism, tb_four point) {
-    return tw_dot(prism->normals, tb_spread_vector(point)) - prism->levels;
+    return tw_dot((tw_vec3){prism->x, prism->y, prism->z}, tb_spread_vector(point)) - prism->levels;
 }
 
-// The features of a facet are its edges, by the corners that they run from, and then its face.
-enum { TB_FACE = 3, TB_ALL_FEATURES = 15 };
-
-typedef struct {
-    tb_view *view;
-    int triangle;
-    tb_four corners[3];
-    tb_four up;         // the face's normal, on b's side
-    tb_four world_up;
-    tb_four outward[3]; // in the face, from each edge
-    tb_prism prism;
-    tb_four falls; // of the neighbours: the tangents of their angles below the face
-    unsigned ridges,
-        rough;      // a bit for each edge whose neighbour falls gently, and for each with no gentle one
-    unsigned peaks;    // a bit for each corner that is one on b's side, and may be within the margin
-    unsigned features; // a bit for each that may have a patch
-    tb_four lowest;    // of b's core
-    float gap;         // from the face's plane to b
-    uint64_t low;      // a bit for each vertex within the margin of that plane, where b is a small hull
-} tb_facet;
+// In the face, from an edge.
+TW_INLINE tb_four tb_outward(const tb_facet *f, int edge) {
+    return (tb_four){f->prism.x[edge], f->prism.y[edge], f->prism.z[edge], 0};
+}
 
 // Whether a point that is beyond an edge lies over or under the triangle there.
 bool tb_is_over_neighbour(const tb_facet *f, int edge, tb_four point);
@@ -90,7 +41,7 @@ typedef struct {
 } tb_clipping;
 
 TW_INLINE tb_clipping tb_start_clipping(const tb_facet *f, tb_four normal, tb_prism prism, tb_patch *patch) {
-    return (tb_clipping){f, patch, normal, prism, 0.1F * f->view->tolerance, false};
+    return (tb_clipping){f, patch, normal, prism, TB_SLACK * f->view->tolerance, false};
 }
 
 void tb_add_spot(tb_clipping *c, tb_four on_core, float gap, bool follows_a);

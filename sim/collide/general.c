@@ -273,7 +273,7 @@ static void follow_spin(tb_batch *batch, int shape, bool is_a) {
     }
 }
 
-static void make_in_world(tb_batch *batch, int index) {
+static void make_in_world(tb_batch *batch, int index, tb_facet_finder *finder) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
     tb_world *world = &batch->worlds[index];
     tb_pairs old = world->pairs;
@@ -289,7 +289,7 @@ static void make_in_world(tb_batch *batch, int index) {
         contact->deferred = false;
         if (neighbours && (neighbours->count > 1 || !tb_has_kernel(batch, contact))) {
             follow_deformation(batch, world, contact);
-            tb_meet_shapes(batch, contact, tb_contact_horizon(batch, contact), neighbours);
+            tb_meet_shapes(batch, contact, tb_contact_horizon(batch, contact), neighbours, finder);
             follow_spin(batch, contact->shape_a, true);
             follow_spin(batch, contact->shape_b, false);
             share_contacts(batch, index, old.items + first, end - first);
@@ -302,12 +302,12 @@ static void make_in_world(tb_batch *batch, int index) {
     scratch->merged = old;
 }
 
-void tb_make_general_contacts(tb_batch *batch) {
+void tb_make_general_contacts(tb_batch *batch, tb_facet_finder *finder) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
     for (int i = 0; scratch->any_deferred && i < batch->scratch.stale_worlds.count; i++) {
         int world = batch->scratch.stale_worlds.items[i];
         if (scratch->deferring.items[world])
-            make_in_world(batch, world);
+            make_in_world(batch, world, finder);
         scratch->deferring.items[world] = false;
     }
     scratch->any_deferred = false;

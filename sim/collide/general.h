@@ -4,10 +4,11 @@
 #define TB_SIM_COLLIDE_GENERAL_H
 
 #include "sim/batch.h"
+#include "sim/collide/facets.h"
 
 // Marks a contact for the next call of tb_make_general_contacts.
 void tb_defer_contact(tb_batch *batch, tb_contact *contact);
 
-void tb_make_general_contacts(tb_batch *batch);
+void tb_make_general_contacts(tb_batch *batch, tb_facet_finder *finder);
 
 #endif

@@ -342,5 +342,5 @@ void tb_make_manifolds(tb_batch *batch) {
     for (int a = 0; a < TB_KERNEL_TYPES; a++)
         for (int b = 0; b < TB_KERNEL_TYPES; b++)
             run_queue(batch, &batch->scratch.collide.queues[a][b], a, b);
-    tb_make_general_contacts(batch);
+    tb_make_general_contacts(batch, tb_find_facets);
 }

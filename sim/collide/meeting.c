@@ -22,6 +22,7 @@ typedef struct {
     tb_batch *batch;
     const tb_contact *contact;
     const tb_ints *neighbours;
+    tb_facet_finder *finder;
     tb_side *a, *b;
     tb_nearness near;
     float horizon; // s from now
@@ -234,7 +235,7 @@ static bool is_still_apart(const meeting *m) {
 static bool meet_feature(meeting *m, const tb_facet *facet, int feature) {
     tb_patch patch;
     tb_patch_point lead;
-    tb_facet later;
+    tb_facet later[1 + TB_SPARE_FACETS];
     moment *at = &m->first;
     int triangle = facet->triangle;
     for (int i = 0;; i++) {
@@ -248,11 +249,13 @@ static bool meet_feature(meeting *m, const tb_facet *facet, int feature) {
         if (i == MAX_LOOKS_AHEAD || !(at->time + wait <= m->horizon))
             break;
         at = look_at(m, at->time + wait);
-        if (!tb_find_facet(&at->view, triangle, 1U << feature, &later))
-            return false;
-        if (!later.features)
+        if (!m->finder(&at->view, &triangle, 1, false, later, &(int){0}))
             return true;
-        facet = &later;
+        if (!tb_open_facet(&at->view, later))
+            return false;
+        if (!(later->features >> feature & 1))
+            return true;
+        facet = later;
     }
     if (patch.count && m->neighbours->count > 1) {
         tb_choose_triangle(&at->a->collider, triangle);
@@ -264,12 +267,11 @@ static bool meet_feature(meeting *m, const tb_facet *facet, int feature) {
 }
 
 // Returns false if the triangle needs the general way.
-TW_INLINE bool meet_relief(meeting *m, int triangle) {
-    tb_facet facet;
-    if (!tb_find_facet(&m->first.view, triangle, TB_ALL_FEATURES, &facet))
+TW_INLINE bool meet_facet(meeting *m, tb_facet *facet) {
+    if (!tb_open_facet(&m->first.view, facet))
         return false;
-    for (unsigned features = facet.features; features;)
-        if (!meet_feature(m, &facet, tw_next_lane(&features)))
+    for (unsigned features = facet->features; features;)
+        if (!meet_feature(m, facet, tw_next_lane(&features)))
             return false;
     return true;
 }
@@ -283,6 +285,19 @@ static void meet_triangle(tb_search *search, int triangle) {
     if (b->shape->type == TB_SPHERE ||
         !tb_surely_beyond(a, b, tb_part_point(a, b->center).normal, m->near.margin))
         meet_colliders(m);
+}
+
+static void meet_relief(meeting *m) {
+    tb_collide_scratch *scratch = &m->batch->scratch.collide;
+    tb_ints *triangles = &scratch->triangles, *listed = &scratch->nodes;
+    tb_list_relief(&m->first.view, triangles, &scratch->nodes);
+    TB_RESERVE(scratch->facets, triangles->count + TB_SPARE_FACETS);
+    TB_RESERVE(*listed, triangles->count);
+    tb_facet *facets = scratch->facets.items;
+    int count = m->finder(&m->first.view, triangles->items, triangles->count, true, facets, listed->items);
+    for (const int *index = listed->items; index < listed->items + count; index++)
+        if (!meet_facet(m, &facets[*index]))
+            meet_triangle(&m->search, facets[*index].triangle);
 }
 
 // A body keeps to its course within about its thickness, or else its contacts are made again.
@@ -301,7 +316,8 @@ static void search_mesh(meeting *m, double thickness) {
     tb_search_mesh(a->shape->mesh, a->shape->scale, &m->search);
 }
 
-void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, float horizon, const tb_ints *neighbours) {
+void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, float horizon, const tb_ints *neighbours,
+                    tb_facet_finder *finder) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
     const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
     scratch->touches.count = scratch->touch_points.count = scratch->neighbour_colliders.count = 0;
@@ -310,6 +326,7 @@ void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, float horizon, c
     m.batch = batch;
     m.contact = contact;
     m.neighbours = neighbours;
+    m.finder = finder;
     m.near =
         (tb_nearness){(double)batch->bounds[contact->shape_a].reach + batch->bounds[contact->shape_b].reach,
                       contact->tolerance};
@@ -321,10 +338,7 @@ void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, float horizon, c
                   m.near.margin < b->thickness;
     set_moment(&m, (float)tb_max(batch->pose[a->body].struck_at, batch->pose[b->body].struck_at), &m.first);
     if (m.by_relief) {
-        tb_list_relief(&m.first.view, &scratch->triangles, &scratch->nodes);
-        for (int i = 0; i < scratch->triangles.count; i++)
-            if (!meet_relief(&m, scratch->triangles.items[i]))
- meet_triangle(&m.search, scratch->triangles.items[i]);
+        meet_relief(&m);
     } else if (a->type == TB_MESH) {
         search_mesh(&m, b->thickness);
     } else if (!is_still_apart(&m)) {

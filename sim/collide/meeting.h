@@ -5,6 +5,7 @@
 #ifndef TB_SIM_COLLIDE_MEETING_H
 #define TB_SIM_COLLIDE_MEETING_H
 
+#include "sim/collide/facets.h"
 #include "sim/collide/side.h"
 
 // A direction in which two shapes touch, or soon may.
@@ -29,6 +30,7 @@ typedef struct tb_touch_point {
 
 // Fills scratch.collide.touches and .touch_points for the shapes of a contact, whose manifolds must last for
 // `horizon` seconds. `neighbours` are the shapes that are rigid with a and near b.
-void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, float horizon, const tb_ints *neighbours);
+void tb_meet_shapes(tb_batch *batch, const tb_contact *contact, float horizon, const tb_ints *neighbours,
+                    tb_facet_finder *finder);
 
 #endif

@@ -13,15 +13,16 @@ void tb_view_relief(tb_view *view, const tb_collider *mesh, const tb_collider *b
 // As tb_list_triangles, for those that may be within the margin of b.
 void tb_list_relief(const tb_view *view, tb_ints *found, tb_ints *nodes);
 
-// Finds which of the wanted features may have a patch. Where all are wanted, it leaves to its neighbours the
-// ridges that are theirs. Returns false where the general way is needed, as near an open or sharp edge.
-bool tb_find_facet(tb_view *view, int triangle, unsigned wanted, tb_facet *f);
+// Readies a facet that a tb_facet_finder has listed. Returns false where the general way is needed, as near
+// an open or sharp edge.
+bool tb_open_facet(tb_view *view, tb_facet *f);
 
 // As tb_find_face_patch, for any feature and any patch. Without a lead, the lead's gap is infinite.
 TW_INLINE bool tb_find_relief_patch(const tb_facet *f, int feature, tb_patch *patch, tb_patch_point *lead) {
     patch->count = 0;
     patch->gap = lead->gap = INFINITY;
-    return feature == TB_FACE ? tb_find_face_patch(f, patch, lead) : tb_find_ridge_patch(f, feature, patch, lead);
+    return feature == TB_FACE ? tb_find_face_patch(f, patch, lead)
+                              : tb_find_ridge_patch(f, feature, patch, lead);
 }
 
 #endif

@@ -27,13 +27,13 @@ TW_INLINE sounding sounding_of(const tb_facet *f, int edge, float t, tb_four poi
 }
 
 TW_INLINE sounding sound(const tb_facet *f, int edge, float t) {
-    return sounding_of(f, edge, t, tb_core_support(&f->view->b, -f->up - f->outward[edge] * t));
+    return sounding_of(f, edge, t, tb_core_support(&f->view->b, -f->up - tb_outward(f, edge) * t));
 }
 
 TW_INLINE landing approach_of(const tb_facet *f, int edge, const sounding *s, tb_four lowest) {
     float shrink = 1 / sqrtf(1 + s->t * s->t);
-    return (landing){(f->up + f->outward[edge] * s->t) * shrink, s->point, lowest,
-                        (s->t * s->x + s->y) * shrink - f->view->b.radius, false};
+    return (landing){(f->up + tb_outward(f, edge) * s->t) * shrink, s->point, lowest,
+                     (s->t * s->x + s->y) * shrink - f->view->b.radius, false};
 }
 
 // The best t if b were just the segment between the two points, which for flat sides it soon is.
@@ -58,7 +58,7 @@ TW_INLINE tb_four point_on_chord(const sounding *low, const sounding *high, floa
 // A cylinder's lowest point leaps from one rim to the other where the normal is square to its axis. Narrows
 // the bracket to that normal, or to one rim.
 TW_INLINE void part_rims(const tb_facet *f, int edge, sounding *low, sounding *high) {
-    float start = f->up[1], end = start + f->outward[edge][1] * high->t;
+    float start = f->up[1], end = start + tb_outward(f, edge)[1] * high->t;
     if ((start > 0) == (end > 0))
         return;
     sounding near = sound(f, edge, high->t * start / (start - end));
@@ -136,7 +136,8 @@ static bool approach_peaks(const tb_facet *f, unsigned peaks, landing *best) {
             measure_peak(view, vertex, f->corners[k]);
         if (peak->gap < -TB_DEEP * view->tolerance)
             return false;
-        if (peak->stands_out && peak->gap > best->gap - view->noise && tb_four_dot(peak->normal, f->up) > 0.1F) {
+        if (peak->stands_out && peak->gap > best->gap - view->noise &&
+            tb_four_dot(peak->normal, f->up) > 0.1F) {
             *best = (landing){peak->normal, tb_core_support(&view->b, -peak->normal),
                               f->corners[k] + peak->normal * (peak->gap + view->b.radius), peak->gap, true};
             break;
@@ -148,10 +149,10 @@ static bool approach_peaks(const tb_facet *f, unsigned peaks, landing *best) {
 // ---- Points ----
 
 TW_INLINE tb_prism lean_prism(const tb_prism *upright, tb_four normal) {
-    tb_four lean = tw_dot(upright->normals, tb_spread_vector(normal));
+    tw_vec3 n = {upright->x, upright->y, upright->z};
+    tb_four lean = tw_dot(n, tb_spread_vector(normal));
     tb_four shear = (lean - (tb_four){0, 0, 0, 1}) / TB_SPREAD(lean, 3);
-    tw_vec3 n = upright->normals;
-    return (tb_prism){{n.x - shear * n.x[3], n.y - shear * n.y[3], n.z - shear * n.z[3]},
+    return (tb_prism){n.x - shear * n.x[3], n.y - shear * n.y[3], n.z - shear * n.z[3],
                       upright->levels - shear * upright->levels[3]};
 }
 
@@ -161,7 +162,7 @@ static void add_beside(tb_clipping *c, int edge, tb_four point, tb_four measured
     float gap = measured[3] - f->view->b.radius;
     if (measured[edge] > c->slack) {
         float fall = f->falls[edge];
-        gap += fall * measured[edge] / tb_four_dot(c->normal, f->up + f->outward[edge] * fall);
+        gap += fall * measured[edge] / tb_four_dot(c->normal, f->up + tb_outward(f, edge) * fall);
         if (tb_is_over_neighbour(f, edge, point - c->normal * measured[3]))
             tb_add_spot(c, point, gap, false);
     } else if (!tb_three_bits(measured > c->slack)) {
@@ -227,10 +228,26 @@ static void clip_outline(tb_clipping *c, int edge, unsigned peaks, const landing
         add_corner(c, edge, best->lowest, tb_measure(&c->prism, best->lowest));
 }
 
+// Returns false if the ridge is out of reach. Sets a bit for each peak at its ends that may not be.
+TW_INLINE bool screen_ridge(const tb_facet *f, int edge, unsigned *peaks) {
+    const tb_view *view = f->view;
+    int next = edge < 2 ? edge + 1 : 0;
+    tb_four from = f->corners[edge], to = f->corners[next];
+    unsigned near = view->b.type == TB_HULL
+                        ? tb_screen_segment(&view->b, from, to, view->b.radius + view->margin)
+                        : !tb_three_bits(tw_abs(from) > view->extent) * TB_NEAR_START |
+                              !tb_three_bits(tw_abs(to) > view->extent) * TB_NEAR_END | TB_NEAR_SOMEWHERE;
+    *peaks =
+        f->peaks & ((unsigned)!!(near & TB_NEAR_START) << edge | (unsigned)!!(near & TB_NEAR_END) << next);
+    return near & TB_NEAR_SOMEWHERE;
+}
+
 bool tb_find_ridge_patch(const tb_facet *f, int edge, tb_patch *patch, tb_patch_point *lead) {
     const tb_view *view = f->view;
-    unsigned outside = tb_three_bits(tb_measure(&f->prism, f->lowest) > 0),
-             peaks = f->peaks & ~(1U << (edge + 2) % 3);
+    unsigned peaks = 0;
+    if (!screen_ridge(f, edge, &peaks))
+        return true;
+    unsigned outside = tb_three_bits(tb_measure(&f->prism, f->lowest) > 0);
     landing best = outside >> edge & 1 ? approach_ridge(f, edge, f->lowest)
                                        : (landing){f->up, f->lowest, f->lowest, f->gap, false};
     if (outside && peaks && best.gap <= view->margin && !approach_peaks(f, peaks, &best))

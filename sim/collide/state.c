@@ -7,7 +7,7 @@ void tb_collide_scratch_free(tb_collide_scratch *scratch) {
         scratch->merged.items,        scratch->columns.items,       scratch->deferring.items,
         scratch->links.items,         scratch->neighbours.items,    scratch->neighbour_colliders.items,
         scratch->touches.items,       scratch->touch_points.items,  scratch->triangles.items,
-        scratch->nodes.items,         scratch->sides.items};
+        scratch->nodes.items,         scratch->sides.items,         scratch->facets.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
     for (int i = 0; i < TB_COUNT(scratch->more_keys); i++)

@@ -27,7 +27,8 @@ static tb_vec3 half_of(tb_box b) {
 
 static tb_mesh *start_mesh(tb_arena *arena, const tb_vec3 *vertices, int count, int frames) {
     size_t total = (size_t)count * (size_t)frames;
-    tb_vec3 *centered = tb_arena_take(arena, total, sizeof *centered);
+    tb_vec3 *centered = tb_arena_take(arena, total + 1, sizeof *centered);
+    centered[total] = TB_ZERO;
     tb_box all = TB_EMPTY_BOX;
     for (size_t i = 0; i < total; i++)
         tb_enclose(&all, vertices[i]);

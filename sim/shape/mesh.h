@@ -74,7 +74,7 @@ typedef struct {
 } tb_tree_node;
 
 typedef struct {
-    const tb_vec3 *vertices; // frame after frame, from the middle of their box
+    const tb_vec3 *vertices; // frame after frame, from the middle of their box; a spare one pads wide loads
     const tb_triangle *triangles;
     int vertex_count, triangle_count, frame_count;
     tb_vec3 middle, half;     // of that box, where the vertices were given
@@ -87,7 +87,7 @@ typedef struct {
     const tb_spoke *spokes;        // for each entry of `fans`
     const tb_float4 *points;       // the vertices as floats
     const tb_four_vertices *fours; // and in fours, which the last one fills up
-    const tb_four_planes *planes; // of the faces, likewise
+    const tb_four_planes *planes;  // of the faces, likewise
     int face_count;
     tb_spread spread;
     tb_vec3 thinnest; // its least width across a face, along that face's normal

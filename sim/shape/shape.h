@@ -2,6 +2,7 @@
 #ifndef TB_SIM_SHAPE_SHAPE_H
 #define TB_SIM_SHAPE_SHAPE_H
 
+#include "sim/base/four.h"
 #include "sim/shape/tree.h"
 
 // A collision kernel takes its two shapes in this order. The types before TB_CYLINDER have wide kernels.
@@ -37,6 +38,16 @@ typedef struct {
     bool sensor;
     bool buoyancy_hull; // water sees it in place of its body's other shapes
 } tb_shape;
+
+// A convex shape's core in floats.
+typedef struct {
+    const tb_shape *shape;
+    tb_shape_type type;
+    float radius;
+    tb_four half, scale;
+    const tb_float4 *points; // its vertices before that scale; a curved core has none
+    int point_count;
+} tb_core;
 
 // Zero for a plane or a mesh.
 double tb_shape_volume(const tb_shape *shape);

@@ -3,6 +3,8 @@
 #include "sim/collide/relief.h"
 #include "tests/support.h"
 
+tb_facet_finder tb_find_facets_scalar;
+
 enum { SIDE = 9, TRIANGLES = 2 * (SIDE - 1) * (SIDE - 1) };
 
 static const tb_nearness NEAR = {.margin = 0.03, .tolerance = 2e-4};
@@ -56,13 +58,15 @@ static tb_parting nearest_triangle(tb_collider *ground, const tb_collider *solid
 
 // Returns false if the triangle needs the general way.
 static bool keep_nearest_patch(tb_view *view, int triangle, tb_patch *best) {
-    tb_facet facet;
-    if (!tb_find_facet(view, triangle, TB_ALL_FEATURES, &facet))
+    tb_facet facets[1 + TB_SPARE_FACETS];
+    if (!tb_find_facets_scalar(view, &triangle, 1, true, facets, &(int){0}))
+        return true;
+    if (!tb_open_facet(view, facets))
         return false;
-    for (unsigned features = facet.features; features;) {
+    for (unsigned features = facets->features; features;) {
         tb_patch patch;
         tb_patch_point lead;
-        if (!tb_find_relief_patch(&facet, tw_next_lane(&features), &patch, &lead))
+        if (!tb_find_relief_patch(facets, tw_next_lane(&features), &patch, &lead))
             return false;
         if (patch.gap < best->gap)
             *best = patch;

@@ -1,0 +1,269 @@
+// One triangle to a lane, and the same shape b in all.
+#include "sim/base/wide_math.h"
+#include "sim/collide/collide.h"
+#include "sim/shape/fans.h"
+
+typedef double four_doubles __attribute__((vector_size(32)));
+
+typedef struct {
+    tw_vec3 corners[3], up, outward[3];
+    tw_float levels[3], depth; // of the walls, and of the face below b's centre
+    tw_float falls[3];
+    tw_mask ridges[3], rough[3];
+} facets;
+
+// What has been seen of b's points.
+typedef struct {
+    tw_float least, lowest;  // the height of the lowest point, and its index
+    tw_float nearest_height; // this and the rest: of those over the face
+    tw_float nearest;
+    tw_mask over;
+} survey;
+
+TW_INLINE tw_vec3 spread(tb_four a) {
+    return (tw_vec3){tw_splat(a[0]), tw_splat(a[1]), tw_splat(a[2])};
+}
+
+// All that needs doubles. It leaves the corners in the mesh's axes, and the depth after the normal.
+TW_INLINE void start_facet(const tb_view *view, four_doubles scale, four_doubles center, int triangle,
+                           tb_facet *f) {
+    const tb_mesh *mesh = view->mesh->mesh;
+    tb_border stretched;
+    const tb_border *border = &mesh->borders[triangle];
+    if (view->stretched) {
+        stretched = tb_scale_border(mesh, triangle, view->mesh->scale);
+        border = &stretched;
+    }
+    four_doubles normal = {border->normal.x, border->normal.y, border->normal.z, 0}, corner;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        memcpy(&corner, &mesh->vertices[mesh->triangles[triangle].at[k]], sizeof corner);
+        corner = corner * scale - center;
+        f->corners[k] = __builtin_convertvector(corner, tb_four);
+    }
+    four_doubles product = corner * normal;
+    float depth = -(float)(product[0] + product[1] + product[2]);
+    f->own_up = __builtin_convertvector(normal, tb_four);
+    f->own_up[3] = depth;
+    memcpy(&f->falls, &border->falls, sizeof f->falls);
+    f->peaks = border->peaks[depth < 0];
+    f->triangle = triangle;
+}
+
+TW_INLINE void load_facets(const tb_view *view, tb_facet *records, const int *used, const int *all,
+                           facets *f) {
+    tw_matrix into_b = {spread(view->into_b.x), spread(view->into_b.y), spread(view->into_b.z)};
+    tw_quad own = TW_GATHER(records, used, own_up);
+    tw_float side = tw_select(own.w < 0, tw_splat(-1), tw_splat(1));
+    tw_vec3 front = tw_apply(into_b, own.v), falls = tw_scale(TW_GATHER(records, used, falls).v, side);
+    *f = (facets){.corners = {tw_apply(into_b, TW_GATHER(records, used, corners[0]).v),
+                              tw_apply(into_b, TW_GATHER(records, used, corners[1]).v),
+                              tw_apply(into_b, TW_GATHER(records, used, corners[2]).v)},
+                  .up = tw_scale(front, side),
+                  .depth = own.w * side,
+                  .falls = {falls.x, falls.y, falls.z}};
+    TW_SCATTER(records, all, own_up, (tw_quad){tw_scale(own.v, side), tw_zero()});
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        tw_vec3 out = tw_cross(tw_subtract(f->corners[(k + 1) % 3], f->corners[k]), front);
+        f->outward[k] = tw_scale(out, tw_inverse(tw_length(out)));
+        f->levels[k] = tw_dot(f->outward[k], f->corners[k]);
+        f->rough[k] = ~(tw_abs(f->falls[k]) < TB_GENTLE);
+        f->ridges[k] = (f->falls[k] > TB_LEVEL) & ~f->rough[k];
+    }
+}
+
+// How far the corners stay beyond an extent along one axis. Raises `farthest` to how far they reach.
+TW_INLINE tw_float beyond_slab(tw_float a, tw_float b, tw_float c, float extent, tw_float *farthest) {
+    tw_float low = tw_min(a, tw_min(b, c)), high = tw_max(a, tw_max(b, c));
+    *farthest = tw_max(*farthest, tw_max(high, -low));
+    return tw_max(low, -high) - extent;
+}
+
+TW_INLINE tw_mask meets_extent(const tb_view *view, const tw_vec3 *c, tw_mask *too_large) {
+    tw_float farthest = tw_zero();
+    tw_float x = beyond_slab(c[0].x, c[1].x, c[2].x, view->extent[0], &farthest),
+             y = beyond_slab(c[0].y, c[1].y, c[2].y, view->extent[1], &farthest),
+             z = beyond_slab(c[0].z, c[1].z, c[2].z, view->extent[2], &farthest);
+    *too_large = farthest > view->range;
+    return tw_max(x, tw_max(y, z)) <= 0;
+}
+
+// ---- Faces ----
+
+TW_INLINE tw_float beyond_wall(const facets *f, int k, tw_vec3 point) {
+    return tw_dot(f->outward[k], point) - f->levels[k];
+}
+
+// The face goes on past the edges that are neither ridges nor rough, but never by more than this.
+TW_INLINE tw_mask is_over(const tb_view *view, const facets *f, tw_vec3 point) {
+    tw_float slack = tw_splat(TB_SLACK * view->tolerance),
+             reach = tw_max(tw_splat(view->margin), tw_splat(TB_SEAM_WIDTH * view->tolerance));
+    tw_mask over = ~(tw_mask){0};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        over &= beyond_wall(f, k, point) <= tw_select(f->ridges[k] | f->rough[k], slack, reach);
+    return over;
+}
+
+TW_INLINE void consider(const tb_view *view, const facets *f, tw_vec3 point, tw_float height, tw_float index,
+                        survey *s) {
+    tw_mask over = (height <= view->margin + view->b.radius) & is_over(view, f, point);
+    s->lowest = tw_select(height < s->least, index, s->lowest);
+    s->least = tw_min(height, s->least);
+    s->over -= over;
+    over &= height < s->nearest_height;
+    s->nearest = tw_select(over, index, s->nearest);
+    s->nearest_height = tw_select(over, height, s->nearest_height);
+}
+
+TW_INLINE tw_vec3 spread_point(const tb_float4 *point) {
+    return (tw_vec3){tw_splat(point->x), tw_splat(point->y), tw_splat(point->z)};
+}
+
+// Few vertices are within the margin of any lane's plane, and only those are considered. Returns the lowest.
+TW_INLINE tw_vec3 survey_vertices(const tb_view *view, const facets *f, tw_mask near, survey *s) {
+    enum { RUN = 32 };
+    const tb_core *b = &view->b;
+    tw_vec3 scale = spread(b->scale), up = tw_multiply(f->up, scale);
+    tw_float level = tw_select(near, tw_splat(view->margin + b->radius), tw_splat(-INFINITY));
+    for (int first = 0; first < b->point_count; first += RUN) {
+        int low[RUN], count = 0, end = first + RUN < b->point_count ? first + RUN : b->point_count;
+        for (int i = first; i < end; i++) {
+            low[count] = i;
+            count += tw_any(tw_dot(up, spread_point(&b->points[i])) + f->depth <= level);
+        }
+        for (int i = 0; i < count; i++) {
+            tw_vec3 point = spread_point(&b->points[low[i]]);
+            consider(view, f, tw_multiply(point, scale), tw_dot(up, point) + f->depth,
+                     tw_splat((float)low[i]), s);
+        }
+    }
+    tw_mask lowest = __builtin_convertvector(s->lowest, tw_mask);
+    int indices[TB_LANES];
+    memcpy(indices, &lowest, sizeof indices);
+    return tw_multiply(TW_GATHER(b->points, indices, x).v, scale);
+}
+
+// The ends of the lowest line of a cylinder's or a cone's side. Returns the lower.
+TW_INLINE tw_vec3 survey_side(const tb_view *view, const facets *f, survey *s) {
+    tw_vec3 half = spread(view->b.half), down = tw_negate(tw_multiply(f->up, half));
+    tw_float across = tw_sqrt(down.x * down.x + down.z * down.z), shrink = tw_inverse(across);
+    tw_mask slanted = across > 1e-12F;
+    tw_vec3 base = {tw_select(slanted, down.x * shrink * half.x, half.x), -half.y,
+                    tw_keep(slanted, down.z * shrink * half.z)};
+    tw_vec3 top =
+        view->b.type == TB_CONE ? (tw_vec3){tw_zero(), half.y, tw_zero()} : (tw_vec3){base.x, half.y, base.z};
+    consider(view, f, base, tw_dot(f->up, base) + f->depth, tw_zero(), s);
+    consider(view, f, top, tw_dot(f->up, top) + f->depth, tw_splat(1), s);
+    tw_mask on_end = (view->b.type == TB_CONE ? f->up.y : tw_abs(f->up.y)) > 0.7F;
+    s->over += on_end & 2;
+    return tw_select3(s->lowest == 0, base, top);
+}
+
+TW_INLINE tw_vec3 survey_ellipsoid(const tb_view *view, const facets *f, survey *s) {
+    tw_vec3 half = spread(view->b.half), up = tw_multiply(f->up, half);
+    tw_vec3 lowest = tw_multiply(tw_scale(up, -tw_inverse(tw_length(up))), half);
+    consider(view, f, lowest, tw_dot(f->up, lowest) + f->depth, tw_zero(), s);
+    return lowest;
+}
+
+// Whether a point can come to be over the face.
+TW_INLINE tw_mask is_in_reach(const tb_view *view, const facets *f, tw_vec3 point) {
+    return tw_max(beyond_wall(f, 0, point), tw_max(beyond_wall(f, 1, point), beyond_wall(f, 2, point))) <=
+           view->margin;
+}
+
+// ---- Ridges ----
+
+// Of its two facets, a ridge belongs to the one on whose side b's centre is. Where that is close, both take
+// it.
+TW_INLINE tw_mask owns(const tb_view *view, const facets *f, int k) {
+    tw_float fall = tw_keep(f->ridges[k], f->falls[k]);
+    return (f->levels[k] + TB_SEAM_WIDTH * view->tolerance) * (1 + tw_sqrt(1 + fall * fall)) +
+               fall * f->depth >=
+           0;
+}
+
+// Whether a segment meets b's extent and, if b is round, the cylinder that holds it.
+TW_INLINE tw_mask passes_near(const tb_view *view, tw_vec3 from, tw_vec3 to) {
+    tw_vec3 middle = tw_mean(from, to), run = tw_subtract(to, middle), size = tw_abs3(run),
+            half = spread(view->extent);
+    tw_vec3 beyond = tw_subtract(tw_abs3(middle), size), aside = tw_abs3(tw_cross(middle, run));
+    tw_mask near = (beyond.y <= half.y) & (aside.x <= half.y * size.z + half.z * size.y) &
+                   (aside.z <= half.x * size.y + half.y * size.x);
+    if (view->b.type == TB_BOX || view->b.type == TB_HULL)
+        return near & (beyond.x <= half.x) & (beyond.z <= half.z) &
+               (aside.y <= half.x * size.z + half.z * size.x);
+    tw_float share = (middle.x * run.x + middle.z * run.z) * tw_inverse(run.x * run.x + run.z * run.z);
+    share = tw_clamp(share, tw_splat(-1), tw_splat(1));
+    tw_float x = middle.x - run.x * share, z = middle.z - run.z * share, radius = tw_max(half.x, half.z);
+    return near & (x * x + z * z <= radius * radius);
+}
+
+TW_INLINE tw_mask find_ridges(const tb_view *view, const facets *f, bool shared) {
+    tw_mask features = {0};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        tw_mask ridges = shared ? f->ridges[k] & owns(view, f, k) : f->ridges[k];
+        features |= ridges & passes_near(view, f->corners[k], f->corners[(k + 1) % 3]) & 1 << k;
+    }
+    return features;
+}
+
+// ---- The pass ----
+
+TW_INLINE void store_facets(const facets *f, const int *all, tb_facet *records) {
+    const tw_vec3 *out = f->outward;
+    TW_SCATTER(records, all, corners[0], (tw_quad){f->corners[0], tw_zero()});
+    TW_SCATTER(records, all, corners[1], (tw_quad){f->corners[1], tw_zero()});
+    TW_SCATTER(records, all, corners[2], (tw_quad){f->corners[2], tw_zero()});
+    TW_SCATTER(records, all, up, (tw_quad){f->up, tw_zero()});
+    TW_SCATTER(records, all, prism.x, (tw_quad){{out[0].x, out[1].x, out[2].x}, f->up.x});
+    TW_SCATTER(records, all, prism.y, (tw_quad){{out[0].y, out[1].y, out[2].y}, f->up.y});
+    TW_SCATTER(records, all, prism.z, (tw_quad){{out[0].z, out[1].z, out[2].z}, f->up.z});
+    TW_SCATTER(records, all, prism.levels, (tw_quad){{f->levels[0], f->levels[1], f->levels[2]}, -f->depth});
+    TW_SCATTER(records, all, falls, (tw_quad){{f->falls[0], f->falls[1], f->falls[2]}, tw_zero()});
+}
+
+// Returns the lanes that are to be listed.
+static unsigned finish_facets(const tb_view *view, int count, bool shared, tb_facet *records) {
+    static const int ALL[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    _Static_assert(TB_LANES <= TB_SPARE_FACETS + 1 && TB_LANES <= TB_COUNT(ALL), "too many lanes");
+    int used[TB_LANES];
+    for (int lane = 0; lane < TB_LANES; lane++)
+        used[lane] = lane < count ? lane : 0;
+    facets f;
+    load_facets(view, records, used, ALL, &f);
+    tw_mask too_large, near = meets_extent(view, f.corners, &too_large);
+    survey s = {.least = tw_splat(INFINITY), .nearest_height = tw_splat(INFINITY)};
+    tw_vec3 lowest = view->b.point_count            ? survey_vertices(view, &f, near, &s)
+                     : view->b.type == TB_ELLIPSOID ? survey_ellipsoid(view, &f, &s)
+                                                    : survey_side(view, &f, &s);
+    near &= s.least <= view->margin + view->b.radius;
+    tw_mask face = (s.over > 0) | is_in_reach(view, &f, lowest);
+    tw_mask features =
+        (near & (find_ridges(view, &f, shared) | (face & 1 << TB_FACE))) | (too_large & TB_TOO_LARGE);
+    store_facets(&f, ALL, records);
+    TW_SCATTER(records, ALL, lowest, (tw_quad){lowest, s.lowest});
+    TW_SCATTER(records, ALL, gap,
+               (tw_quad){{s.least - view->b.radius, (tw_float) __builtin_convertvector(s.nearest, tw_mask),
+                          (tw_float)s.over},
+                         (tw_float)features});
+    return tw_bits((features != 0) | (near & (f.rough[0] | f.rough[1] | f.rough[2]))) & ((1U << count) - 1);
+}
+
+int tb_find_facets(const tb_view *view, const int *triangles, int count, bool shared, tb_facet *records,
+                   int *listed) {
+    tb_vec3 by = view->mesh->scale, from = view->center;
+    four_doubles scale = {by.x, by.y, by.z, 0}, center = {from.x, from.y, from.z, 0};
+    int total = 0;
+    for (int i = 0; i < count; i++)
+        start_facet(view, scale, center, triangles[i], &records[i]);
+    for (int first = 0; first < count; first += TB_LANES) {
+        int used = count - first < TB_LANES ? count - first : TB_LANES;
+        for (unsigned lanes = finish_facets(view, used, shared, records + first); lanes;)
+            listed[total++] = first + tw_next_lane(&lanes);
+    }
+    return total;
+}
