@@ -59,8 +59,9 @@ static uint64_t word_at(const void *bytes) {
     return word;
 }
 
-// The state is copied in whole words, which the hash can read back without waiting for the stores.
-void tb_hash_body(tb_batch *batch, int body) {
+// The state is copied in whole words, which the hash can read back without waiting for the stores. Only the
+// last multiplication waits for the body before.
+static uint64_t hash_with(uint64_t hash, const tb_batch *batch, int body) {
     const tb_vec3 *position = &batch->position[body];
     const tb_float4 *rotation = &batch->pose[body].rotation;
     const tb_motion *motion = &batch->motion[body];
@@ -75,8 +76,25 @@ void tb_hash_body(tb_batch *batch, int body) {
                               word_at(&motion->velocity),
                               word_at(&motion->spin),
                               (uint64_t)last[1] << 32 | last[0]};
+    return ((hash << 23 | hash >> 41) ^ XXH3_64bits(state, sizeof state)) * 0x9e3779b97f4a7c15U;
+}
+
+void tb_hash_body(tb_batch *batch, int body) {
     uint64_t *hash = &batch->worlds[batch->links[body].world].hash;
-    *hash = XXH3_64bits_withSeed(state, sizeof state, *hash);
+    *hash = hash_with(*hash, batch, body);
+}
+
+__attribute__((flatten)) void tb_hash_movers(tb_batch *batch) {
+    const int *movers = batch->movers.items;
+    for (int i = 0, count = batch->movers.count; i < count;) {
+        int index = batch->links[movers[i]].world, next_world = (index + 1) * batch->body_stride;
+        tb_world *world = &batch->worlds[index];
+        uint64_t hash = world->hash;
+        for (; i < count && movers[i] < next_world; i++)
+            hash = hash_with(hash, batch, movers[i]);
+        if (world->failed_body < 0)
+            world->hash = hash;
+    }
 }
 
 void tb_batch_stop(tb_batch *batch, int world) {

@@ -173,8 +173,9 @@ void tb_forget_last_step(tb_world *world);
 // Brings batch->movers and loose_movers up to date.
 void tb_list_movers(tb_batch *batch);
 
-// Folds a body's state into its world's hash.
+// Folds a body's state into its world's hash; and that of every mover whose world has not failed.
 void tb_hash_body(tb_batch *batch, int body);
+void tb_hash_movers(tb_batch *batch);
 
 // Has all of a world's contacts made again at its next step.
 static inline void tb_disturb(tb_batch *batch, int world) {

@@ -52,7 +52,7 @@ typedef struct {
 // What one substep hands to the next.
 typedef struct {
     tb_float3 compensation; // m/s that rounding has left out of the velocity (Kahan)
-    float still_steps;      // for how many steps it has been slower than the sleep speed
+    float still_steps;      // for how many steps it has been slower than the sleep speed; -1 if not finite
     tb_float3 support;      // m/s that contacts added in the first half of the last substep
     float unused;
 } tb_carry;

@@ -63,7 +63,8 @@ static inline tb_vec3 tw_in_lane(const tw_vec3 *a, int lane) {
     return (tb_vec3){a->x[lane], a->y[lane], a->z[lane]};
 }
 
-void tw_load_encounter(const tb_batch *batch, tw_encounter *m, const int *contacts)
+// If it is `grounded`, every body a must be the ground.
+void tw_load_encounter(const tb_batch *batch, tw_encounter *m, const int *contacts, bool grounded)
     TB_PER_ISA(tw_load_encounter);
 
 // Moves both bodies freely through `time`.

@@ -44,18 +44,27 @@ static tw_vec3 coast(const tb_batch *batch, const int *bodies, const tw_vec3 *in
     return momentum;
 }
 
-void tw_load_encounter(const tb_batch *batch, tw_encounter *m, const int *contacts) {
-    tw_load_constraint(batch, &m->c, contacts, false);
-    m->a = load_body(batch, m->c.bodies_a, m->c.substep);
+void tw_load_encounter(const tb_batch *batch, tw_encounter *m, const int *contacts, bool grounded) {
+    tw_load_constraint(batch, &m->c, contacts, grounded);
+    m->a = grounded ? (tw_striker){.pose.rotation = tw_no_rotation()}
+                    : load_body(batch, m->c.bodies_a, m->c.substep);
     m->b = load_body(batch, m->c.bodies_b, m->c.substep);
     for (int lane = 0; lane < TB_LANES; lane++)
-        m->pushed_a[lane] = tw_body_at(&m->c.writes_a, lane);
+        m->pushed_a[lane] = grounded ? batch->sink : tw_body_at(&m->c.writes_a, lane);
+}
+
+static bool are_grounded(const tb_batch *batch, const int *contacts) {
+    for (int lane = 0; lane < TB_LANES; lane++)
+        if (batch->contacts.items[contacts[lane]].body_a != batch->ground)
+            return false;
+    return true;
 }
 
 void tw_coast_both(const tb_batch *batch, tw_encounter *m, const tw_float *time) {
     if (!tw_any(*time != 0))
         return;
-    coast(batch, m->c.bodies_a, &m->c.principal_a, &m->a, time);
+    if (!m->c.form.grounded)
+        coast(batch, m->c.bodies_a, &m->c.principal_a, &m->a, time);
     coast(batch, m->c.bodies_b, &m->c.principal_b, &m->b, time);
 }
 
@@ -63,16 +72,15 @@ void tw_coast_both(const tb_batch *batch, tw_encounter *m, const tw_float *time)
 //
 // This errs towards a hit. A fast point that reached the ordinary solve instead would be stopped there,
 // and lose its bounce.
-TW_INLINE tw_touch first_hit(tw_encounter *m, tw_float remaining, int points) {
+TW_INLINE tw_touch first_hit(tw_encounter *m, tw_float remaining, tw_form form) {
     tw_constraint *c = &m->c;
-    tw_form form = {.points = points};
     tw_matrix axes_a, axes_b;
     tw_place_points(c, &m->a.pose, &m->b.pose, &axes_a, &axes_b, form);
     tw_motion relative = tw_relative_motion(c, &m->a.motion, &m->b.motion, form);
     tw_float pull = tw_dot(c->frame.z, tw_subtract(m->a.forecast.acceleration, m->b.forecast.acceleration));
     tw_float doubt = m->a.forecast.doubt + m->b.forecast.doubt, first = tw_splat(TB_NO_POINT),
              speed = c->hit_speed;
-    TB_EACH_POINT (i, points) {
+    TB_EACH_POINT (i, form.points) {
         tw_float approach = -tw_opening(c, &relative, i);
         tw_touch touch = tw_time_to_touch(c->gap[i], approach, pull);
         tw_float travel =
@@ -87,10 +95,10 @@ TW_INLINE tw_touch first_hit(tw_encounter *m, tw_float remaining, int points) {
 void tb_time_hits(tb_batch *batch, const int *contacts, int count) {
     tw_index index = tw_take(contacts, count);
     tw_encounter m;
-    tw_load_encounter(batch, &m, index.at);
+    tw_load_encounter(batch, &m, index.at, are_grounded(batch, index.at));
     tw_float start = tw_max(m.a.struck_at, m.b.struck_at);
     tw_coast_both(batch, &m, &start);
-    tw_touch wait = first_hit(&m, tw_positive(m.c.substep - start), m.c.form.points);
+    tw_touch wait = first_hit(&m, tw_positive(m.c.substep - start), m.c.form);
     for (unsigned hits = tw_bits(wait.time < TB_NO_POINT) & tw_used_lanes(count); hits;) {
         int lane = tw_next_lane(&hits);
         TB_PUSH(batch->scratch.hits, (tb_hit){index.at[lane], start[lane] + wait.time[lane],
@@ -203,9 +211,9 @@ unsigned tb_strike(tb_batch *batch, const int *hits, int count) {
     memcpy(&time, times, sizeof time);
     tw_encounter m;
     tw_exchange e;
-    tw_load_encounter(batch, &m, contacts);
+    tw_load_encounter(batch, &m, contacts, are_grounded(batch, contacts));
     tw_coast_both(batch, &m, &time);
-    TW_SPECIALIZE_PAIR(m.c.form, collide, batch, &m, &e);
+    TW_SPECIALIZE(m.c.form, collide, batch, &m, &e);
 
     tw_motion before_a = m.a.motion, before_b = m.b.motion;
     unsigned pushed = tw_bits(e.total.force.z > 0) & tw_used_lanes(count);
@@ -217,9 +225,11 @@ unsigned tb_strike(tb_batch *batch, const int *hits, int count) {
         tw_consult_traits(batch, &m, &e, time[lane], lane, (const tw_motion *[]){&before_a, &before_b},
                           (tw_motion *[]){&m.a.motion, &m.b.motion});
     }
-    tw_check_reach(batch, m.pushed_a, &before_a, &m.a.motion, pushed);
+    if (!m.c.form.grounded) {
+        tw_check_reach(batch, m.pushed_a, &before_a, &m.a.motion, pushed);
+        tw_coast_back(batch, m.pushed_a, &m.c.principal_a, &m.a, &time);
+    }
     tw_check_reach(batch, m.c.bodies_b, &before_b, &m.b.motion, pushed);
-    tw_coast_back(batch, m.pushed_a, &m.c.principal_a, &m.a, &time);
     tw_coast_back(batch, m.c.bodies_b, &m.c.principal_b, &m.b, &time);
     return pushed;
 }

@@ -45,7 +45,7 @@ void tw_report_impact(tb_batch *batch, const tw_encounter *m, const tw_exchange 
         e->normal_work +
         tw_dot(impulse, tw_subtract(unforeseen(batch, c->bodies_b, &m->b, *time, c->substep),
                                     unforeseen(batch, c->bodies_a, &m->a, *time, c->substep)));
-    tw_float drive_work = tw_drive_work(c, e->total, &m->a.motion);
+    tw_float drive_work = c->form.grounded ? tw_zero() : tw_drive_work(c, e->total, &m->a.motion);
     while (lanes) {
         int lane = tw_next_lane(&lanes);
         batch->worlds[batch->contacts.items[c->contacts[lane]].world].ledger.work_drives += drive_work[lane];

@@ -77,7 +77,7 @@ void tb_strike_together(tb_batch *batch, const int *hits, int count) {
     for (party *p = parties; p < end; p++) {
         tw_index contacts = tw_take(&batch->scratch.hits.items[hits[p - parties]].contact, 1);
         *p = (party){0};
-        tw_load_encounter(batch, &p->m, contacts.at);
+        tw_load_encounter(batch, &p->m, contacts.at, false);
         tw_coast_both(batch, &p->m, &time);
         TW_SPECIALIZE_PAIR(p->m.c.form, tw_meet, &p->m, &p->e, p->touching);
     }

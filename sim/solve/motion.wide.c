@@ -189,8 +189,8 @@ void tb_swing(tb_batch *batch) {
     }
 }
 
-// Cleans the state and counts still steps. Returns the lanes that are not finite.
-TW_INLINE unsigned settle(tb_batch *batch, const tw_places *bodies) {
+// Cleans the state and counts still steps. Returns whether any lane is not finite.
+TW_INLINE bool settle(tb_batch *batch, const tw_places *bodies) {
     tw_motion motion = tw_read_motion(batch->motion, bodies);
     tw_pose pose = tw_read_pose(batch->pose, bodies);
     motion = (tw_motion){tw_snap3(motion.linear), tw_snap3(motion.angular)};
@@ -205,34 +205,56 @@ TW_INLINE unsigned settle(tb_batch *batch, const tw_places *bodies) {
                            tw_min(TW_READ(batch->constants, bodies, inertia).w, tw_splat(TB_NO_POINT));
     tw_quad carry = TW_READ(batch->carry, bodies, compensation);
     tw_mask still = fastest < TW_READ(batch->constants, bodies, sleep_speed).v.x;
-    TW_WRITE(batch->carry, bodies, compensation, (tw_quad){tw_snap3(carry.v), tw_keep(still, carry.w + 1)});
-    tw_quad drift = TW_READ(batch->stance, bodies, drift);
-    TW_WRITE(batch->stance, bodies, drift, (tw_quad){tw_snap3(tw_add(drift.v, pose.shift)), drift.w});
     tw_float everything =
         fastest + tw_dot(pose.shift, pose.shift) + tw_dot(pose.rotation.v, pose.rotation.v) + pose.rotation.w;
-    return tw_bits(~(everything <= FLT_MAX));
+    tw_mask finite = everything <= FLT_MAX;
+    TW_WRITE(batch->carry, bodies, compensation,
+             (tw_quad){tw_snap3(carry.v), tw_select(finite, tw_keep(still, carry.w + 1), tw_splat(-1))});
+    tw_quad drift = TW_READ(batch->stance, bodies, drift);
+    TW_WRITE(batch->stance, bodies, drift, (tw_quad){tw_snap3(tw_add(drift.v, pose.shift)), drift.w});
+    return tw_any(~finite);
+}
+
+typedef struct {
+    tb_batch *batch;
+    bool broken[TB_LARGEST_TEAM]; // for each share
+} settling;
+
+static void settle_share(void *context, tb_share share) {
+    settling *pass = context;
+    tb_batch *batch = pass->batch;
+    const int *movers = batch->movers.items;
+    for (int i = share.first; i < share.end; i += TB_LANES) {
+        tw_places bodies = tw_take_places(movers + i, share.end - i);
+        if (settle(batch, &bodies))
+            pass->broken[share.number] = true;
+    }
+    tb_vec3 *position = batch->position;
+    tb_pose *pose = batch->pose;
+    for (int i = share.first; i < share.end; i++) {
+        int body = movers[i];
+        // Adding zero turns a -0 into +0.
+        position[body] = tb_add(position[body], tb_add(tb_to_vec3(pose[body].shift), (tb_vec3){0, 0, 0}));
+        pose[body].shift = (tb_float3){0, 0, 0};
+    }
+}
+
+static void find_failures(tb_batch *batch) {
+    for (int i = 0; i < batch->movers.count; i++) {
+        int body = batch->movers.items[i];
+        tb_world *world = &batch->worlds[batch->links[body].world];
+        if (batch->carry[body].still_steps < 0 && world->failed_body < 0)
+            world->failed_body = body % batch->body_stride;
+    }
 }
 
 void tb_finish_step(tb_batch *batch) {
-    const tb_ints *movers = &batch->movers;
-    for (int i = 0; i < movers->count; i += TB_LANES) {
-        tw_places bodies = tw_take_places(movers->items + i, movers->count - i);
-        for (unsigned broken = settle(batch, &bodies); broken;) {
-            int body = tw_body_at(&bodies, tw_next_lane(&broken));
-            tb_world *world = &batch->worlds[batch->links[body].world];
-            if (world->failed_body < 0)
-                world->failed_body = body % batch->body_stride;
-        }
-    }
-    for (int i = 0; i < movers->count; i++) {
-        int body = movers->items[i];
-        // Adding zero turns a -0 into +0.
-        batch->position[body] =
-            tb_add(batch->position[body], tb_add(tb_to_vec3(batch->pose[body].shift), (tb_vec3){0, 0, 0}));
-        batch->pose[body].shift = (tb_float3){0, 0, 0};
-        if (batch->worlds[batch->links[body].world].failed_body < 0)
-            tb_hash_body(batch, body);
-    }
+    settling pass = {.batch = batch};
+    int shares = tb_share_out(batch->team, settle_share, &pass, batch->movers.count, LEAST_BODIES);
+    for (int i = 0; i < shares; i++)
+        if (pass.broken[i])
+            find_failures(batch);
+    tb_hash_movers(batch);
     for (int w = 0; w < batch->world_count; w++) {
         tb_world *world = &batch->worlds[w];
         world->step += world->running;
