@@ -46,8 +46,7 @@ TW_INLINE tw_motion tw_load_motion(const tb_motion *records, const int *bodies) 
 }
 
 TW_INLINE void tw_store_motion(tb_motion *records, const int *bodies, tw_motion motion) {
-    TW_SCATTER_PAIR(records, bodies, velocity, (tw_quad){motion.linear, tw_zero()},
-                    (tw_quad){motion.angular, tw_zero()});
+    tw_scatter_vectors((char *)records, sizeof *records, bodies, motion.linear, motion.angular);
 }
 
 // Bodies, as their offsets in an array of 32-byte records. These save the hottest loops a multiplication.
@@ -102,8 +101,7 @@ TW_INLINE tw_motion tw_read_motion(const tb_motion *records, const tw_places *pl
 }
 
 TW_INLINE void tw_write_motion(tb_motion *records, const tw_places *places, tw_motion motion) {
-    TW_WRITE_PAIR(records, places, velocity, (tw_quad){motion.linear, tw_zero()},
-                  (tw_quad){motion.angular, tw_zero()});
+    tw_scatter_vectors((char *)records, 1, places->at, motion.linear, motion.angular);
 }
 
 // The product of a vector and the tensor that has these values along a body's axes.

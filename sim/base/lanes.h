@@ -165,6 +165,14 @@ TW_INLINE tw_quad tw_transpose(tw_float a, tw_float b, tw_float c, tw_float d) {
                      TW_PICK(high_ab, 1, 3, high_cd, 1, 3)};
 }
 
+// The rows of a vector, with its z again in each fourth place.
+TW_INLINE tw_quad tw_transpose3(tw_vec3 a) {
+    tw_float low = TW_PICK(a.x, 0, 1, a.y, 0, 1), high = TW_PICK(a.x, 2, 3, a.y, 2, 3);
+    return (tw_quad){
+        {TW_PICK(low, 0, 2, a.z, 0, 0), TW_PICK(low, 1, 3, a.z, 1, 1), TW_PICK(high, 0, 2, a.z, 2, 2)},
+        TW_PICK(high, 1, 3, a.z, 3, 3)};
+}
+
 TW_INLINE tw_float tw_load_row(const char *base, size_t stride, const int *index) {
 #define TW_QUAD_AT(group) ((const float *)(base + stride * (size_t)index[(ptrdiff_t)4 * (group)]))
 #if defined(TW_X86) && TB_LANES == 8
@@ -200,6 +208,13 @@ TW_INLINE void tw_store_rows(char *base, size_t stride, const int *index, const 
 #endif
     }
 }
+
+TW_INLINE void tw_store_row_pairs(char *base, size_t stride, const int *index, tw_quad a, tw_quad b) {
+    tw_store_rows(base, stride, index, (tw_float[]){a.v.x, b.v.x}, 2);
+    tw_store_rows(base, stride, index + 1, (tw_float[]){a.v.y, b.v.y}, 2);
+    tw_store_rows(base, stride, index + 2, (tw_float[]){a.v.z, b.v.z}, 2);
+    tw_store_rows(base, stride, index + 3, (tw_float[]){a.w, b.w}, 2);
+}
 #endif
 
 TW_INLINE tw_quad tw_gather(const char *base, size_t stride, const int *index) {
@@ -231,12 +246,18 @@ TW_INLINE void tw_scatter_pair(char *base, size_t stride, const int *index, tw_q
     tw_scatter(base, stride, index, first);
     tw_scatter(base + 16, stride, index, second);
 #else
-    tw_quad a = tw_transpose(first.v.x, first.v.y, first.v.z, first.w),
-            b = tw_transpose(second.v.x, second.v.y, second.v.z, second.w);
-    tw_store_rows(base, stride, index, (tw_float[]){a.v.x, b.v.x}, 2);
-    tw_store_rows(base, stride, index + 1, (tw_float[]){a.v.y, b.v.y}, 2);
-    tw_store_rows(base, stride, index + 2, (tw_float[]){a.v.z, b.v.z}, 2);
-    tw_store_rows(base, stride, index + 3, (tw_float[]){a.w, b.w}, 2);
+    tw_store_row_pairs(base, stride, index, tw_transpose(first.v.x, first.v.y, first.v.z, first.w),
+                       tw_transpose(second.v.x, second.v.y, second.v.z, second.w));
+#endif
+}
+
+// The same for two vectors, each followed by a float that nothing reads.
+TW_INLINE void tw_scatter_vectors(char *base, size_t stride, const int *index, tw_vec3 first,
+                                  tw_vec3 second) {
+#if TB_LANES == 1
+    tw_scatter_pair(base, stride, index, (tw_quad){first, first.z}, (tw_quad){second, second.z});
+#else
+    tw_store_row_pairs(base, stride, index, tw_transpose3(first), tw_transpose3(second));
 #endif
 }
 

@@ -4,9 +4,9 @@
 #include "sim/solve/solve.h"
 
 // Returns whether all of them are even.
-TW_INLINE bool load_masses(const tb_batch *batch, const int *bodies, tw_vec3 *principal,
+TW_INLINE bool load_masses(const tb_batch *batch, const tw_places *bodies, tw_vec3 *principal,
                            tw_float *inverse_mass) {
-    tw_quad mass = TW_GATHER(batch->constants, bodies, inverse_inertia);
+    tw_quad mass = TW_READ(batch->constants, bodies, inverse_inertia);
     *principal = mass.v;
     *inverse_mass = mass.w;
     return !tw_any((mass.v.x != mass.v.y) | (mass.v.x != mass.v.z));
@@ -15,20 +15,19 @@ TW_INLINE bool load_masses(const tb_batch *batch, const int *bodies, tw_vec3 *pr
 // Returns whether there are any.
 static bool load_locks(const tb_batch *batch, tw_constraint *c, bool grounded) {
     c->stuck_a =
-        grounded ? tw_zero3() : tw_scale(TW_GATHER(batch->locks, c->bodies_a, linear).v, c->inverse_mass_a);
-    c->stuck_b = tw_scale(TW_GATHER(batch->locks, c->bodies_b, linear).v, c->inverse_mass_b);
+        grounded ? tw_zero3() : tw_scale(TW_READ(batch->locks, &c->places_a, linear).v, c->inverse_mass_a);
+    c->stuck_b = tw_scale(TW_READ(batch->locks, &c->places_b, linear).v, c->inverse_mass_b);
     c->stuck = tw_tensor(tw_world_axes(c), tw_add(c->stuck_a, c->stuck_b));
-    c->unturning_a = TW_GATHER(batch->locks, c->bodies_a, angular).v;
-    c->unturning_b = TW_GATHER(batch->locks, c->bodies_b, angular).v;
+    c->unturning_a = TW_READ(batch->locks, &c->places_a, angular).v;
+    c->unturning_b = TW_READ(batch->locks, &c->places_b, angular).v;
     tw_vec3 all = tw_add(tw_add(c->stuck_a, c->stuck_b), tw_add(c->unturning_a, c->unturning_b));
     return tw_any(all.x + all.y + all.z > 0);
 }
 
 TW_INLINE void set_start_span(const tb_batch *batch, tw_constraint *c, bool grounded) {
-    tw_vec3 drift = TW_GATHER(batch->stance, c->bodies_b, drift).v;
-    c->start_span =
-        tw_add(c->stance_span,
-               grounded ? drift : tw_subtract(drift, TW_GATHER(batch->stance, c->bodies_a, drift).v));
+    tw_vec3 drift = TW_READ(batch->stance, &c->places_b, drift).v;
+    c->start_span = tw_add(
+        c->stance_span, grounded ? drift : tw_subtract(drift, TW_READ(batch->stance, &c->places_a, drift).v));
 }
 
 void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded) {
@@ -41,6 +40,8 @@ void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indi
         c->bodies_b[lane] = contact->body_b;
         form.points = contact->point_count > form.points ? contact->point_count : form.points;
     }
+    c->places_a = tw_places_of(c->bodies_a);
+    c->places_b = tw_places_of(c->bodies_b);
     tw_quad normal = TW_GATHER(contacts, indices, normal), span = TW_GATHER(contacts, indices, span);
     tw_quad surface = TW_GATHER(contacts, indices, radius_a);
     c->frame = tw_frame_around(normal.v);
@@ -54,13 +55,11 @@ void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indi
     c->hit_speed = surface.w;
     c->rolls = c->placed = false;
     set_start_span(batch, c, grounded);
-    form.even = load_masses(batch, c->bodies_b, &c->principal_b, &c->inverse_mass_b);
+    form.even = load_masses(batch, &c->places_b, &c->principal_b, &c->inverse_mass_b);
     if (!grounded)
-        form.even &= load_masses(batch, c->bodies_a, &c->principal_a, &c->inverse_mass_a);
+        form.even &= load_masses(batch, &c->places_a, &c->principal_a, &c->inverse_mass_a);
     form.locked = batch->locked && load_locks(batch, c, grounded);
     c->form = tw_covering_form(form);
-    c->places_a = tw_places_of(c->bodies_a);
-    c->places_b = tw_places_of(c->bodies_b);
     if (!grounded)
         c->writes_a = tw_places_or(c->inverse_mass_a > 0, c->places_a, batch->sink);
     for (int i = 0; i < c->form.points; i++) {

@@ -44,12 +44,12 @@ static void kick_share(void *context, tb_share share) {
     const tb_constants *constants = batch->constants;
     tb_motion *motion = batch->motion, *unkicked = batch->unkicked;
     for (int i = share.first; i < share.end; i++) {
-        int body = movers[i];
-        quad velocity, kick;
+        size_t body = (size_t)movers[i];
+        quad velocity, kick; // whose fourth floats do not matter
         memcpy(&velocity, &motion[body], sizeof velocity);
         memcpy(&kick, (const char *)&constants[body] + offsetof(tb_constants, half_kick), sizeof kick);
         unkicked[body] = motion[body];
-        velocity += kick * (quad){1, 1, 1, 0};
+        velocity += kick;
         memcpy(&motion[body], &velocity, sizeof velocity);
     }
 }

@@ -88,9 +88,9 @@ TW_INLINE void tw_refresh(tw_constraint *c, const tw_pose *a, const tw_pose *b, 
 #define TB_MOST_PULL 8.0F
 
 TW_INLINE void tw_load_pull(const tb_batch *batch, tw_constraint *c, bool grounded) {
-    tw_float kicks = tw_length(TW_GATHER(batch->constants, c->bodies_b, half_kick).v);
+    tw_float kicks = tw_length(TW_READ(batch->constants, &c->places_b, half_kick).v);
     if (!grounded)
-        kicks += tw_length(TW_GATHER(batch->constants, c->bodies_a, half_kick).v);
+        kicks += tw_length(TW_READ(batch->constants, &c->places_a, half_kick).v);
     c->most_pull = TB_MOST_PULL * kicks * c->rate;
 }
 
