@@ -7,11 +7,13 @@
 
 // The lanes whose bodies have used up their room, or are too fast for their bounds. Those take a new stance.
 TW_INLINE unsigned find_restless(tb_batch *batch, const tw_places *bodies, tw_mask disturbed) {
+    tw_quad drift = TW_READ(batch->stance, bodies, drift);
+    if (!tw_any(disturbed | (drift.w < INFINITY))) // ghosts
+        return 0;
     tw_motion motion = tw_read_motion(batch->motion, bodies);
     tw_quad rotation = TW_READ(batch->pose, bodies, rotation),
             kept = TW_READ(batch->stance, bodies, rotation);
-    tw_quad drift = TW_READ(batch->stance, bodies, drift),
-            kick = TW_READ(batch->constants, bodies, half_kick);
+    tw_quad kick = TW_READ(batch->constants, bodies, half_kick);
     tw_quad limits = TW_READ(batch->stance, bodies, leeway);
     tw_float steps = tw_splat((float)batch->substeps), horizon = kick.w * steps, pull = tw_length(kick.v);
     tw_vec3 turned = tw_subtract(rotation.v, kept.v);
@@ -19,7 +21,8 @@ TW_INLINE unsigned find_restless(tb_batch *batch, const tw_places *bodies, tw_ma
     tw_float moved = tw_length(drift.v) + angle * limits.v.y;
     tw_float speed = tw_length(motion.linear) + tw_length(motion.angular) * limits.v.y +
                      tw_positive(pull - limits.v.z) * steps;
-    tw_mask restless = disturbed | ~((moved < drift.w) & (speed * horizon < STRIDE * drift.w));
+    tw_mask restless =
+        disturbed | ((drift.w < INFINITY) & ~((moved < drift.w) & (speed * horizon < STRIDE * drift.w)));
     if (!tw_any(restless))
         return 0;
     limits.v.z = tw_select(restless, pull, limits.v.z);

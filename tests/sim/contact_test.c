@@ -204,3 +204,19 @@ TEST(a_heavy_slab_on_light_ones_holds_on_a_slope_within_the_angle_of_friction) {
     ck_assert_double_lt(body(&s, "slab_3").frame.position.x, 0.02);
     finish(&s);
 }
+
+// At these speeds both cubes are calm, so their contact's gap is only measured once a step.
+LOOP_TEST(a_creeping_cube_takes_another_along_without_sinking_into_it, 4) {
+    double speed = 0.001 * (_i + 1);
+    simulation s = start("world: {sleep: false, contact: {friction: 0}}\nbodies:\n  " FLOOR "\n"
+                         "  a: {shape: {type: box, size: 1}, position: [0, 0.5, 0], velocity: [%g, 0, 0]}\n"
+                         "  b: {shape: {type: box, size: 1}, position: [1.0005, 0.5, 0]}",
+                         speed);
+    for (int i = 0; i < 120; i++) {
+        step(&s);
+        ck_assert_double_gt(body(&s, "b").center.x - body(&s, "a").center.x, 1 - speed / 60);
+    }
+    ASSERT_NEAR(body(&s, "a").velocity.x + body(&s, "b").velocity.x, speed, 0.001 * speed);
+    ASSERT_NEAR(body(&s, "b").velocity.x, speed / 2, 0.05 * speed);
+    finish(&s);
+}
