@@ -140,7 +140,7 @@ typedef struct {
 // immovable body that lies, unrotated, where b began the step in which the contact was made.
 typedef struct {
     int shape_a, shape_b;
-    int body_a, body_b; // as the solver sees them
+    int body_a, body_b; // as the solver sees them; see tw_read_heads for these four
     int world;
     int point_count; // points past this are absent, and so may be some before it
     int hits;        // impacts in the substep that `hits_substep` numbers

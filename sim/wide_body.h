@@ -55,13 +55,17 @@ typedef struct {
 } tw_places;
 enum { TB_PLACE_BYTES = 32 };
 
-TW_INLINE tw_places tw_places_of(const int *bodies) {
+TW_INLINE tw_places tw_places_in(tw_mask bodies) {
     tw_places places;
+    bodies *= TB_PLACE_BYTES;
+    memcpy(&places, &bodies, sizeof places);
+    return places;
+}
+
+TW_INLINE tw_places tw_places_of(const int *bodies) {
     tw_mask numbers;
     memcpy(&numbers, bodies, sizeof numbers);
-    numbers *= TB_PLACE_BYTES;
-    memcpy(&places, &numbers, sizeof places);
-    return places;
+    return tw_places_in(numbers);
 }
 
 TW_INLINE tw_places tw_take_places(const int *bodies, int remaining) {
@@ -110,8 +114,8 @@ TW_INLINE tw_vec3 tw_through_axes(tw_matrix axes, tw_vec3 values, tw_vec3 a) {
 }
 
 // Each body's tb_turning.
-TW_INLINE tw_float tw_turning(const tb_batch *batch, const int *bodies) {
-    return TW_GATHER(batch->constants, bodies, sleep_speed).w;
+TW_INLINE tw_float tw_turning(const tb_batch *batch, const tw_places *bodies) {
+    return TW_READ(batch->constants, bodies, sleep_speed).w;
 }
 
 // An inverse inertia, in some frame, with no turning about those of the world's axes that are `locked`.
@@ -168,13 +172,17 @@ typedef struct {
 
 // Exact in free flight. For a body that contacts bear on, it is last substep's acceleration, but no
 // more than gravity's: anything larger was a passing jolt.
-TW_INLINE tw_forecast tw_load_forecast(const tb_batch *batch, const int *bodies, tw_float substep) {
-    tw_vec3 gravity = TW_GATHER(batch->constants, bodies, half_kick).v;
-    tw_vec3 support = TW_GATHER(batch->carry, bodies, support).v, kick = tw_add(gravity, support);
+TW_INLINE tw_forecast tw_forecast_from(tw_vec3 gravity, tw_vec3 support, tw_float substep) {
+    tw_vec3 kick = tw_add(gravity, support);
     tw_float weight = tw_length(gravity), size = tw_length(kick), per_second = 2 / substep;
     tw_float scale = tw_select(size > weight, weight * tw_inverse(size), tw_splat(1));
     return (tw_forecast){tw_scale(kick, scale * per_second),
                          tw_keep(tw_dot(support, support) > 0, 2.5F * weight * per_second)};
+}
+
+TW_INLINE tw_forecast tw_load_forecast(const tb_batch *batch, const int *bodies, tw_float substep) {
+    return tw_forecast_from(TW_GATHER(batch->constants, bodies, half_kick).v,
+                            TW_GATHER(batch->carry, bodies, support).v, substep);
 }
 
 // When a gap closes under a steady acceleration, and how fast. The time is vast if it never does.

@@ -76,7 +76,7 @@ static void load_body(const tb_batch *batch, tw_pack *pack, tw_jointed_body *bod
     body->inertia = TW_GATHER(batch->constants, reads, inertia).v;
     body->own_inverse = inverse.v;
     body->splitting = tw_split_turning(inverse.v);
-    body->tumbles = tw_turning(batch, reads) > 0;
+    body->tumbles = tw_turning(batch, (tw_places[]){tw_places_of(reads)}) > 0;
     body->some_tumble = tw_any(body->tumbles);
     body->some_uneven = tw_any(body->tumbles & body->splitting.uneven);
     body->some_steady = tw_any(~body->tumbles);

@@ -40,7 +40,6 @@ typedef struct {
 
     // Constant until the contacts are made again, and only for placing the points.
     int contacts[TB_LANES];
-    int bodies_a[TB_LANES], bodies_b[TB_LANES];
     tw_vec3 stance_span, start_span; // in world axes: between the bodies' stances, and at the step's start
     tw_vec3 anchor_a[TB_MAX_POINTS], anchor_b[TB_MAX_POINTS];
     tw_float gap_offset[TB_MAX_POINTS];
@@ -146,8 +145,17 @@ TW_INLINE void tw_fetch(const char *start, int bytes, int part, int parts) {
         __builtin_prefetch(start + line * LINE, 0, 2);
 }
 
+typedef struct {
+    tw_mask body_a, body_b, points;
+} tw_contact_head;
+
+TW_INLINE tw_contact_head tw_read_heads(const tb_contact *contacts, const int *indices) {
+    tw_quad numbers = TW_GATHER(contacts, indices, body_a);
+    return (tw_contact_head){(tw_mask)numbers.v.x, (tw_mask)numbers.v.y, (tw_mask)numbers.w};
+}
+
 // Fills the constant part from these contacts.
-void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded)
+void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *numbers, bool grounded)
     TB_PER_ISA(tw_load_constraint);
 
 // The inverse mass of the two bodies' relative motion, before any locks.

@@ -30,18 +30,16 @@ TW_INLINE void set_start_span(const tb_batch *batch, tw_constraint *c, bool grou
         c->stance_span, grounded ? drift : tw_subtract(drift, TW_READ(batch->stance, &c->places_a, drift).v));
 }
 
-void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indices, bool grounded) {
+void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *numbers, bool grounded) {
     const tb_contact *contacts = batch->contacts.items;
-    tw_form form = {.points = 1, .grounded = grounded};
-    for (int lane = 0; lane < TB_LANES; lane++) {
-        const tb_contact *contact = &contacts[indices[lane]];
-        c->contacts[lane] = indices[lane];
-        c->bodies_a[lane] = contact->body_a;
-        c->bodies_b[lane] = contact->body_b;
-        form.points = contact->point_count > form.points ? contact->point_count : form.points;
-    }
-    c->places_a = tw_places_of(c->bodies_a);
-    c->places_b = tw_places_of(c->bodies_b);
+    tw_index index = tw_take(numbers, TB_LANES); // which no store can then change
+    const int *indices = index.at;
+    tw_contact_head head = tw_read_heads(contacts, indices);
+    tw_form form = {.points = tw_any(head.points > 2) ? TB_MAX_POINTS : 1 + tw_any(head.points > 1),
+                    .grounded = grounded};
+    memcpy(c->contacts, indices, sizeof c->contacts);
+    c->places_a = tw_places_in(head.body_a);
+    c->places_b = tw_places_in(head.body_b);
     tw_quad normal = TW_GATHER(contacts, indices, normal), span = TW_GATHER(contacts, indices, span);
     tw_quad surface = TW_GATHER(contacts, indices, radius_a);
     c->frame = tw_frame_around(normal.v);
@@ -60,9 +58,8 @@ void tw_load_constraint(const tb_batch *batch, tw_constraint *c, const int *indi
         form.even &= load_masses(batch, &c->places_a, &c->principal_a, &c->inverse_mass_a);
     form.locked = batch->locked && load_locks(batch, c, grounded);
     c->form = tw_covering_form(form);
-    if (!grounded)
-        c->writes_a = tw_places_or(c->inverse_mass_a > 0, c->places_a, batch->sink);
-    for (int i = 0; i < c->form.points; i++) {
+    c->writes_a = tw_places_or(grounded ? (tw_mask){0} : c->inverse_mass_a > 0, c->places_a, batch->sink);
+    for (int i = 0, points = c->form.points; i < points; i++) {
         tw_quad a = TW_GATHER(contacts, indices, points[i].anchor_a),
                 b = TW_GATHER(contacts, indices, points[i].anchor_b);
         c->anchor_a[i] = grounded ? tw_unapply(c->frame, a.v) : a.v;

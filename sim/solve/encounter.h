@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     tw_constraint c;
     tw_striker a, b;
-    int pushed_a[TB_LANES]; // c.bodies_a, with the sink for those that nothing pushes
 } tw_encounter;
 
 typedef struct {
@@ -71,11 +70,11 @@ void tw_load_encounter(const tb_batch *batch, tw_encounter *m, const int *contac
 void tw_coast_both(const tb_batch *batch, tw_encounter *m, const tw_float *time) TB_PER_ISA(tw_coast_both);
 
 // Takes a body that was struck at `time` back to the substep's start, and stores it.
-void tw_coast_back(tb_batch *batch, const int *bodies, const tw_vec3 *inverse_inertia, tw_striker *b,
+void tw_coast_back(tb_batch *batch, const tw_places *bodies, const tw_vec3 *inverse_inertia, tw_striker *b,
                    const tw_float *time) TB_PER_ISA(tw_coast_back);
 
 // Expires the shapes whose contacts do not serve their motion after an impact.
-void tw_check_reach(tb_batch *batch, const int *bodies, const tw_motion *before, const tw_motion *after,
+void tw_check_reach(tb_batch *batch, const tw_places *bodies, const tw_motion *before, const tw_motion *after,
                     unsigned lanes) TB_PER_ISA(tw_check_reach);
 
 // Enters these lanes' impacts in the ledger and the log.

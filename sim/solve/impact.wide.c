@@ -14,17 +14,18 @@
 // friction would answer a slip that is only the normals' error, and a box dropped flat would start to turn.
 enum { ROUNDS = 4, FIRST_SWEEPS = 14 };
 
-TW_INLINE tw_striker load_body(const tb_batch *batch, const int *bodies, tw_float substep) {
-    tw_quad shift = TW_GATHER(batch->pose, bodies, shift);
-    return (tw_striker){{shift.v, TW_GATHER(batch->pose, bodies, rotation)},
-                        tw_load_motion(batch->motion, bodies),
+TW_INLINE tw_striker load_body(const tb_batch *batch, const tw_places *bodies, tw_float substep) {
+    tw_quad shift = TW_READ(batch->pose, bodies, shift);
+    return (tw_striker){{shift.v, TW_READ(batch->pose, bodies, rotation)},
+                        tw_read_motion(batch->motion, bodies),
                         shift.w,
-                        tw_load_forecast(batch, bodies, substep)};
+                        tw_forecast_from(TW_READ(batch->constants, bodies, half_kick).v,
+                                         TW_READ(batch->carry, bodies, support).v, substep)};
 }
 
 // Moves a body freely through `time`, which may be negative. Returns its angular momentum if it is uneven.
-static tw_vec3 coast(const tb_batch *batch, const int *bodies, const tw_vec3 *inverse_inertia, tw_striker *b,
-                     const tw_float *time) {
+static tw_vec3 coast(const tb_batch *batch, const tw_places *bodies, const tw_vec3 *inverse_inertia,
+                     tw_striker *b, const tw_float *time) {
     tw_vec3 acceleration = b->forecast.acceleration, momentum = tw_zero3();
     tw_quad before = b->pose.rotation;
     b->pose.shift =
@@ -33,8 +34,8 @@ static tw_vec3 coast(const tb_batch *batch, const int *bodies, const tw_vec3 *in
     b->motion.linear = tw_add_scaled(b->motion.linear, acceleration, *time);
     tw_mask uneven = tw_turning(batch, bodies) > 0, turning = uneven & (*time != 0);
     if (tw_any(uneven)) {
-        momentum = tw_through_axes(tw_axes(before), TW_GATHER(batch->constants, bodies, inertia).v,
-                                   b->motion.angular);
+        momentum =
+            tw_through_axes(tw_axes(before), TW_READ(batch->constants, bodies, inertia).v, b->motion.angular);
         b->pose.rotation =
             tw_select4(turning, tw_tumble(&before, &momentum, inverse_inertia, time), b->pose.rotation);
         b->motion.angular =
@@ -47,25 +48,20 @@ static tw_vec3 coast(const tb_batch *batch, const int *bodies, const tw_vec3 *in
 void tw_load_encounter(const tb_batch *batch, tw_encounter *m, const int *contacts, bool grounded) {
     tw_load_constraint(batch, &m->c, contacts, grounded);
     m->a = grounded ? (tw_striker){.pose.rotation = tw_no_rotation()}
-                    : load_body(batch, m->c.bodies_a, m->c.substep);
-    m->b = load_body(batch, m->c.bodies_b, m->c.substep);
-    for (int lane = 0; lane < TB_LANES; lane++)
-        m->pushed_a[lane] = grounded ? batch->sink : tw_body_at(&m->c.writes_a, lane);
+                    : load_body(batch, &m->c.places_a, m->c.substep);
+    m->b = load_body(batch, &m->c.places_b, m->c.substep);
 }
 
 static bool are_grounded(const tb_batch *batch, const int *contacts) {
-    for (int lane = 0; lane < TB_LANES; lane++)
-        if (batch->contacts.items[contacts[lane]].body_a != batch->ground)
-            return false;
-    return true;
+    return !tw_any(tw_read_heads(batch->contacts.items, contacts).body_a != batch->ground);
 }
 
 void tw_coast_both(const tb_batch *batch, tw_encounter *m, const tw_float *time) {
     if (!tw_any(*time != 0))
         return;
     if (!m->c.form.grounded)
-        coast(batch, m->c.bodies_a, &m->c.principal_a, &m->a, time);
-    coast(batch, m->c.bodies_b, &m->c.principal_b, &m->b, time);
+        coast(batch, &m->c.places_a, &m->c.principal_a, &m->a, time);
+    coast(batch, &m->c.places_b, &m->c.principal_b, &m->b, time);
 }
 
 // How long until the first point hits, within `remaining` seconds; TB_NO_POINT if none does.
@@ -144,21 +140,21 @@ TW_INLINE void collide(const tb_batch *batch, tw_encounter *m, tw_exchange *e, t
     }
 }
 
-void tw_coast_back(tb_batch *batch, const int *bodies, const tw_vec3 *inverse_inertia, tw_striker *b,
+void tw_coast_back(tb_batch *batch, const tw_places *bodies, const tw_vec3 *inverse_inertia, tw_striker *b,
                    const tw_float *time) {
     tw_float back = -*time;
     tw_vec3 momentum = coast(batch, bodies, inverse_inertia, b, &back);
-    TW_SCATTER(batch->pose, bodies, shift, (tw_quad){b->pose.shift, *time});
-    TW_SCATTER(batch->pose, bodies, rotation, tw_renormalize(b->pose.rotation));
-    tw_store_motion(batch->motion, bodies, b->motion);
+    TW_WRITE(batch->pose, bodies, shift, (tw_quad){b->pose.shift, *time});
+    TW_WRITE(batch->pose, bodies, rotation, tw_renormalize(b->pose.rotation));
+    tw_write_motion(batch->motion, bodies, b->motion);
     for (int lane = 0; lane < TB_LANES; lane++)
-        batch->calm[bodies[lane]].limit = 0;
+        batch->calm[tw_body_at(bodies, lane)].limit = 0;
     tw_mask uneven = tw_turning(batch, bodies) > 0;
     if (tw_any(uneven)) {
-        TW_SCATTER(batch->rotor, bodies, momentum,
-                   (tw_quad){tw_select3(uneven, momentum, tw_zero3()), tw_zero()});
-        TW_SCATTER(batch->rotor, bodies, spin,
-                   (tw_quad){tw_select3(uneven, b->motion.angular, tw_zero3()), tw_zero()});
+        TW_WRITE(batch->rotor, bodies, momentum,
+                 (tw_quad){tw_select3(uneven, momentum, tw_zero3()), tw_zero()});
+        TW_WRITE(batch->rotor, bodies, spin,
+                 (tw_quad){tw_select3(uneven, b->motion.angular, tw_zero3()), tw_zero()});
     }
 }
 
@@ -171,14 +167,14 @@ static float tilt_of(const tb_batch *batch, const tb_geometry *geometry, tb_vec3
 
 // Contacts were made for the motion before the impact. They no longer serve a body that now goes
 // noticeably further, or a long way in a new direction. A blow can also set a curved shape rolling.
-void tw_check_reach(tb_batch *batch, const int *bodies, const tw_motion *before, const tw_motion *after,
+void tw_check_reach(tb_batch *batch, const tw_places *bodies, const tw_motion *before, const tw_motion *after,
                     unsigned lanes) {
     tw_float speed = tw_length(after->linear), spin = tw_length(after->angular),
              swerve = tw_length(tw_subtract(after->linear, before->linear)),
              twist = tw_length(tw_subtract(after->angular, before->angular));
     while (lanes) {
         int lane = tw_next_lane(&lanes);
-        const tb_body_links *links = &batch->links[bodies[lane]];
+        const tb_body_links *links = &batch->links[tw_body_at(bodies, lane)];
         float substep = batch->worlds[links->world].substep;
         for (int shape = links->first_shape; shape < links->first_shape + links->shape_count; shape++) {
             const tb_geometry *geometry = &batch->geometry[shape];
@@ -226,10 +222,10 @@ unsigned tb_strike(tb_batch *batch, const int *hits, int count) {
                           (tw_motion *[]){&m.a.motion, &m.b.motion});
     }
     if (!m.c.form.grounded) {
-        tw_check_reach(batch, m.pushed_a, &before_a, &m.a.motion, pushed);
-        tw_coast_back(batch, m.pushed_a, &m.c.principal_a, &m.a, &time);
+        tw_check_reach(batch, &m.c.writes_a, &before_a, &m.a.motion, pushed);
+        tw_coast_back(batch, &m.c.writes_a, &m.c.principal_a, &m.a, &time);
     }
-    tw_check_reach(batch, m.c.bodies_b, &before_b, &m.b.motion, pushed);
-    tw_coast_back(batch, m.c.bodies_b, &m.c.principal_b, &m.b, &time);
+    tw_check_reach(batch, &m.c.places_b, &before_b, &m.b.motion, pushed);
+    tw_coast_back(batch, &m.c.places_b, &m.c.principal_b, &m.b, &time);
     return pushed;
 }

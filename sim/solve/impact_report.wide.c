@@ -9,9 +9,9 @@ static tb_transform pose_in_lane(const tw_pose *pose, int lane) {
 }
 
 // The velocity that gravity alone would have given a body by `time`, less what its forecast gave it.
-TW_INLINE tw_vec3 unforeseen(const tb_batch *batch, const int *bodies, const tw_striker *b, tw_float time,
-                             tw_float substep) {
-    return tw_scale(tw_subtract(tw_scale(TW_GATHER(batch->constants, bodies, half_kick).v, 2 / substep),
+TW_INLINE tw_vec3 unforeseen(const tb_batch *batch, const tw_places *bodies, const tw_striker *b,
+                             tw_float time, tw_float substep) {
+    return tw_scale(tw_subtract(tw_scale(TW_READ(batch->constants, bodies, half_kick).v, 2 / substep),
                                 b->forecast.acceleration),
                     time);
 }
@@ -43,8 +43,8 @@ void tw_report_impact(tb_batch *batch, const tw_encounter *m, const tw_exchange 
     // Coasting back changes potential energy as if the bodies had been falling freely.
     tw_float normal_work =
         e->normal_work +
-        tw_dot(impulse, tw_subtract(unforeseen(batch, c->bodies_b, &m->b, *time, c->substep),
-                                    unforeseen(batch, c->bodies_a, &m->a, *time, c->substep)));
+        tw_dot(impulse, tw_subtract(unforeseen(batch, &c->places_b, &m->b, *time, c->substep),
+                                    unforeseen(batch, &c->places_a, &m->a, *time, c->substep)));
     tw_float drive_work = c->form.grounded ? tw_zero() : tw_drive_work(c, e->total, &m->a.motion);
     while (lanes) {
         int lane = tw_next_lane(&lanes);

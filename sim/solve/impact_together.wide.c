@@ -19,10 +19,11 @@ typedef struct {
 
 static void push_party(tb_batch *batch, const party *p, tw_wrench wrench) {
     const tw_constraint *c = &p->m.c;
-    tw_motion a = tw_load_motion(batch->motion, c->bodies_a), b = tw_load_motion(batch->motion, c->bodies_b);
+    tw_motion a = tw_read_motion(batch->motion, &c->places_a),
+              b = tw_read_motion(batch->motion, &c->places_b);
     tw_push_bodies(c, &a, &b, wrench, c->form);
-    tw_store_motion(batch->motion, p->m.pushed_a, a);
-    tw_store_motion(batch->motion, c->bodies_b, b);
+    tw_write_motion(batch->motion, &p->m.c.writes_a, a);
+    tw_write_motion(batch->motion, &c->places_b, b);
 }
 
 TW_INLINE void run_round(tb_batch *batch, party *p, bool rubbing, tw_form form) {
@@ -58,14 +59,14 @@ static void report_party(tb_batch *batch, const party *p, const tw_float *time) 
         tw_report_impact(batch, &p->m, &p->e, time, pushed);
     if (!pushed || !tb_has_hook(batch, TB_HOOK_strike))
         return;
-    tw_motion after[2] = {tw_load_motion(batch->motion, p->m.c.bodies_a),
-                          tw_load_motion(batch->motion, p->m.c.bodies_b)};
+    tw_motion after[2] = {tw_read_motion(batch->motion, &p->m.c.places_a),
+                          tw_read_motion(batch->motion, &p->m.c.places_b)};
     if (!tw_consult_traits(batch, &p->m, &p->e, (*time)[0], 0,
                            (const tw_motion *[]){&p->m.a.motion, &p->m.b.motion},
                            (tw_motion *[]){&after[0], &after[1]}))
         return;
     for (int side = 0; side < 2; side++)
-        batch->motion[(side ? p->m.c.bodies_b : p->m.pushed_a)[0]] =
+        batch->motion[tw_body_at(side ? &p->m.c.places_b : &p->m.c.writes_a, 0)] =
             (tb_motion){.velocity = tb_to_float3(tw_in_lane(&after[side].linear, 0)),
                         .spin = tb_to_float3(tw_in_lane(&after[side].angular, 0))};
 }
@@ -82,8 +83,8 @@ void tb_strike_together(tb_batch *batch, const int *hits, int count) {
         TW_SPECIALIZE_PAIR(p->m.c.form, tw_meet, &p->m, &p->e, p->touching);
     }
     for (party *p = parties; p < end; p++) {
-        tw_store_motion(batch->motion, p->m.pushed_a, p->m.a.motion);
-        tw_store_motion(batch->motion, p->m.c.bodies_b, p->m.b.motion);
+        tw_write_motion(batch->motion, &p->m.c.writes_a, p->m.a.motion);
+        tw_write_motion(batch->motion, &p->m.c.places_b, p->m.b.motion);
     }
     run_phase_together(batch, parties, count);
     for (party *p = parties; p < end; p++) {
@@ -97,15 +98,15 @@ void tb_strike_together(tb_batch *batch, const int *hits, int count) {
     for (party *p = parties; p < end; p++)
         report_party(batch, p, &time);
     for (party *p = parties; p < end; p++) {
-        tw_motion a = tw_load_motion(batch->motion, p->m.c.bodies_a),
-                  b = tw_load_motion(batch->motion, p->m.c.bodies_b);
-        tw_check_reach(batch, p->m.pushed_a, &p->m.a.motion, &a, 1);
-        tw_check_reach(batch, p->m.c.bodies_b, &p->m.b.motion, &b, 1);
+        tw_motion a = tw_read_motion(batch->motion, &p->m.c.places_a),
+                  b = tw_read_motion(batch->motion, &p->m.c.places_b);
+        tw_check_reach(batch, &p->m.c.writes_a, &p->m.a.motion, &a, 1);
+        tw_check_reach(batch, &p->m.c.places_b, &p->m.b.motion, &b, 1);
         p->m.a.motion = a;
         p->m.b.motion = b;
     }
     for (party *p = parties; p < end; p++) { // a body that is in several gets the same state from each
-        tw_coast_back(batch, p->m.pushed_a, &p->m.c.principal_a, &p->m.a, &time);
-        tw_coast_back(batch, p->m.c.bodies_b, &p->m.c.principal_b, &p->m.b, &time);
+        tw_coast_back(batch, &p->m.c.writes_a, &p->m.c.principal_a, &p->m.a, &time);
+        tw_coast_back(batch, &p->m.c.places_b, &p->m.c.principal_b, &p->m.b, &time);
     }
 }

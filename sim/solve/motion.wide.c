@@ -62,8 +62,7 @@ void tb_kick(tb_batch *batch) {
 // turned already, and `spin` becomes that with which they start the substep's second half.
 static void tumble(tb_batch *batch, const tw_places *bodies, tw_quad *turned, tw_vec3 *spin) {
     tw_quad rotation = TW_READ(batch->pose, bodies, rotation);
-    tw_float turning = TW_READ(batch->constants, bodies, sleep_speed).w,
-             substep = TW_READ(batch->constants, bodies, half_kick).w;
+    tw_float turning = tw_turning(batch, bodies), substep = TW_READ(batch->constants, bodies, half_kick).w;
     tw_vec3 inverse = TW_READ(batch->constants, bodies, inverse_inertia).v,
             gained = tw_subtract(*spin, TW_READ(batch->rotor, bodies, spin).v);
     tw_vec3 momentum = tw_snap3(
@@ -132,7 +131,7 @@ TW_INLINE void move(tb_batch *batch, const tw_places *bodies) {
     tw_pose pose = tw_read_pose(batch->pose, bodies);
     tw_vec3 spin = solved.angular;
     tw_quad rotation = tw_renormalize(tw_compose(tw_turn(tw_scale(spin, substep)), pose.rotation));
-    if (tw_any(TW_READ(batch->constants, bodies, sleep_speed).w > 0)) {
+    if (tw_any(tw_turning(batch, bodies) > 0)) {
         tw_quad turned = rotation; // keeps these in registers on the other path
         tw_vec3 after = spin;
         tumble(batch, bodies, &turned, &after);
@@ -168,7 +167,7 @@ void tb_move(tb_batch *batch) {
 // about its momentum. Left in the world's axes, a thin body's spin about its length would leak into the
 // other axes, where it is worth thousands of times the energy.
 TW_INLINE void swing(tb_batch *batch, const tw_places *bodies) {
-    tw_mask swings = TW_READ(batch->constants, bodies, sleep_speed).w == TB_TUMBLES_AND_SWINGS;
+    tw_mask swings = tw_turning(batch, bodies) == TB_TUMBLES_AND_SWINGS;
     if (!tw_any(swings))
         return;
     tw_vec3 spin = TW_READ(batch->motion, bodies, spin).v,
