@@ -34,7 +34,13 @@ static bool rises_above(const tb_collider *collider, tb_vec3 normal, double leve
                                               : tb_collider_reach(collider, normal)) > level;
 }
 
-// A step along a true normal of the neighbour leaves its nearest point where it was.
+// A step along a true normal of a collider leaves its nearest point where it was.
+static bool leans_over(const junction *j, const tb_collider *collider, tb_vec3 foot) {
+    double distance = 0;
+    tb_vec3 next = nearest_point(collider, tb_add_scaled(foot, j->normal, j->width), &distance);
+    return tb_length(tb_subtract(next, foot)) > LEAN * j->width;
+}
+
 static void consider(junction *j, const tb_collider *collider) {
     if (j->count == MOST_TOUCHING || (collider->shape == j->a->shape && collider->triangle == j->a->triangle))
         return;
@@ -44,8 +50,7 @@ static void consider(junction *j, const tb_collider *collider) {
     tb_vec3 foot = nearest_point(collider, j->point, &distance);
     if (distance > j->width)
         return;
-    tb_vec3 next = nearest_point(collider, tb_add_scaled(foot, j->normal, j->width), &distance);
-    j->covered |= j->covers[j->count] = tb_length(tb_subtract(next, foot)) > LEAN * j->width;
+    j->covered |= j->covers[j->count] = leans_over(j, collider, foot);
     j->colliders[j->count++] = *collider;
 }
 
@@ -145,10 +150,26 @@ static void lay_on(const tb_collider *a, const tb_collider *b, tb_vec3 normal, t
     }
 }
 
+// A normal that leans too little to count is still a ramp to a body that slides fast. If it is that near to a
+// face's, it becomes that.
+static void straighten(const tb_collider *a, tb_patch *patch) {
+    for (int face = 0; face < tb_face_count(a); face++) {
+        tb_vec3 normal = tb_face_normal(a, face), lean = tb_subtract(patch->normal, normal);
+        double square = tb_dot(lean, lean);
+        if (square > 0 && square < 4 * LEAN * LEAN) {
+            patch->normal = normal;
+            for (int i = 0; i < patch->count; i++)
+                patch->spots[i].follows_a = false;
+            return;
+        }
+    }
+}
+
 void tb_smooth_seam(const tb_collider *a, const tb_collider *b, const tb_collider *neighbours, int count,
                     tb_nearness near, tb_patch *patch) {
     if (a->shape->type == TB_PLANE || tb_face_count(a) == 0 || patch->count == 0)
         return;
+    straighten(a, patch);
     junction j;
     j.a = a;
     j.normal = patch->normal;
@@ -156,7 +177,9 @@ void tb_smooth_seam(const tb_collider *a, const tb_collider *b, const tb_collide
     j.hasty = true;
     const tb_patch_point *nearest = patch->spots;
     for (const tb_patch_point *spot = patch->spots; spot < patch->spots + patch->count; spot++) {
-        if (spot->gap <= patch->gap + near.tolerance && !is_covered(&j, neighbours, count, spot))
+        // A spot in the midst of a face of `a` has no neighbours, and does not vouch for the normal either.
+        if (spot->gap <= patch->gap + near.tolerance && !is_covered(&j, neighbours, count, spot) &&
+            !leans_over(&j, a, j.point))
             return;
         nearest = spot->gap < nearest->gap ? spot : nearest;
     }

@@ -196,6 +196,22 @@ LOOP_TEST(a_body_slides_over_abutting_tiles_without_a_bump, 3 * 4 * 4) {
     finish(&s);
 }
 
+// It moves by twice its width in a step, so the least lean of a normal would set it rocking.
+LOOP_TEST(a_fast_cylinder_does_not_rock_on_loose_triangles, 12) {
+    double heading = 0.008 * _i - 0.05;
+    simulation s = start(
+        "world: {contact: {friction: 0}}\nbodies:\n  floor: {type: static, repeat: {i: 60, k: 10, h: 2},"
+        " position: [(i - 2) / 20, 0, (k - 5) / 20], shape: {type: mesh, triangles: [[0, 1, 2]],"
+        " vertices: [[0.05, 0, 0], [0, 0, 0.05], [h / 20, 0, h / 20]]}}\n"
+        "  it: {shape: {type: cylinder, radius: 0.04, length: 0.04}, position: [0, 0.02, 0],"
+        " velocity: [%.9g, 0, %.9g]}\n",
+        5 * cos(heading), 5 * sin(heading));
+    run_for(&s, 0.5);
+    ASSERT_NEAR(body(&s, "it").velocity.x, 5 * cos(heading), 1e-4);
+    ASSERT_NEAR(body(&s, "it").velocity.z, 5 * sin(heading), 1e-4);
+    finish(&s);
+}
+
 LOOP_TEST(a_kerb_among_tiles_still_stops_a_box, 2) {
     simulation s = start(
         "world: {contact: {friction: 0}}\nbodies:\n"
