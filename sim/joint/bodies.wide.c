@@ -17,7 +17,7 @@ TW_INLINE void set_pose(tw_jointed_body *body, tw_pose pose) {
 TW_INLINE void empty_rotor(tb_rotor *rotors, const tw_jointed_body *body) {
     TW_UNROLL(16)
     for (int lane = 0; lane < TB_LANES; lane++)
-        rotors[body->writes.at[lane]] = (tb_rotor){0};
+        rotors[tw_body_at(&body->to, lane)] = (tb_rotor){0};
 }
 
 void tw_load_poses(tb_batch *batch, tw_pack *pack, const tw_mask *lanes) {
@@ -25,7 +25,7 @@ void tw_load_poses(tb_batch *batch, tw_pack *pack, const tw_mask *lanes) {
     const bool all = !tw_any(pack->active & ~*lanes);
     tw_mask changed = {0};
     TW_EACH_BODY (body, kind->body_count) {
-        tw_pose pose = tw_load_pose(batch, body->reads.at);
+        tw_pose pose = tw_read_pose(batch->pose, &body->from);
         if (body >= pack->bodies + kind->dynamic_count)
             body->end = pose;
         else if (!all)
@@ -44,20 +44,24 @@ void tw_load_poses(tb_batch *batch, tw_pack *pack, const tw_mask *lanes) {
 
 void tw_load_unkicked(const tb_batch *batch, tw_pack *pack) {
     TW_EACH_BODY (body, pack->kind->body_count) {
-        body->motion = tw_load_motion(batch->motion, body->reads.at);
-        body->gravity = TW_GATHER(batch->constants, body->reads.at, half_kick).v;
+        body->motion = tw_read_motion(batch->motion, &body->from);
+        body->gravity = TW_READ(batch->constants, &body->from, half_kick).v;
     }
 }
 
-void tw_load_kicked(const tb_batch *batch, tw_pack *pack) {
+void tw_load_kicked(const tb_batch *batch, tw_pack *pack, bool current) {
+    const tw_jointed_body *const others = pack->bodies + pack->kind->dynamic_count;
     pack->pushed = true;
-    TW_EACH_BODY (body, pack->kind->body_count)
-        body->motion = tw_load_motion(batch->motion, body->reads.at);
-    TW_EACH_BODY (body, pack->kind->dynamic_count) {
-        body->start = tw_load_motion(batch->unkicked, body->reads.at);
-        body->gravity = TW_GATHER(batch->constants, body->reads.at, half_kick).v;
-        body->outer = (tw_motion){tw_subtract(body->motion.linear, tw_add(body->start.linear, body->gravity)),
-                                  tw_subtract(body->motion.angular, body->start.angular)};
+    TW_EACH_BODY (body, pack->kind->body_count) {
+        const tw_motion motion = tw_read_motion(batch->motion, &body->from);
+        if (body < others) {
+            body->start = current ? body->motion : tw_read_motion(batch->unkicked, &body->from);
+            if (!current)
+                body->gravity = TW_READ(batch->constants, &body->from, half_kick).v;
+            body->outer = (tw_motion){tw_subtract(motion.linear, tw_add(body->start.linear, body->gravity)),
+                                      tw_subtract(motion.angular, body->start.angular)};
+        }
+        body->motion = motion;
     }
 }
 
@@ -71,7 +75,7 @@ void tw_kick_bodies(tw_pack *pack) {
 
 void tw_load_motions(const tb_batch *batch, tw_pack *pack, bool first_half) {
     TW_EACH_BODY (body, pack->kind->dynamic_count) {
-        tw_motion motion = tw_load_motion(batch->motion, body->reads.at);
+        tw_motion motion = tw_read_motion(batch->motion, &body->from);
         if (first_half)
             body->outer =
                 (tw_motion){tw_add(body->outer.linear, tw_subtract(motion.linear, body->motion.linear)),
@@ -82,7 +86,7 @@ void tw_load_motions(const tb_batch *batch, tw_pack *pack, bool first_half) {
 
 void tw_store_motions(tb_batch *batch, const tw_pack *pack) {
     TW_EACH_BODY (body, pack->kind->dynamic_count)
-        tw_store_motion(batch->motion, body->writes.at, body->motion);
+        tw_write_motion(batch->motion, &body->to, body->motion);
 }
 
 // Without what the joints' rounding has put about locked axes.
@@ -112,7 +116,7 @@ static void wobble_unevenly(tw_jointed_body *body) {
     body->wobble = tw_compose(tw_compose(first, second), third);
 }
 
-// As tw_turn_freely, but a body tumbles in its own axes. Each body's sums wait on one another, so they are
+// As `move` and `tumble` in sim/solve/motion.wide.c, but a body tumbles in its own axes. Each body's sums wait on one another, so they are
 // split among several loops, in which the processor can overlap the bodies.
 static void foresee_tumbles(tw_pack *pack, int count) {
     TW_EACH_BODY (body, count) {
@@ -229,14 +233,13 @@ void tw_move_bodies(tw_pack *pack, bool ledger) {
 
 void tw_store_moves(tb_batch *batch, const tw_pack *pack) {
     TW_EACH_BODY (body, pack->kind->dynamic_count) {
-        const int *writes = body->writes.at;
-        TW_SCATTER(batch->pose, writes, shift, (tw_quad){body->pose.shift, tw_zero()});
-        TW_SCATTER(batch->pose, writes, rotation, body->pose.rotation);
-        TW_SCATTER(batch->carry, writes, support, (tw_quad){tw_scale(body->support, pack->parts), tw_zero()});
-        tw_store_motion(batch->motion, writes, body->motion);
+        const tw_places *writes = &body->to;
+        TW_WRITE_PAIR(batch->pose, writes, shift, (tw_quad){body->pose.shift, tw_zero()}, body->pose.rotation);
+        TW_WRITE(batch->carry, writes, support, (tw_quad){tw_scale(body->support, pack->parts), tw_zero()});
+        tw_write_motion(batch->motion, writes, body->motion);
         if (batch->watch.ledger) {
-            tw_store_motion(batch->first_mean, writes, body->first_mean);
-            tw_store_motion(batch->second_mean, writes, body->second_mean);
+            tw_write_motion(batch->first_mean, writes, body->first_mean);
+            tw_write_motion(batch->second_mean, writes, body->second_mean);
         }
     }
 }

@@ -4,6 +4,10 @@
 enum { MOST_PASSES = 3 };
 
 static void correct(tw_pack *pack, bool first_half, const tw_mask *mask) {
+    if (pack->kind->is_tree) {
+        tw_correct_tree(pack, first_half, false, mask);
+        return;
+    }
     tw_solve_rows(pack, first_half, mask);
     tw_apply_rows(pack, pack->values);
 }
@@ -17,6 +21,10 @@ static void newton_pass(tw_pack *pack, const tw_mask *mask) {
 static void set_up_system(tw_pack *pack, bool moved) {
     tw_find_inertias(pack);
     tw_place_joints(pack, moved);
+    if (pack->kind->is_tree) {
+        tw_factor_tree(pack);
+        return;
+    }
     tw_assemble(pack);
     tw_factor(pack);
 }
@@ -119,7 +127,10 @@ static void stop_opening(tw_pack *pack) {
     }
     set_up_system(pack, true);
     tw_measure_rates(pack);
-    tw_solve_afresh(pack);
+    if (pack->kind->is_tree)
+        tw_correct_tree(pack, false, true, &pack->active);
+    else
+        tw_solve_afresh(pack);
 }
 
 void tw_second_half(tw_pack *pack, bool ledger) {
@@ -130,7 +141,8 @@ void tw_second_half(tw_pack *pack, bool ledger) {
     else
         stop_opening(pack);
     pack->posed = true;
-    tw_react(pack);
+    if (!pack->kind->is_tree)
+        tw_react(pack);
 }
 
 void tw_relax_half(tw_pack *pack) {

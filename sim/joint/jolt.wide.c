@@ -24,7 +24,10 @@ static tw_float share_given(const tw_pack *pack) {
 void tw_set_jolts_apart(tw_pack *pack, const tw_mask *mask, bool ledger) {
     swap_motions(pack);
     tw_measure_rates(pack);
-    tw_solve_constraints(pack, mask);
+    if (pack->kind->is_tree)
+        tw_solve_tree_constraints(pack, mask);
+    else
+        tw_solve_constraints(pack, mask);
     tw_float share = share_given(pack);
     for (int row = 0; row < pack->kind->row_count; row++) {
         pack->values[row] = tw_keep(*mask, share * pack->values[row]);

@@ -5,6 +5,9 @@
 // A share that floats cannot tell from none.
 #define ROUNDING 5e-8
 
+// The most that a tree's limb may have of inertia about its joint, for each unit of its body's least.
+#define MOST_LEVERAGE 1e4
+
 typedef struct {
     tb_batch *batch;
     const tb_model *model;
@@ -94,6 +97,73 @@ static int rod_axis_of(const finder *f, int body) {
     return TB_NO_ROD;
 }
 
+// The body from which the mechanism can be solved as a tree, or -1. Rods alone have quicker passes.
+static int root_of_tree(const finder *f) {
+    int root = f->bodies.items[0], moorings = 0, rods = 0;
+    for (int i = 0; i < f->joints.count; i++) {
+        const tb_joint *joint = &f->model->joints.items[f->joints.items[i]];
+        if (joint->type > TB_HINGE || isfinite(joint->break_force) || isfinite(joint->break_torque) || tb_state_of_joint(f->batch, f->world, f->joints.items[i])->broken)
+            return -1;
+        if (!is_dynamic(f, joint->a) || !is_dynamic(f, joint->b)) {
+            root = is_dynamic(f, joint->a) ? joint->a : joint->b;
+            moorings++;
+        }
+    }
+    for (int i = 0; i < f->bodies.count; i++) {
+        if (f->model->bodies.items[f->bodies.items[i]].locks)
+            return -1;
+        rods += rod_axis_of(f, f->bodies.items[i]) != TB_NO_ROD;
+    }
+    return moorings <= 1 && f->joints.count - moorings < f->bodies.count && rods < f->bodies.count ? root : -1;
+}
+
+// A limb's mass, and a bound on how far from its joint that can resist turning.
+typedef struct {
+    double mass, reach;
+} bulk;
+
+static bulk bulk_of_limb(const finder *f, int number, const bulk *bulks) {
+    const tb_body *body = &f->model->bodies.items[f->bodies.items[number]];
+    double mass = body->mass, arm = 0, beyond = 0;
+    for (int end = f->first_end[f->bodies.items[number]]; end >= 0; end = f->next_end[end]) {
+        const tb_joint *joint = &f->model->joints.items[end / 2];
+        int other = body_at(f, end ^ 1);
+        arm = tb_max(arm, tb_length(tb_relative(body->principal, joint->frames[end % 2]).position));
+        if (!is_dynamic(f, other) || f->numbers[other] < number)
+            continue;
+        mass += bulks[f->numbers[other]].mass;
+        if (joint->type != TB_POINT_JOINT)
+            beyond = tb_max(beyond, bulks[f->numbers[other]].reach);
+    }
+    return (bulk){mass, 2 * arm + beyond};
+}
+
+// Whether each body's inertia stands out from the rounding of its limb's.
+static bool is_stout(const finder *f) {
+    bulk *bulks = tb_allocate((size_t)f->bodies.count, sizeof *bulks);
+    bool stout = true;
+    for (int i = f->bodies.count - 1; stout && i >= 0; i--) {
+        tb_vec3 inertia = f->model->bodies.items[f->bodies.items[i]].inertia;
+        bulks[i] = bulk_of_limb(f, i, bulks);
+        stout = bulks[i].mass * bulks[i].reach * bulks[i].reach <=
+                MOST_LEVERAGE * tb_min(inertia.x, tb_min(inertia.y, inertia.z));
+    }
+    free(bulks);
+    return stout;
+}
+
+// If the mechanism can be solved as a tree, lists it from its root.
+static bool explore_as_tree(finder *f) {
+    const int middle = f->bodies.items[0], root = root_of_tree(f);
+    if (root < 0)
+        return false;
+    explore_again(f, root);
+    if (is_stout(f))
+        return true;
+    explore_again(f, middle);
+    return false;
+}
+
 static tb_joint_link link_for(finder *f, int index, int first_row) {
     static const int ROWS[] = {[TB_FIXED_JOINT] = 6, [TB_POINT_JOINT] = 3, [TB_HINGE] = 5, [TB_SLIDER] = 5};
     const tb_joint *joint = &f->model->joints.items[index];
@@ -132,7 +202,7 @@ static tb_mechanism_kind *find_kind(tb_rigging *rigging, tb_mechanism_kind wante
     for (int i = rigging->kinds.count - 1; i >= 0; i--) {
         tb_mechanism_kind *kind = rigging->kinds.items[i];
         if (kind->link_count == wanted.link_count && kind->dynamic_count == wanted.dynamic_count &&
-            kind->towed == wanted.towed &&
+            kind->towed == wanted.towed && kind->is_tree == wanted.is_tree &&
             memcmp(kind->links, wanted.links, sizeof(tb_joint_link) * (size_t)wanted.link_count) == 0)
             return kind;
     }
@@ -141,6 +211,8 @@ static tb_mechanism_kind *find_kind(tb_rigging *rigging, tb_mechanism_kind wante
     kind->links = tb_arena_copy(&kind->arena, wanted.links, (size_t)wanted.link_count, sizeof(tb_joint_link));
     kind->pattern = tb_plan_pattern(kind);
     kind->is_chain = is_chain(kind);
+    if (kind->is_tree)
+        kind->tree = tb_plan_tree(kind);
     TB_PUSH(rigging->kinds, kind);
     return kind;
 }
@@ -153,6 +225,7 @@ static int place_in_batch(const finder *f, int body) {
 
 static void add_mechanism(finder *f) {
     tb_mechanism_kind wanted = {.dynamic_count = f->bodies.count, .link_count = f->joints.count};
+    wanted.is_tree = explore_as_tree(f);
     TB_RESIZE(f->links, f->joints.count);
     for (int i = 0; i < f->links.count; i++) {
         f->links.items[i] = link_for(f, f->joints.items[f->joints.count - 1 - i], wanted.row_count);

@@ -5,6 +5,7 @@
 
 #include "sim/batch.h"
 #include "sim/joint/pattern.h"
+#include "sim/joint/tree.h"
 
 enum { TB_NO_ROD = -1 };
 
@@ -26,8 +27,10 @@ typedef struct tb_mechanism_kind {
     bool slides;   // it has a slider or a distance joint, whose rows depend on where its bodies are
     bool towed;    // it hangs from a kinematic body
     bool is_chain; // see chain.wide.c
+    bool is_tree;  // see limb.h
     const tb_joint_link *links;
     tb_pattern pattern;
+    tb_tree tree;
     // For each mechanism: its world, its bodies in the batch, and its joints in the model.
     tb_ints members;
     tb_ints changed;        // the mechanisms that their packs have yet to take in

@@ -16,7 +16,8 @@ typedef struct {
 // In a body and in a joint, what a substep changes comes last, and first of that what the simplest have.
 // parts.wide.c saves no more than it must by that order.
 typedef struct {
-    tw_index reads, writes; // the sink takes the writes of lanes that are idle
+    tw_index reads;
+    tw_places from, to; // the same; the sink takes the writes of lanes that are idle
     tw_splitting splitting;
     tw_mask tumbles, locked;
     tw_vec3 turn_locks;
@@ -131,6 +132,9 @@ typedef struct {
     tw_float *spare;      // the least mobility while the system is factored, and an axis's rate in a solve
     tw_float *entries;    // of the panels; once factored, the diagonal holds the inverse pivots
     tw_float *yields;     // the rate at which a row gives way to a unit impulse of its own
+    // For a tree.
+    struct tw_limb *limbs; // one for each dynamic body, then one for the world
+    struct tw_share *shares;
 } tw_pack;
 
 // Newton's method ends once each joint is within this share of its size, and this many radians.
@@ -177,7 +181,8 @@ void tw_load_poses(tb_batch *batch, tw_pack *pack, const tw_mask *lanes) TB_PER_
 void tw_load_unkicked(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_unkicked);
 
 // Both start a substep: from the batch after its kick, or from the pack if nothing else has changed them.
-void tw_load_kicked(const tb_batch *batch, tw_pack *pack) TB_PER_ISA(tw_load_kicked);
+// With `current`, the pack holds the motions as they were before the kick.
+void tw_load_kicked(const tb_batch *batch, tw_pack *pack, bool current) TB_PER_ISA(tw_load_kicked);
 void tw_kick_bodies(tw_pack *pack) TB_PER_ISA(tw_kick_bodies);
 
 // Takes in what contacts have done since the motions were stored.
@@ -219,6 +224,9 @@ void tw_react(tw_pack *pack) TB_PER_ISA(tw_react);
 void tw_assemble(tw_pack *pack) TB_PER_ISA(tw_assemble);
 void tw_factor(tw_pack *pack) TB_PER_ISA(tw_factor);
 
+// The end of that, once the constraints are eliminated.
+void tw_factor_axes(tw_pack *pack) TB_PER_ISA(tw_factor_axes);
+
 // Turns the rows' values from rates into the changes of impulse that stop the constraints' and satisfy what
 // acts on the axes, and adds those to the impulses. Lanes outside `mask` get none.
 void tw_solve_rows(tw_pack *pack, bool first_half, const tw_mask *mask) TB_PER_ISA(tw_solve_rows);
@@ -232,6 +240,19 @@ void tw_solve_constraints(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_solv
 // With `afresh`, the rates lack what acts on the axes, and the values that come out include it.
 void tw_solve_axes(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask)
     TB_PER_ISA(tw_solve_axes);
+
+// ---- limb_layout.wide.c, limb_inertia.wide.c and limb.wide.c ----
+
+void tw_tie_limbs(tw_pack *pack) TB_PER_ISA(tw_tie_limbs);
+
+// For a tree: tw_assemble and tw_factor.
+void tw_factor_tree(tw_pack *pack) TB_PER_ISA(tw_factor_tree);
+
+// tw_solve_rows or tw_solve_afresh, which also gives the bodies the changes. The values are used up.
+void tw_correct_tree(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask)
+    TB_PER_ISA(tw_correct_tree);
+
+void tw_solve_tree_constraints(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_solve_tree_constraints);
 
 // ---- sway.wide.c ----
 

@@ -1,5 +1,5 @@
 // Lays mechanisms out in lanes, with all that stays the same until their worlds are edited.
-#include "sim/joint/rows.h"
+#include "sim/joint/limb.h"
 
 static void set_lane(tw_vec3 *wide, int lane, tb_vec3 value) {
     wide->x[lane] = (float)value.x;
@@ -67,6 +67,7 @@ static void load_constants(const tb_batch *batch, tw_pack *pack, int lane, int l
 
 static void load_body(const tb_batch *batch, tw_pack *pack, tw_jointed_body *body) {
     const int *reads = body->reads.at;
+    body->from = tw_places_of(reads);
     tw_quad inverse = TW_GATHER(batch->constants, reads, inverse_inertia);
     tw_vec3 linear = TW_GATHER(batch->locks, reads, linear).v;
     body->turn_locks = TW_GATHER(batch->locks, reads, angular).v;
@@ -161,9 +162,13 @@ static tw_pack *make_pack(const tb_mechanism_kind *kind, int first) {
         for (int i = 0; i < TB_COUNT(of_rows); i++)
             *of_rows[i] = take(memory, &used, kind->row_count, sizeof(tw_float));
         pack.entries = take(memory, &used, kind->pattern.entries, sizeof *pack.entries);
+        pack.limbs = take(memory, &used, kind->is_tree ? kind->dynamic_count + 1 : 0, sizeof *pack.limbs);
+        pack.shares = take(memory, &used, kind->tree.shares, sizeof *pack.shares);
         if (place) {
             *place = pack;
             tie_joints(place);
+            if (kind->is_tree)
+                tw_tie_limbs(place);
             return place;
         }
         memory = tb_allocate(used, 1);

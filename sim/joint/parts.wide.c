@@ -197,7 +197,7 @@ void tw_add_earlier_turns(tb_batch *batch, const tw_pack *pack) {
         const tw_jointed_body *body = &pack->bodies[i];
         tw_vec3 whole = tw_scale(tw_add(body->earlier_turn, turn_of_part(body)), 1 / pack->parts),
                 first = tw_subtract(whole, tw_mean(body->second_mean.angular, body->motion.angular));
-        TW_SCATTER(batch->first_mean, body->writes.at, spin,
+        TW_WRITE(batch->first_mean, &body->to, spin,
                    (tw_quad){tw_select3(divided, first, body->first_mean.angular), tw_zero()});
     }
 }

@@ -96,8 +96,9 @@ void tb_start_joints(tb_batch *batch, bool disturbed) {
         if (!pack->posed)
             tw_pose_pack(pack);
         pack->touching = touching(batch, pack);
-        if (woken || batch->substep == 0 || disturbed || is_pushed_about(batch) || tw_any(pack->touching))
-            tw_load_kicked(batch, pack);
+        bool current = !woken && batch->substep > 0 && !disturbed && !is_pushed_about(batch);
+        if (!current || tw_any(pack->touching))
+            tw_load_kicked(batch, pack, current);
         else
             tw_kick_bodies(pack);
         tw_start_half(pack);

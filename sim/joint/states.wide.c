@@ -121,12 +121,9 @@ bool tw_take_in_woken(tb_batch *batch, tw_pack *pack) {
     pack->work = tw_keep(~woken, pack->work);
     pack->drive_work = tw_keep(~woken, pack->drive_work);
     for (tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++) {
-        tw_mask writes;
-        memcpy(&writes, &body->reads, sizeof writes);
-        writes = (pack->active & writes) | (~pack->active & batch->sink);
-        memcpy(&body->writes, &writes, sizeof writes);
+        body->to = tw_places_or(pack->active, body->from, batch->sink);
         body->compensation =
-            tw_select3(woken, TW_GATHER(batch->carry, body->reads.at, compensation).v, body->compensation);
+            tw_select3(woken, TW_READ(batch->carry, &body->from, compensation).v, body->compensation);
     }
     for (int link = 0; link < pack->kind->link_count; link++)
         open_joint(batch, pack, link, &woken);
@@ -200,8 +197,8 @@ void tw_close_pack(tb_batch *batch, tw_pack *pack) {
     for (int link = 0; link < pack->kind->link_count; link++)
         close_joint(batch, pack, link, &per_second);
     for (const tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++)
-        TW_SCATTER(batch->carry, body->writes.at, compensation,
-                   (tw_quad){body->compensation, TW_GATHER(batch->carry, body->reads.at, compensation).w});
+        TW_WRITE(batch->carry, &body->to, compensation,
+                   (tw_quad){body->compensation, TW_READ(batch->carry, &body->from, compensation).w});
     // Work is noted on a joint of the mechanism, to be summed in the joints' order and not in the packs'.
     const tw_index first = states_of(batch, pack, pack->joints, pack->active);
     for (int lane = 0; lane < TB_LANES; lane++) {

@@ -79,11 +79,16 @@ TW_INLINE void eliminate(int size, bool chained, const tb_panel *panel, const tw
 
 void tw_factor(tw_pack *pack) {
     const tb_pattern *pattern = &pack->kind->pattern;
-    const tb_panel *panel = pattern->panels, *const axes = panel + pattern->pivots;
     const tw_float softness = tw_softness_of(pack->kind);
-    for (; panel < axes; panel++)
+    for (const tb_panel *panel = pattern->panels, *const end = panel + pattern->pivots; panel < end; panel++)
         BY_SIZE(panel, eliminate, pack, softness);
-    for (; panel < pattern->panels + pattern->count; panel++) {
+    tw_factor_axes(pack);
+}
+
+void tw_factor_axes(tw_pack *pack) {
+    const tb_pattern *pattern = &pack->kind->pattern;
+    for (int i = pattern->pivots; i < pattern->count; i++) {
+        const tb_panel *panel = &pattern->panels[i];
         int row = panel->first_row;
         pack->yields[row] = soften_single(pack, panel);
         tw_float pivot = tw_positive(pack->entries[panel->entry]) + pack->yields[row];

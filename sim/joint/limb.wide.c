@@ -1,0 +1,176 @@
+// Solves a tree: impulses are passed in to its root, and changes of motion come back out to its tips.
+#include "sim/joint/limb.h"
+
+// The impulse that a limb takes through its joint for a change of motion there.
+TW_INLINE tw_joint_impulse felt_impulse(tb_joint_type type, const tw_limb *limb, tw_motion motion) {
+    const tw_inertia *m = &limb->felt;
+    const tw_vec3 force = tw_apply_symmetric(m->linear, motion.linear);
+    if (type == TB_POINT_JOINT)
+        return (tw_joint_impulse){force, tw_nothing()};
+    return (tw_joint_impulse){
+        tw_add(force, tw_unapply(m->mixed, motion.angular)),
+        tw_add(tw_apply(m->mixed, motion.linear), tw_apply_symmetric(m->angular, motion.angular))};
+}
+
+// How far it then lags along the joint's freedom.
+TW_INLINE tw_vec3 lag_of(tb_joint_type type, const tw_limb *limb, tw_motion motion) {
+    if (type == TB_POINT_JOINT)
+        return tw_apply(limb->point.bearing, motion.linear);
+    return (tw_vec3){.x = tw_dot(limb->hinge.bearing.force, motion.linear) +
+                          tw_dot(limb->hinge.bearing.torque, motion.angular)};
+}
+
+// ---- Inwards ----
+
+TW_INLINE tw_motion rate_of_rows(tb_joint_type type, const tw_joint *joint, const tw_float *rows,
+                                 tw_float scale) {
+    const tw_vec3 linear = tw_scale(tw_three(rows), scale);
+    if (type == TB_POINT_JOINT)
+        return (tw_motion){linear, tw_nothing()};
+    return (tw_motion){linear, type == TB_HINGE ? tw_add_scaled(tw_scale(joint->axes.y, rows[3] * scale),
+                                                                joint->axes.z, rows[4] * scale)
+                                                : tw_apply(joint->axes, tw_scale(tw_three(rows + 3), scale))};
+}
+
+TW_INLINE tw_joint_impulse sum_children(const tw_limb *limb) {
+    const tw_limb *child = limb->children;
+    tw_joint_impulse sum = tw_at_parent(child, &child->passed);
+    while (++child < limb->children_end)
+        sum = tw_add_impulses(sum, tw_at_parent(child, &child->passed));
+    return sum;
+}
+
+TW_INLINE void pass_in(tb_joint_type type, tw_limb *limb, const tw_float *values, const tw_mask *mask) {
+    const tw_motion rate = rate_of_rows(type, limb->joint, values + limb->first_row, tw_keep(*mask, limb->sign));
+    limb->change.linear = rate.linear;
+    if (type != TB_POINT_JOINT)
+        limb->change.angular = rate.angular;
+    tw_set_passed(type, &limb->passed, felt_impulse(type, limb, rate));
+    tw_vec3 freed = lag_of(type, limb, rate);
+    if (limb->children) {
+        const tw_joint_impulse impulse = sum_children(limb);
+        const tw_vec3 along = tw_freed_part(type, limb, impulse);
+        tw_set_passed(type, &limb->passed,
+                      tw_add_impulses(limb->passed, tw_passed_part(type, limb, impulse, along)));
+        freed = tw_add(freed, tw_free_rate(type, limb, along));
+    }
+    tw_set_along(type, &limb->freed, freed);
+    if (type != TB_FIXED_JOINT)
+        TW_EACH_SHARE (share, limb)
+            *share->value += tw_free_dot(type, share->along, freed);
+}
+
+TW_INLINE void reach_free_root(tw_limb *root) {
+    const tw_joint_impulse impulse = sum_children(root);
+    const tw_vec3 force = tw_passed_part(TB_POINT_JOINT, root, impulse, impulse.torque).force,
+                  freed = tw_free_rate(TB_POINT_JOINT, root, impulse.torque),
+                  drift = tw_apply_symmetric(root->felt.linear, force);
+    root->passed.force = force;
+    root->freed = freed;
+    TW_EACH_SHARE (share, root)
+        *share->value += tw_dot(share->along, freed) + tw_dot(share->passed.force, drift);
+}
+
+// Leaves each axis's value at the rate that it would have once the constraints are met.
+static void go_in(const tw_pack *pack, const tw_mask *mask) {
+    const tw_float *values = pack->values;
+    tw_limb *const root = pack->limbs, *const last = root + !root->joint;
+    for (tw_limb *limb = root + pack->kind->dynamic_count; limb > last;) {
+        limb--;
+        TW_BY_LIMB(limb, pass_in, limb, values, mask);
+    }
+    if (!root->joint)
+        reach_free_root(root);
+}
+
+// ---- Outwards ----
+
+// What a limb passes on and frees, with the axes' impulses.
+typedef struct {
+    tw_joint_impulse passed;
+    tw_vec3 freed;
+} outcome;
+
+TW_INLINE outcome take_shares(tb_joint_type type, const tw_limb *limb) {
+    outcome sum = {limb->passed, limb->freed};
+    if (limb->shares == limb->shares_end)
+        return sum;
+    tw_vec3 along = tw_zero3();
+    TW_EACH_SHARE (share, limb) {
+        along = tw_add_scaled(along, share->along, *share->value);
+        sum.passed = (tw_joint_impulse){tw_add_scaled(sum.passed.force, share->passed.force, *share->value),
+                                        tw_add_scaled(sum.passed.torque, share->passed.torque, *share->value)};
+    }
+    sum.freed = tw_add(sum.freed, tw_free_rate(type, limb, along));
+    return sum;
+}
+
+TW_INLINE void add_to_rows(tb_joint_type type, const tw_limb *limb, tw_joint_impulse impulse, tw_float *rows) {
+    const tw_vec3 torque = tw_unapply(limb->joint->axes, impulse.torque);
+    tw_set_three(rows, tw_add_scaled(tw_three(rows), impulse.force, limb->sign));
+    if (type == TB_FIXED_JOINT)
+        tw_set_three(rows + 3, tw_add_scaled(tw_three(rows + 3), torque, limb->sign));
+    if (type == TB_HINGE) {
+        rows[3] += torque.y * limb->sign;
+        rows[4] += torque.z * limb->sign;
+    }
+}
+
+TW_INLINE void pass_out(tb_joint_type type, tw_limb *limb, tw_float *impulses) {
+    const outcome own = take_shares(type, limb);
+    const tw_motion carried = tw_motion_at(limb->parent->change, limb->offset);
+    const tw_joint_impulse felt = felt_impulse(type, limb, carried);
+    add_to_rows(type, limb,
+                (tw_joint_impulse){tw_subtract(felt.force, own.passed.force),
+                                   tw_subtract(felt.torque, own.passed.torque)},
+                impulses + limb->first_row);
+    const tw_vec3 freed = tw_subtract(own.freed, lag_of(type, limb, carried)),
+                  held = tw_subtract(carried.angular, limb->change.angular),
+                  linear = tw_subtract(carried.linear, limb->change.linear),
+                  angular = type == TB_POINT_JOINT ? freed
+                            : type == TB_HINGE     ? tw_add_scaled(held, limb->joint->axes.x, freed.x)
+                                                   : held;
+    tw_motion *motion = &limb->body->motion;
+    *motion = tw_add_motions(*motion, (tw_motion){tw_add(linear, tw_cross(*limb->arm, angular)), angular});
+    if (limb->children)
+        limb->change = (tw_motion){linear, angular};
+}
+
+TW_INLINE void leave_free_root(tw_limb *root) {
+    const outcome own = take_shares(TB_POINT_JOINT, root);
+    const tw_vec3 drift = tw_apply_symmetric(root->felt.linear, own.passed.force);
+    root->change = (tw_motion){drift, tw_subtract(own.freed, tw_apply(root->point.bearing, drift))};
+    root->body->motion = tw_add_motions(root->body->motion, root->change);
+}
+
+// Adds to the bodies' motions, and to the constraints' rows of `impulses`.
+static void go_out(const tw_pack *pack, tw_float *impulses) {
+    tw_limb *limb = pack->limbs, *const end = limb + pack->kind->dynamic_count;
+    if (!limb->joint)
+        leave_free_root(limb++);
+    for (; limb < end; limb++)
+        TW_BY_LIMB(limb, pass_out, limb, impulses);
+}
+
+void tw_correct_tree(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask) {
+    const tb_pattern *pattern = &pack->kind->pattern;
+    const int axes = pattern->count - pattern->pivots;
+    go_in(pack, mask);
+    if (axes)
+        tw_solve_axes(pack, first_half, afresh, mask);
+    if (afresh)
+        memset(pack->impulses, 0, sizeof(tw_float) * (size_t)(pack->kind->row_count - axes));
+    go_out(pack, pack->impulses);
+    pack->reacted = false;
+}
+
+void tw_solve_tree_constraints(tw_pack *pack, const tw_mask *mask) {
+    go_in(pack, mask);
+    memset(pack->values, 0, sizeof(tw_float) * (size_t)pack->kind->row_count);
+    TW_EACH_BODY (body, pack->kind->dynamic_count)
+        body->reaction = body->motion;
+    go_out(pack, pack->values);
+    TW_EACH_BODY (body, pack->kind->dynamic_count)
+        body->motion = body->reaction;
+    pack->reacted = false;
+}

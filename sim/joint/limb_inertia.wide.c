@@ -1,0 +1,175 @@
+// Finds a tree's articulated inertias, from its tips to its root, and the matrix of its axes.
+#include "sim/joint/limb.h"
+
+TW_INLINE tw_symmetric add_symmetric(tw_symmetric a, tw_symmetric b) {
+    return (tw_symmetric){a.xx + b.xx, a.yy + b.yy, a.zz + b.zz, a.xy + b.xy, a.xz + b.xz, a.yz + b.yz};
+}
+
+TW_INLINE tw_matrix add_matrices(tw_matrix a, tw_matrix b) {
+    return (tw_matrix){tw_add(a.x, b.x), tw_add(a.y, b.y), tw_add(a.z, b.z)};
+}
+
+// Less the product of a and the transpose of b, which are parallel.
+TW_INLINE tw_symmetric less_product(tw_symmetric m, tw_vec3 a, tw_vec3 b) {
+    return (tw_symmetric){m.xx - a.x * b.x, m.yy - a.y * b.y, m.zz - a.z * b.z,
+                          m.xy - a.x * b.y, m.xz - a.x * b.z, m.yz - a.y * b.z};
+}
+
+// By elimination, since the determinant of a tiny or a vast inertia is beyond floats.
+TW_INLINE tw_symmetric inverse_of(tw_symmetric m) {
+    const tw_float first = tw_inverse(m.xx), xy = m.xy * first, xz = m.xz * first,
+                   second = tw_inverse(m.yy - xy * m.xy), rest = m.yz - xz * m.xy, yz = rest * second,
+                   third = tw_inverse(m.zz - xz * m.xz - yz * rest), corner = xy * yz - xz,
+                   x_second = xy * second, x_third = corner * third, y_third = -yz * third;
+    return (tw_symmetric){first + xy * x_second + corner * x_third,
+                          second - yz * y_third,
+                          third,
+                          corner * y_third - x_second,
+                          x_third,
+                          y_third};
+}
+
+// At the end of an arm. No joint turns a rod about its axis, so any inertia will do there.
+TW_INLINE tw_inertia inertia_of_body(const tw_jointed_body *body, tw_vec3 arm) {
+    const tw_float none = tw_zero(), across = 1 / body->principal.y, mass = body->mass;
+    const tw_symmetric own =
+        tw_is_rod(body)
+            ? (tw_symmetric){across, across, across, none, none, none}
+            : tw_tensor(body->axes, (tw_vec3){1 / body->principal.x, across, 1 / body->principal.z});
+    const tw_vec3 moment = tw_scale(arm, mass), squares = tw_multiply(moment, arm);
+    return (tw_inertia){
+        {mass, mass, mass, none, none, none},
+        {{none, -moment.z, moment.y}, {moment.z, none, -moment.x}, {-moment.y, moment.x, none}},
+        {own.xx + (squares.y + squares.z), own.yy + (squares.x + squares.z), own.zz + (squares.x + squares.y),
+         own.xy - moment.x * arm.y, own.xz - moment.x * arm.z, own.yz - moment.y * arm.z}};
+}
+
+// The cross product of a vector with each row.
+TW_INLINE tw_matrix cross_rows(tw_vec3 a, tw_matrix m) {
+    return (tw_matrix){tw_cross(a, (tw_vec3){m.x.x, m.y.x, m.z.x}), tw_cross(a, (tw_vec3){m.x.y, m.y.y, m.z.y}),
+                       tw_cross(a, (tw_vec3){m.x.z, m.y.z, m.z.z})};
+}
+
+TW_INLINE tw_symmetric upper_half(tw_matrix m) {
+    return (tw_symmetric){m.x.x, m.y.y, m.z.z, m.y.x, m.z.x, m.z.y};
+}
+
+TW_INLINE void add_child(tb_joint_type type, tw_inertia *sum, const tw_limb *child) {
+    const tw_symmetric m = child->felt.linear;
+    tw_matrix mixed =
+        cross_rows(child->offset, (tw_matrix){{m.xx, m.xy, m.xz}, {m.xy, m.yy, m.yz}, {m.xz, m.yz, m.zz}});
+    sum->linear = add_symmetric(sum->linear, m);
+    if (type != TB_POINT_JOINT)
+        mixed = add_matrices(mixed, child->felt.mixed);
+    sum->mixed = add_matrices(sum->mixed, mixed);
+    sum->angular = add_symmetric(sum->angular, upper_half(cross_rows(child->offset, mixed)));
+    if (type == TB_POINT_JOINT)
+        return;
+    const tw_matrix own = cross_rows(child->offset, child->felt.mixed);
+    sum->angular = add_symmetric(
+        sum->angular,
+        add_symmetric(child->felt.angular, (tw_symmetric){own.x.x, own.y.y, own.z.z, own.x.y, own.x.z, own.y.z}));
+}
+
+// Both take from a limb's whole inertia what its joint's freedom hides.
+TW_INLINE void free_point(tw_limb *limb) {
+    const tw_inertia *whole = &limb->felt;
+    limb->point.mobility = inverse_of(whole->angular);
+    const tw_matrix *mixed = &whole->mixed;
+    tw_matrix *bearing = &limb->point.bearing;
+    tw_symmetric *m = &limb->felt.linear;
+    bearing->x = tw_apply_symmetric(limb->point.mobility, mixed->x);
+    m->xx -= tw_dot(mixed->x, bearing->x);
+    m->xy -= tw_dot(mixed->y, bearing->x);
+    m->xz -= tw_dot(mixed->z, bearing->x);
+    bearing->y = tw_apply_symmetric(limb->point.mobility, mixed->y);
+    m->yy -= tw_dot(mixed->y, bearing->y);
+    m->yz -= tw_dot(mixed->z, bearing->y);
+    bearing->z = tw_apply_symmetric(limb->point.mobility, mixed->z);
+    m->zz -= tw_dot(mixed->z, bearing->z);
+}
+
+TW_INLINE void free_hinge(tw_limb *limb, tw_vec3 axis) {
+    tw_inertia *m = &limb->felt;
+    const tw_vec3 force = tw_unapply(m->mixed, axis), torque = tw_apply_symmetric(m->angular, axis);
+    const tw_float mobility = tw_inverse(tw_dot(axis, torque));
+    const tw_joint_impulse bearing = {tw_scale(force, mobility), tw_scale(torque, mobility)};
+    limb->hinge.mobility = mobility;
+    limb->hinge.bearing = bearing;
+    m->linear = less_product(m->linear, force, bearing.force);
+    m->angular = less_product(m->angular, torque, bearing.torque);
+    m->mixed.x = tw_subtract(m->mixed.x, tw_scale(torque, bearing.force.x));
+    m->mixed.y = tw_subtract(m->mixed.y, tw_scale(torque, bearing.force.y));
+    m->mixed.z = tw_subtract(m->mixed.z, tw_scale(torque, bearing.force.z));
+}
+
+TW_INLINE void sum_inertias(tw_limb *limb) {
+    const tw_vec3 arm = limb->joint ? *limb->arm : tw_zero3();
+    limb->felt = inertia_of_body(limb->body, arm);
+    for (tw_limb *child = limb->children, *const end = limb->children_end; child != end; child++) {
+        child->offset = tw_subtract(*child->parent_arm, arm);
+        if (child->type == TB_POINT_JOINT)
+            add_child(TB_POINT_JOINT, &limb->felt, child);
+        else
+            add_child(TB_HINGE, &limb->felt, child);
+    }
+}
+
+// ---- The axes ----
+
+TW_INLINE void find_share(tb_joint_type type, const tw_limb *limb, tw_share *share) {
+    if (type == TB_HINGE && !share->child) {
+        share->along.x = limb->sign;
+        share->passed = (tw_joint_impulse){tw_scale(limb->hinge.bearing.force, -limb->sign),
+                                           tw_scale(limb->hinge.bearing.torque, -limb->sign)};
+        return;
+    }
+    const tw_joint_impulse impulse = tw_at_parent(share->child, &share->source->passed);
+    const tw_vec3 along = tw_freed_part(type, limb, impulse);
+    tw_set_along(type, &share->along, along);
+    tw_set_passed(type, &share->passed, tw_passed_part(type, limb, impulse, along));
+}
+
+// Two axes are coupled through each freedom that both their impulses reach, and by a free root's drift. Their
+// columns have no gaps.
+TW_INLINE void couple_axes(tb_joint_type type, bool adrift, const tw_limb *limb, const tw_share *share) {
+    const tw_vec3 rate = tw_free_rate(type, limb, share->along),
+                  drift = adrift ? tw_apply_symmetric(limb->felt.linear, share->passed.force) : tw_zero3();
+    const tw_float *const value = share->value;
+    for (const tw_share *other = limb->shares; other <= share; other++) {
+        const tw_float entry = tw_free_dot(type, rate, other->along);
+        other->column[value - other->value] += adrift ? entry + tw_dot(drift, other->passed.force) : entry;
+    }
+}
+
+TW_INLINE void free_limb(tb_joint_type type, bool adrift, tw_limb *limb) {
+    if (type == TB_HINGE)
+        free_hinge(limb, limb->joint->axes.x);
+    if (type == TB_POINT_JOINT)
+        free_point(limb);
+    if (adrift)
+        limb->felt.linear = inverse_of(limb->felt.linear);
+    TW_EACH_SHARE (share, limb) {
+        find_share(type, limb, share);
+        if (type != TB_FIXED_JOINT)
+            couple_axes(type, adrift, limb, share);
+    }
+}
+
+void tw_factor_tree(tw_pack *pack) {
+    const tb_pattern *pattern = &pack->kind->pattern;
+    tw_limb *const root = pack->limbs;
+    if (pattern->count > pattern->pivots)
+        memset(root->shares->column, 0,
+               sizeof(tw_float) * (size_t)(pack->entries + pattern->entries - root->shares->column));
+    for (tw_limb *limb = root + pack->kind->dynamic_count; limb > root;) {
+        sum_inertias(--limb);
+        if (limb->joint)
+            TW_BY_LIMB(limb, free_limb, false, limb);
+        else
+            free_limb(TB_POINT_JOINT, true, limb);
+    }
+    TW_EACH_SHARE (share, root)
+        pack->mobilities[share->value - pack->values] = *share->column;
+    tw_factor_axes(pack);
+}
