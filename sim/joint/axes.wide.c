@@ -50,20 +50,17 @@ TW_INLINE void pull_to_rest(tw_joint *joint, axis *x, tw_float substep) {
 
 // The first half may go up to a limit. The second stops at one that the first has met, and may take back the
 // first's impulse, so that a joint that starts beyond a limit is not thrown by its return.
-TW_INLINE void aim_at_limits(tw_joint *joint, tw_float per_substep, bool first_half) {
+TW_INLINE tw_limits aim_at_limits(const tw_joint *joint, tw_float per_substep, bool first_half) {
     const tw_float below = joint->low - joint->position, above = joint->high - joint->position;
-    if (first_half) {
-        joint->limits = (tw_limits){below * per_substep, above * per_substep, tw_zero(), tw_zero()};
-        return;
-    }
+    if (first_half)
+        return (tw_limits){below * per_substep, above * per_substep, tw_zero(), tw_zero()};
     const tw_float low = joint->first_actors[TB_LOW_LIMIT], high = joint->first_actors[TB_HIGH_LIMIT];
-    joint->limits = (tw_limits){tw_keep((low <= 0) & (below < 0), tw_splat(-VAST_RATE)),
-                                tw_keep((high >= 0) & (above > 0), tw_splat(VAST_RATE)), -low, -high};
+    return (tw_limits){tw_keep((low <= 0) & (below < 0), tw_splat(-VAST_RATE)),
+                       tw_keep((high >= 0) & (above > 0), tw_splat(VAST_RATE)), -low, -high};
 }
 
 // At most one limit pushes by more than it must, so each is solved as if the other did not.
-TW_INLINE void hold_limits(tw_joint *joint, axis *x) {
-    const tw_limits *limits = &joint->limits;
+TW_INLINE void hold_limits(tw_joint *joint, axis *x, const tw_limits *limits) {
     tw_float *actors = joint->actors;
     const tw_float both = actors[TB_LOW_LIMIT] + actors[TB_HIGH_LIMIT],
                    low = to_reach(x, both - limits->most_high, limits->slowest),
@@ -89,57 +86,57 @@ TW_INLINE void act_on_axis(tw_joint *joint, axis *x, tw_float substep) {
         set_impulse(x, &actors[TB_JOINT_FRICTION],
                     tw_clamp(to_reach(x, actors[TB_JOINT_FRICTION], tw_zero()), -grip, grip));
     }
-    hold_limits(joint, x);
 }
 
-// Only the matrix's lower half is stored. An axis therefore reads the changes of the later ones from its
-// column, and through the same column adds its own to their rates. Returns the lanes that changed.
-TW_INLINE tw_mask sweep_axis(tw_pack *pack, const tb_panel *panel, tw_mask mask) {
-    tw_joint *joint = &pack->joints[panel->link];
-    const tw_float *column = pack->entries + panel->entry + 1;
-    const int *later = panel->below.items, count = panel->below.count, row = panel->first_row;
-    tw_float *rates = pack->spare, *changes = pack->values;
-    tw_float of_later = changes[row] * pack->mobilities[row];
-    for (int i = 0; i < count; i++)
-        of_later += column[i] * changes[later[i]];
-    axis x = {rates[row] + of_later, pack->mobilities[row], pack->entries[panel->entry],
-              .acts = mask & joint->holds};
-    act_on_axis(joint, &x, pack->substep);
-    changes[row] += x.change;
-    for (int i = 0; i < count; i++)
-        rates[later[i]] += column[i] * x.change;
+TW_INLINE void pass_on(const tw_axis *own, tw_float change) {
+    for (const tw_tie *tie = own->ties, *const end = own->ties_end; tie < end; tie++)
+        *tie->rate += *tie->entry * change;
+}
+
+// Returns the lanes that changed.
+TW_INLINE tw_mask sweep_axis(const tw_pack *pack, tw_axis *own, tw_mask mask) {
+    tw_joint *joint = own->joint;
+    axis x = {own->rate, own->mobility, own->mass, -tw_zero(), .acts = mask & joint->holds};
+    if (__builtin_expect(joint->sprung | joint->driven | joint->rubs, 0))
+        act_on_axis(joint, &x, pack->substep);
+    hold_limits(joint, &x, &own->limits);
+    if (tw_any(x.change != 0)) {
+        own->rate += x.change * own->mobility;
+        own->change += x.change;
+        pass_on(own, x.change);
+    }
     return x.changed;
 }
 
 // Starts an axis from the impulse that it had in the first half.
-TW_INLINE void repeat_impulse(tw_pack *pack, const tb_panel *panel, tw_mask mask) {
-    tw_float impulse = tw_keep(mask, pack->impulses[panel->first_row]);
-    pack->values[panel->first_row] = impulse;
-    pack->spare[panel->first_row] -= pack->yields[panel->first_row] * impulse;
-    for (int i = 0; i < panel->below.count; i++)
-        pack->spare[panel->below.items[i]] += pack->entries[panel->entry + 1 + i] * impulse;
+TW_INLINE void repeat_impulse(const tw_pack *pack, tw_axis *own, tw_mask mask) {
+    const tw_float impulse = tw_keep(mask, pack->impulses[own->row]);
+    own->change = impulse;
+    own->rate += (own->mobility - pack->yields[own->row]) * impulse;
+    pass_on(own, impulse);
 }
 
 void tw_solve_axes(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask) {
-    const tb_pattern *pattern = &pack->kind->pattern;
-    const tb_panel *const first = pattern->panels + pattern->pivots, *const end =
-                                                                         pattern->panels + pattern->count;
-    const tw_float per_substep = 1 / pack->substep;
-    for (const tb_panel *panel = first; panel < end; panel++) {
-        pack->spare[panel->first_row] = pack->values[panel->first_row];
-        pack->values[panel->first_row] = tw_zero();
-        aim_at_limits(&pack->joints[panel->link], per_substep, first_half);
+    tw_axis *const first = pack->axes, *const end = pack->axes_end;
+    tw_float *const values = pack->values + first->row, *const impulses = pack->impulses + first->row;
+    const tw_float per_substep = 1 / pack->substep, *rate = values;
+    for (tw_axis *own = first; own < end; own++) {
+        own->rate = *rate++;
+        own->change = tw_zero();
+        own->limits = aim_at_limits(own->joint, per_substep, first_half);
     }
-    for (const tb_panel *panel = first; afresh && panel < end; panel++)
-        repeat_impulse(pack, panel, *mask);
+    for (tw_axis *own = first; afresh && own < end; own++)
+        repeat_impulse(pack, own, *mask);
     tw_mask unsettled = *mask;
     for (int sweep = 0; sweep < MOST_SWEEPS && tw_any(unsettled); sweep++) {
         tw_mask changed = {0};
-        for (const tb_panel *panel = first; panel < end; panel++)
-            changed |= sweep_axis(pack, panel, unsettled);
+        for (tw_axis *own = first; own < end; own++)
+            changed |= sweep_axis(pack, own, unsettled);
         unsettled = changed;
     }
     pack->unfinished = (pack->unfinished & ~*mask) | unsettled;
-    for (const tb_panel *panel = first; panel < end; panel++)
-        pack->impulses[panel->first_row] = tw_sum_actors(&pack->joints[panel->link]);
+    for (ptrdiff_t i = 0; first + i < end; i++) {
+        values[i] = first[i].change;
+        impulses[i] = tw_sum_actors(first[i].joint);
+    }
 }

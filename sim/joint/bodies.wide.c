@@ -116,8 +116,8 @@ static void wobble_unevenly(tw_jointed_body *body) {
     body->wobble = tw_compose(tw_compose(first, second), third);
 }
 
-// As `move` and `tumble` in sim/solve/motion.wide.c, but a body tumbles in its own axes. Each body's sums wait on one another, so they are
-// split among several loops, in which the processor can overlap the bodies.
+// As `move` and `tumble` in sim/solve/motion.wide.c, but a body tumbles in its own axes. Each body's sums
+// wait on one another, so they are split among several loops, in which the processor can overlap the bodies.
 static void foresee_tumbles(tw_pack *pack, int count) {
     TW_EACH_BODY (body, count) {
         if (tw_is_rod(body) || !body->some_tumble)
@@ -234,7 +234,8 @@ void tw_move_bodies(tw_pack *pack, bool ledger) {
 void tw_store_moves(tb_batch *batch, const tw_pack *pack) {
     TW_EACH_BODY (body, pack->kind->dynamic_count) {
         const tw_places *writes = &body->to;
-        TW_WRITE_PAIR(batch->pose, writes, shift, (tw_quad){body->pose.shift, tw_zero()}, body->pose.rotation);
+        TW_WRITE_PAIR(batch->pose, writes, shift, (tw_quad){body->pose.shift, tw_zero()},
+                      body->pose.rotation);
         TW_WRITE(batch->carry, writes, support, (tw_quad){tw_scale(body->support, pack->parts), tw_zero()});
         tw_write_motion(batch->motion, writes, body->motion);
         if (batch->watch.ledger) {

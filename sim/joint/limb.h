@@ -1,10 +1,11 @@
 // A tree's system, in articulated inertias (Featherstone, 1983).
 //
 // A limb is a body with all that hangs from it. Seen from its joint it has an inertia I, in the world's axes.
-// If the joint is free along S, then D = S^T I S resists that freedom, and G = I S / D is the impulse that the
-// joint bears for each unit that acts along it. The parent feels only the inertia I - G D G^T. That is one
-// elimination for a hinge and three for a point, where the constraints would take five and three, and limbs
-// that share a parent do not meet. The solution is that of system.wide.c, and the axes are iterated alike.
+// If the joint is free along S, then D = S^T I S resists that freedom, and G = I S / D is the impulse that
+// the joint bears for each unit that acts along it. The parent feels only the inertia I - G D G^T. That is
+// one elimination for a hinge and three for a point, where the constraints would take five and three, and
+// limbs that share a parent do not meet. The solution is that of system.wide.c, and the axes are iterated
+// alike.
 #ifndef TB_SIM_JOINT_LIMB_H
 #define TB_SIM_JOINT_LIMB_H
 

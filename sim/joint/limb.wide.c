@@ -41,7 +41,8 @@ TW_INLINE tw_joint_impulse sum_children(const tw_limb *limb) {
 }
 
 TW_INLINE void pass_in(tb_joint_type type, tw_limb *limb, const tw_float *values, const tw_mask *mask) {
-    const tw_motion rate = rate_of_rows(type, limb->joint, values + limb->first_row, tw_keep(*mask, limb->sign));
+    const tw_motion rate =
+        rate_of_rows(type, limb->joint, values + limb->first_row, tw_keep(*mask, limb->sign));
     limb->change.linear = rate.linear;
     if (type != TB_POINT_JOINT)
         limb->change.angular = rate.angular;
@@ -56,8 +57,8 @@ TW_INLINE void pass_in(tb_joint_type type, tw_limb *limb, const tw_float *values
     }
     tw_set_along(type, &limb->freed, freed);
     if (type != TB_FIXED_JOINT)
-        TW_EACH_SHARE (share, limb)
-            *share->value += tw_free_dot(type, share->along, freed);
+        TW_EACH_SHARE(share, limb)
+    *share->value += tw_free_dot(type, share->along, freed);
 }
 
 TW_INLINE void reach_free_root(tw_limb *root) {
@@ -67,8 +68,8 @@ TW_INLINE void reach_free_root(tw_limb *root) {
                   drift = tw_apply_symmetric(root->felt.linear, force);
     root->passed.force = force;
     root->freed = freed;
-    TW_EACH_SHARE (share, root)
-        *share->value += tw_dot(share->along, freed) + tw_dot(share->passed.force, drift);
+    TW_EACH_SHARE(share, root)
+    *share->value += tw_dot(share->along, freed) + tw_dot(share->passed.force, drift);
 }
 
 // Leaves each axis's value at the rate that it would have once the constraints are met.
@@ -96,16 +97,18 @@ TW_INLINE outcome take_shares(tb_joint_type type, const tw_limb *limb) {
     if (limb->shares == limb->shares_end)
         return sum;
     tw_vec3 along = tw_zero3();
-    TW_EACH_SHARE (share, limb) {
+    TW_EACH_SHARE(share, limb) {
         along = tw_add_scaled(along, share->along, *share->value);
-        sum.passed = (tw_joint_impulse){tw_add_scaled(sum.passed.force, share->passed.force, *share->value),
-                                        tw_add_scaled(sum.passed.torque, share->passed.torque, *share->value)};
+        sum.passed =
+            (tw_joint_impulse){tw_add_scaled(sum.passed.force, share->passed.force, *share->value),
+                               tw_add_scaled(sum.passed.torque, share->passed.torque, *share->value)};
     }
     sum.freed = tw_add(sum.freed, tw_free_rate(type, limb, along));
     return sum;
 }
 
-TW_INLINE void add_to_rows(tb_joint_type type, const tw_limb *limb, tw_joint_impulse impulse, tw_float *rows) {
+TW_INLINE void add_to_rows(tb_joint_type type, const tw_limb *limb, tw_joint_impulse impulse,
+                           tw_float *rows) {
     const tw_vec3 torque = tw_unapply(limb->joint->axes, impulse.torque);
     tw_set_three(rows, tw_add_scaled(tw_three(rows), impulse.force, limb->sign));
     if (type == TB_FIXED_JOINT)

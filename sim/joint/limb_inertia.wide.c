@@ -46,7 +46,8 @@ TW_INLINE tw_inertia inertia_of_body(const tw_jointed_body *body, tw_vec3 arm) {
 
 // The cross product of a vector with each row.
 TW_INLINE tw_matrix cross_rows(tw_vec3 a, tw_matrix m) {
-    return (tw_matrix){tw_cross(a, (tw_vec3){m.x.x, m.y.x, m.z.x}), tw_cross(a, (tw_vec3){m.x.y, m.y.y, m.z.y}),
+    return (tw_matrix){tw_cross(a, (tw_vec3){m.x.x, m.y.x, m.z.x}),
+                       tw_cross(a, (tw_vec3){m.x.y, m.y.y, m.z.y}),
                        tw_cross(a, (tw_vec3){m.x.z, m.y.z, m.z.z})};
 }
 
@@ -67,8 +68,8 @@ TW_INLINE void add_child(tb_joint_type type, tw_inertia *sum, const tw_limb *chi
         return;
     const tw_matrix own = cross_rows(child->offset, child->felt.mixed);
     sum->angular = add_symmetric(
-        sum->angular,
-        add_symmetric(child->felt.angular, (tw_symmetric){own.x.x, own.y.y, own.z.z, own.x.y, own.x.z, own.y.z}));
+        sum->angular, add_symmetric(child->felt.angular,
+                                    (tw_symmetric){own.x.x, own.y.y, own.z.z, own.x.y, own.x.z, own.y.z}));
 }
 
 // Both take from a limb's whole inertia what its joint's freedom hides.
@@ -149,7 +150,7 @@ TW_INLINE void free_limb(tb_joint_type type, bool adrift, tw_limb *limb) {
         free_point(limb);
     if (adrift)
         limb->felt.linear = inverse_of(limb->felt.linear);
-    TW_EACH_SHARE (share, limb) {
+    TW_EACH_SHARE(share, limb) {
         find_share(type, limb, share);
         if (type != TB_FIXED_JOINT)
             couple_axes(type, adrift, limb, share);
@@ -169,7 +170,7 @@ void tw_factor_tree(tw_pack *pack) {
         else
             free_limb(TB_POINT_JOINT, true, limb);
     }
-    TW_EACH_SHARE (share, root)
-        pack->mobilities[share->value - pack->values] = *share->column;
+    TW_EACH_SHARE(share, root)
+    pack->mobilities[share->value - pack->values] = *share->column;
     tw_factor_axes(pack);
 }

@@ -102,7 +102,8 @@ static int root_of_tree(const finder *f) {
     int root = f->bodies.items[0], moorings = 0, rods = 0;
     for (int i = 0; i < f->joints.count; i++) {
         const tb_joint *joint = &f->model->joints.items[f->joints.items[i]];
-        if (joint->type > TB_HINGE || isfinite(joint->break_force) || isfinite(joint->break_torque) || tb_state_of_joint(f->batch, f->world, f->joints.items[i])->broken)
+        if (joint->type > TB_HINGE || isfinite(joint->break_force) || isfinite(joint->break_torque) ||
+            tb_state_of_joint(f->batch, f->world, f->joints.items[i])->broken)
             return -1;
         if (!is_dynamic(f, joint->a) || !is_dynamic(f, joint->b)) {
             root = is_dynamic(f, joint->a) ? joint->a : joint->b;
@@ -114,7 +115,8 @@ static int root_of_tree(const finder *f) {
             return -1;
         rods += rod_axis_of(f, f->bodies.items[i]) != TB_NO_ROD;
     }
-    return moorings <= 1 && f->joints.count - moorings < f->bodies.count && rods < f->bodies.count ? root : -1;
+    return moorings <= 1 && f->joints.count - moorings < f->bodies.count && rods < f->bodies.count ? root
+                                                                                                   : -1;
 }
 
 // A limb's mass, and a bound on how far from its joint that can resist turning.

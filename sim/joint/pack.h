@@ -65,7 +65,6 @@ typedef struct tw_joint {
     tw_float low, high, max_force, motor_stiffness, motor_damping, stiffness, damping, rest, friction, goal;
     tw_mask is_servo, is_slack;
     bool sprung, driven, rubs; // in some lane
-    tw_limits limits;          // within a solve
     tw_quad frames[2];         // in the bodies' principal frames; x is the axis
     tw_vec3 anchors[2];        // in the bodies' own axes
     tw_vec3 levers[2];         // the anchors' distances from each of those
@@ -91,6 +90,24 @@ typedef struct tw_joint {
     tw_float give; // of a distance joint in a loop: the rate at which a unit impulse stretches it
     tw_float actors[TB_AXIS_ACTORS], first_actors[TB_AXIS_ACTORS]; // impulses
 } tw_joint;
+
+// How one axis's impulse changes the rate of another.
+typedef struct {
+    const tw_float *entry;
+    tw_float *rate;
+} tw_tie;
+
+// A row along a joint's free axis.
+typedef struct {
+    tw_joint *joint;
+    ptrdiff_t row;
+    tw_tie *ties, *ties_end;
+    tw_float mobility, mass; // the change of its rate for a unit impulse, and the inverse
+    // Within a solve.
+    tw_float rate; // with every impulse so far
+    tw_float change;
+    tw_limits limits;
+} tw_axis;
 
 // What the impulses that a half has tried do to the bodies. The sums are for parts.wide.c, and so are left
 // out if every lane touches something.
@@ -125,13 +142,15 @@ typedef struct {
     tw_float work, drive_work; // J in this step: of the joints themselves, and of their motors and drivers
     tw_jointed_body *bodies;
     tw_joint *joints;
+    tw_axis *axes, *axes_end;
     // For each row.
-    tw_float *values;     // a rate going into a solve, and a change of impulse coming out
-    tw_float *impulses;   // in this half of the substep
-    tw_float *mobilities; // the rate from a unit impulse: in a constraint alone, or in an axis under them all
-    tw_float *spare;      // the least mobility while the system is factored, and an axis's rate in a solve
-    tw_float *entries;    // of the panels; once factored, the diagonal holds the inverse pivots
-    tw_float *yields;     // the rate at which a row gives way to a unit impulse of its own
+    tw_float *values;   // a rate going into a solve, and a change of impulse coming out
+    tw_float *impulses; // in this half of the substep
+    tw_float
+        *mobilities;   // the rate from a unit impulse: alone, or for an axis of a tree under the constraints
+    tw_float *spare;   // the least mobility while the system is factored
+    tw_float *entries; // of the panels; once factored, the diagonal holds the inverse pivots
+    tw_float *yields;  // the rate at which a row gives way to a unit impulse of its own
     // For a tree.
     struct tw_limb *limbs; // one for each dynamic body, then one for the world
     struct tw_share *shares;

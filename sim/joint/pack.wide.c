@@ -150,6 +150,31 @@ static void tie_joints(tw_pack *pack) {
         }
 }
 
+// Only the matrix's lower half is stored, and each entry ties two axes both ways.
+static void tie_axes(tw_pack *pack, tw_tie *ties) {
+    const tb_pattern *pattern = &pack->kind->pattern;
+    const tb_panel *panels = pattern->panels + pattern->pivots;
+    const int count = pattern->count - pattern->pivots, first_row = pack->kind->row_count - count;
+    int *earlier = tb_allocate((size_t)pattern->count, sizeof *earlier);
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < panels[i].below.count; k++)
+            earlier[panels[i].below.items[k] - first_row]++;
+    for (int i = 0; i < count; i++) {
+        pack->axes[i] = (tw_axis){
+            .joint = &pack->joints[panels[i].link], .row = first_row + i, .ties = ties, .ties_end = ties};
+        ties += earlier[i] + panels[i].below.count;
+    }
+    free(earlier);
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < panels[i].below.count; k++) {
+            tw_axis *axis = &pack->axes[i], *later = &pack->axes[panels[i].below.items[k] - first_row];
+            const tw_float *entry = pack->entries + panels[i].entry + 1 + k;
+            *axis->ties_end++ = (tw_tie){entry, &later->rate};
+            *later->ties_end++ = (tw_tie){entry, &axis->rate};
+        }
+    pack->axes_end = pack->axes + count;
+}
+
 // The first pass only measures.
 static tw_pack *make_pack(const tb_mechanism_kind *kind, int first) {
     char *memory = NULL;
@@ -164,9 +189,12 @@ static tw_pack *make_pack(const tb_mechanism_kind *kind, int first) {
         pack.entries = take(memory, &used, kind->pattern.entries, sizeof *pack.entries);
         pack.limbs = take(memory, &used, kind->is_tree ? kind->dynamic_count + 1 : 0, sizeof *pack.limbs);
         pack.shares = take(memory, &used, kind->tree.shares, sizeof *pack.shares);
+        pack.axes = take(memory, &used, kind->pattern.count - kind->pattern.pivots, sizeof *pack.axes);
+        tw_tie *ties = take(memory, &used, kind->pattern.ties, sizeof *ties);
         if (place) {
             *place = pack;
             tie_joints(place);
+            tie_axes(place, ties);
             if (kind->is_tree)
                 tw_tie_limbs(place);
             return place;

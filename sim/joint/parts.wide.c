@@ -198,7 +198,7 @@ void tw_add_earlier_turns(tb_batch *batch, const tw_pack *pack) {
         tw_vec3 whole = tw_scale(tw_add(body->earlier_turn, turn_of_part(body)), 1 / pack->parts),
                 first = tw_subtract(whole, tw_mean(body->second_mean.angular, body->motion.angular));
         TW_WRITE(batch->first_mean, &body->to, spin,
-                   (tw_quad){tw_select3(divided, first, body->first_mean.angular), tw_zero()});
+                 (tw_quad){tw_select3(divided, first, body->first_mean.angular), tw_zero()});
     }
 }
 

@@ -135,6 +135,9 @@ tb_pattern tb_plan_pattern(tb_mechanism_kind *kind) {
         list_couplings(&p, i, ends, set);
     for (int i = 0; i < pivots; i++)
         list_targets(&p, &p.panels.items[i]);
+    int ties = 0;
+    for (int i = pivots; i < p.panels.count; i++)
+        ties += 2 * p.panels.items[i].below.count;
     tb_arena_free(&p.scratch);
-    return (tb_pattern){p.panels.items, p.panels.count, pivots, p.entries};
+    return (tb_pattern){p.panels.items, p.panels.count, pivots, p.entries, ties};
 }

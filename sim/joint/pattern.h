@@ -51,6 +51,7 @@ typedef struct {
     int count;
     int pivots; // the panels that hold constraints; the rest hold axes
     int entries;
+    int ties; // the entries between two axes, counted from both
 } tb_pattern;
 
 struct tb_mechanism_kind;

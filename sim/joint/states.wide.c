@@ -198,7 +198,7 @@ void tw_close_pack(tb_batch *batch, tw_pack *pack) {
         close_joint(batch, pack, link, &per_second);
     for (const tw_jointed_body *body = pack->bodies; body < pack->bodies + pack->kind->dynamic_count; body++)
         TW_WRITE(batch->carry, &body->to, compensation,
-                   (tw_quad){body->compensation, TW_READ(batch->carry, &body->from, compensation).w});
+                 (tw_quad){body->compensation, TW_READ(batch->carry, &body->from, compensation).w});
     // Work is noted on a joint of the mechanism, to be summed in the joints' order and not in the packs'.
     const tw_index first = states_of(batch, pack, pack->joints, pack->active);
     for (int lane = 0; lane < TB_LANES; lane++) {

@@ -92,8 +92,9 @@ void tw_factor_axes(tw_pack *pack) {
         int row = panel->first_row;
         pack->yields[row] = soften_single(pack, panel);
         tw_float pivot = tw_positive(pack->entries[panel->entry]) + pack->yields[row];
-        pack->entries[panel->entry] = invert(pack, row, pack->joints[panel->link].holds, pivot);
-        pack->mobilities[row] = pivot;
+        tw_axis *axis = &pack->axes[i - pattern->pivots];
+        axis->mass = invert(pack, row, axis->joint->holds, pivot);
+        axis->mobility = pivot;
     }
 }
 

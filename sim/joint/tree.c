@@ -8,7 +8,8 @@ tb_tree tb_plan_tree(tb_mechanism_kind *kind) {
         const int later = link->bodies[1] > link->bodies[0];
         const bool moored = link->bodies[later] >= kind->dynamic_count;
         const int side = moored ? !later : later;
-        limbs[link->bodies[side]] = (tb_limb){i, side, moored ? -1 : link->bodies[!side], link->axis_row >= 0};
+        limbs[link->bodies[side]] =
+            (tb_limb){i, side, moored ? -1 : link->bodies[!side], link->axis_row >= 0};
     }
     int shares = 0;
     for (int body = kind->dynamic_count - 1; body > 0; body--) {

@@ -1,6 +1,7 @@
 // The shape of a mechanism that is solved as a tree; see limb.h.
 //
-// Its bodies are numbered breadth first from its root, which is the one that hangs from the world, if any does.
+// Its bodies are numbered breadth first from its root, which is the one that hangs from the world, if any
+// does.
 #ifndef TB_SIM_JOINT_TREE_H
 #define TB_SIM_JOINT_TREE_H
 
