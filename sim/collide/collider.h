@@ -12,7 +12,15 @@ typedef struct tb_collider {
     tb_vec3 corners[3]; // of that triangle, in the shape's own frame
 } tb_collider;
 
-void tb_place_collider(tb_collider *collider, tb_transform place);
+static inline void tb_place_collider(tb_collider *collider, tb_transform place) {
+    collider->center = place.position;
+    tb_quat q = place.rotation;
+    double xx = q.x * q.x, yy = q.y * q.y, zz = q.z * q.z, xy = q.x * q.y, xz = q.x * q.z, yz = q.y * q.z;
+    collider->axes[0] = (tb_vec3){1 - 2 * (yy + zz), 2 * (xy + q.w * q.z), 2 * (xz - q.w * q.y)};
+    collider->axes[1] = (tb_vec3){2 * (xy - q.w * q.z), 1 - 2 * (xx + zz), 2 * (yz + q.w * q.x)};
+    collider->axes[2] = (tb_vec3){2 * (xz + q.w * q.y), 2 * (yz - q.w * q.x), 1 - 2 * (xx + yy)};
+}
+
 tb_collider tb_collider_of(const tb_shape *shape, tb_transform place);
 tb_collider tb_point_collider(tb_vec3 point);
 

@@ -58,7 +58,7 @@ static moment *look_at(meeting *m, float time) {
 TW_INLINE float rolling_radius(const tb_posture *p, tb_four point, tb_four outward) {
     if (!p->rolls)
         return (float)p->collider.shape->radius;
-    tb_four axis = tb_four_of(p->collider.axes[1]), radial = point - tb_four_of(p->collider.center);
+    tb_four axis = p->axes.y, radial = point - p->center;
     radial -= axis * tb_four_dot(radial, axis);
     float square = tb_four_dot(radial, radial), along = tb_four_dot(radial, outward);
     return along * fabsf(along) > 0.49F * square ? square / along : (float)p->collider.shape->radius;
@@ -290,7 +290,9 @@ static void meet_triangle(tb_search *search, int triangle) {
 static void meet_relief(meeting *m) {
     tb_collide_scratch *scratch = &m->batch->scratch.collide;
     tb_ints *triangles = &scratch->triangles, *listed = &scratch->nodes;
-    tb_list_relief(&m->first.view, triangles, &scratch->nodes);
+    while (scratch->memos.count <= m->contact->shape_b)
+        TB_PUSH(scratch->memos, (tb_tree_memo){0});
+    tb_list_relief(&m->first.view, &scratch->memos.items[m->contact->shape_b], triangles, &scratch->nodes);
     TB_RESERVE(scratch->facets, triangles->count + TB_SPARE_FACETS);
     TB_RESERVE(*listed, triangles->count);
     tb_facet *facets = scratch->facets.items;

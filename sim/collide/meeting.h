@@ -25,7 +25,7 @@ typedef struct tb_touch_point {
     float radius_a, radius_b; // m, of the balls that they can roll as
     float gap;                // at the time at which it was found
     int touch;
-    bool follows_a;
+    float follows_a; // as tb_contact_point
 } tb_touch_point;
 
 // Fills scratch.collide.touches and .touch_points for the shapes of a contact, whose manifolds must last for

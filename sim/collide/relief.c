@@ -21,14 +21,15 @@ void tb_view_relief(tb_view *view, const tb_collider *mesh, const tb_collider *b
     view->peak.vertex = -1;
 }
 
-void tb_list_relief(const tb_view *view, tb_ints *found, tb_ints *nodes) {
+void tb_list_relief(const tb_view *view, tb_tree_memo *memo, tb_ints *found, tb_ints *nodes) {
     tb_basis into_mesh = tb_invert_basis(&view->into_b);
     tb_four low, high;
     tb_bound_core(&view->b, &into_mesh, &low, &high);
     float reach = view->b.radius + view->margin;
     tb_vec3 scale = view->mesh->scale, shrink = {1 / scale.x, 1 / scale.y, 1 / scale.z};
-    tb_list_triangles(view->mesh->mesh, tb_multiply(tb_add(view->center, tb_vec3_of(low - reach)), shrink),
-                      tb_multiply(tb_add(view->center, tb_vec3_of(high + reach)), shrink), found, nodes);
+    tb_list_triangles(
+        view->mesh->mesh, tb_four_of(tb_multiply(tb_add(view->center, tb_vec3_of(low - reach)), shrink)),
+        tb_four_of(tb_multiply(tb_add(view->center, tb_vec3_of(high + reach)), shrink)), memo, found, nodes);
 }
 
 // Under a ridge lies a valley, so a b that is just behind a valley's other face is really over the ridge,

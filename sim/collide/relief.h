@@ -11,7 +11,7 @@
 void tb_view_relief(tb_view *view, const tb_collider *mesh, const tb_collider *b, tb_nearness near);
 
 // As tb_list_triangles, for those that may be within the margin of b.
-void tb_list_relief(const tb_view *view, tb_ints *found, tb_ints *nodes);
+void tb_list_relief(const tb_view *view, tb_tree_memo *memo, tb_ints *found, tb_ints *nodes);
 
 // Readies a facet that a tb_facet_finder has listed. Returns false where the general way is needed, as near
 // an open or sharp edge.

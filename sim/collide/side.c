@@ -12,13 +12,19 @@ static inline tb_quat widen_rotation(tb_quat q) {
 }
 
 // Sets the axes from the frame's rotation. Returns the offset of the shape's centre.
-static tb_vec3 turn_posture(const tb_side *side, tb_posture *p) {
+TW_INLINE tb_vec3 turn_posture(const tb_side *side, tb_posture *p) {
     tb_collider body;
     tb_place_collider(&body, p->frame);
     tb_basis axes = tb_basis_of(body.axes);
     p->into_body = tb_invert_basis(&axes);
+    if (!side->displaced) {
+        p->axes = axes;
+        memcpy(p->collider.axes, body.axes, sizeof body.axes);
+        return TB_ZERO;
+    }
     tb_place_collider(&p->collider,
                       (tb_transform){.rotation = tb_compose(p->frame.rotation, side->place.rotation)});
+    p->axes = tb_basis_of(p->collider.axes);
     return tb_out_of_collider(&body, side->place.position);
 }
 
@@ -26,6 +32,7 @@ static inline void move_posture(tb_posture *p, tb_vec3 position, tb_vec3 offset)
     p->frame.position = position;
     p->position = tb_four_of(position);
     p->collider.center = tb_add(position, offset);
+    p->center = tb_four_of(p->collider.center);
 }
 
 // As tw_load_forecast.
@@ -38,7 +45,8 @@ static tb_four acceleration_of(const tb_batch *batch, int body, float substep) {
     return kick * (2 / substep * (size > weight ? weight / size : 1));
 }
 
-static void load(const tb_batch *batch, const tb_contact *contact, int shape, tb_side *side) {
+__attribute__((noinline)) static void load(const tb_batch *batch, const tb_contact *contact, int shape,
+                                           tb_side *side) {
     const tb_world *world = &batch->worlds[contact->world];
     int body = batch->geometry[shape].body;
     const tb_shape *own = tb_model_shape(batch, contact->world, shape);
@@ -51,6 +59,8 @@ static void load(const tb_batch *batch, const tb_contact *contact, int shape, tb
     p->collider.shape = own;
     p->rolls = own->type >= TB_CYLINDER && own->type <= TB_ELLIPSOID && own->half.x == own->half.z;
     p->frame.rotation = widen_rotation(tb_to_quat(batch->pose[body].rotation));
+    side->displaced = batch->geometry[shape].displaced;
+    side->core = tb_core_of(own);
     side->place = batch->place[shape];
     side->shift = tb_to_vec3(batch->pose[body].shift);
     side->offset = turn_posture(side, p);

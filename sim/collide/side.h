@@ -5,12 +5,14 @@
 #include "sim/base/fours.h"
 #include "sim/batch.h"
 #include "sim/collide/collider.h"
+#include "sim/collide/core.h"
 
 typedef struct {
     tb_collider collider;
     tb_transform frame; // the body's principal one
     tb_basis into_body; // from the world's axes
-    tb_four position, velocity, spin, acceleration;
+    tb_basis axes;      // this and the centre: the collider's
+    tb_four center, position, velocity, spin, acceleration;
     bool rolls; // it is a solid of revolution with a curved core
 } tb_posture;
 
@@ -18,8 +20,10 @@ typedef struct tb_side {
     tb_posture now;
     tb_transform place;    // of the shape in the body's principal frame
     tb_vec3 shift, offset; // from the body's position to its centre, and from that to the shape's
-    tb_shape deformed;     // a copy at the present time, of a mesh that deforms
-    uint64_t visit;        // in which it was loaded
+    bool displaced;        // as in tb_geometry
+    tb_core core;
+    tb_shape deformed; // a copy at the present time, of a mesh that deforms
+    uint64_t visit;    // in which it was loaded
 } tb_side;
 
 // Forgets the sides that have been loaded. They serve for one world, while nothing moves.

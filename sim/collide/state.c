@@ -7,7 +7,8 @@ void tb_collide_scratch_free(tb_collide_scratch *scratch) {
         scratch->merged.items,        scratch->columns.items,       scratch->deferring.items,
         scratch->links.items,         scratch->neighbours.items,    scratch->neighbour_colliders.items,
         scratch->touches.items,       scratch->touch_points.items,  scratch->triangles.items,
-        scratch->nodes.items,         scratch->sides.items,         scratch->facets.items};
+        scratch->nodes.items,         scratch->sides.items,         scratch->facets.items,
+        scratch->memos.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
     for (int i = 0; i < TB_COUNT(scratch->more_keys); i++)
@@ -18,6 +19,7 @@ void tb_collide_scratch_free(tb_collide_scratch *scratch) {
 }
 
 void tb_clear_shapes(tb_batch *batch, int world) {
+    batch->scratch.collide.memos.count = 0;
     for (int i = 0; i < batch->shape_stride; i++) {
         batch->bounds[world * batch->shape_stride + i] = TB_NO_BOUNDS;
         batch->marks[world * batch->shape_stride + i] = 0;

@@ -93,6 +93,7 @@ typedef struct {
     TB_ARRAY(bool) deferring; // for each world, whether it has contacts for general.h
     bool any_deferred;
     tb_ints links, neighbours, triangles, nodes;
+    TB_ARRAY(tb_tree_memo) memos; // for each shape, or none
     TB_ARRAY(struct tb_facet) facets;
     tb_colliders neighbour_colliders;
     TB_ARRAY(struct tb_side) sides; // for each shape of one world

@@ -2,7 +2,6 @@
 #ifndef TB_SIM_SHAPE_SHAPE_H
 #define TB_SIM_SHAPE_SHAPE_H
 
-#include "sim/base/four.h"
 #include "sim/shape/tree.h"
 
 // A collision kernel takes its two shapes in this order. The types before TB_CYLINDER have wide kernels.

@@ -165,33 +165,58 @@ void tb_search_mesh(const tb_mesh *mesh, tb_vec3 scale, tb_search *search) {
         search_node(mesh, scale, search, mesh->tree);
 }
 
-// Breadth first, so that one node's test need not wait for another's.
-void tb_list_triangles(const tb_mesh *mesh, tb_vec3 corner, tb_vec3 opposite, tb_ints *found,
-                       tb_ints *nodes) {
+// ---- Listing ----
+
+// Appends the children whose boxes meet this one, and may write four. Returns how many.
+TW_INLINE int list_children(const tb_tree_node *node, tw_vec3 low, tw_vec3 high, int *listed) {
     // For each set of children, their numbers, and how many they are.
     static const int32_t PLACES[16][4] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
                                           {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
                                           {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
     static const int COUNTS[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-    tw_vec3 low = tb_spread_vector(tw_min(tb_four_of(corner), tb_four_of(opposite))),
-            high = tb_spread_vector(tw_max(tb_four_of(corner), tb_four_of(opposite)));
-    int queued = mesh->tree != NULL, listed = 0;
+    unsigned met = tw_bits((tb_load_four(node->low[0]) <= high.x) & (tb_load_four(node->high[0]) >= low.x) &
+                           (tb_load_four(node->low[1]) <= high.y) & (tb_load_four(node->high[1]) >= low.y) &
+                           (tb_load_four(node->low[2]) <= high.z) & (tb_load_four(node->high[2]) >= low.z)) &
+                   ((1U << node->count) - 1);
+    tw_mask children = (tw_mask)tb_load_four(PLACES[met]) + node->first;
+    memcpy(listed, &children, sizeof children);
+    return COUNTS[met];
+}
+
+// Breadth first, so that one node's test need not wait for another's. The leaves take the queue's front.
+static void list_leaves(const tb_mesh *mesh, tb_four low, tb_four high, tb_ints *nodes) {
+    int queued = mesh->tree != NULL, leaves = 0;
     TB_RESERVE(*nodes, 1);
     nodes->items[0] = 0;
     for (int i = 0; i < queued; i++) {
         TB_RESERVE(*nodes, queued + TB_BRANCHES);
-        TB_RESERVE(*found, listed + TB_BRANCHES);
         const tb_tree_node *node = &mesh->tree[nodes->items[i]];
-        unsigned met =
-            tw_bits((tb_load_four(node->low[0]) <= high.x) & (tb_load_four(node->high[0]) >= low.x) &
-                    (tb_load_four(node->low[1]) <= high.y) & (tb_load_four(node->high[1]) >= low.y) &
-                    (tb_load_four(node->low[2]) <= high.z) & (tb_load_four(node->high[2]) >= low.z)) &
-            ((1U << node->count) - 1);
-        tw_mask children = (tw_mask)tb_load_four(PLACES[met]) + node->first;
-        memcpy(nodes->items + queued, &children, sizeof children);
-        memcpy(found->items + listed, &children, sizeof children);
-        queued += COUNTS[met] * !node->is_leaf;
-        listed += COUNTS[met] * node->is_leaf;
+        nodes->items[leaves] = nodes->items[i];
+        int met = list_children(node, tb_spread_vector(low), tb_spread_vector(high), nodes->items + queued);
+        queued += met * !node->is_leaf;
+        leaves += node->is_leaf & (met > 0);
     }
+    nodes->count = leaves;
+}
+
+void tb_list_triangles(const tb_mesh *mesh, tb_four corner, tb_four opposite, tb_tree_memo *memo,
+                       tb_ints *found, tb_ints *nodes) {
+    tb_four low = tw_min(corner, opposite), high = tw_max(corner, opposite);
+    const int *leaves = memo->leaves;
+    int count = memo->count, listed = 0;
+    if (memo->mesh != mesh || tb_three_bits((low >= memo->low) & (high <= memo->high)) != 7) {
+        memo->low = low - (high - low) / 8;
+        memo->high = high + (high - low) / 8;
+        list_leaves(mesh, memo->low, memo->high, nodes);
+        leaves = nodes->items;
+        count = memo->count = nodes->count;
+        memo->mesh = count <= TB_COUNT(memo->leaves) ? mesh : NULL;
+        if (memo->mesh)
+            memcpy(memo->leaves, leaves, sizeof(int) * (size_t)count);
+    }
+    TB_RESERVE(*found, (long)TB_BRANCHES * count);
+    for (int i = 0; i < count; i++)
+        listed += list_children(&mesh->tree[leaves[i]], tb_spread_vector(low), tb_spread_vector(high),
+                                found->items + listed);
     found->count = listed;
 }
