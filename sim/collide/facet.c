@@ -22,7 +22,7 @@ void tb_add_spot(tb_clipping *c, tb_four on_core, float gap, bool follows_a) {
 bool tb_is_over_neighbour(const tb_facet *f, int edge, tb_four point) {
     const tb_view *view = f->view;
     tb_vec3 far = tb_shape_vertex(view->mesh, view->mesh->mesh->borders[f->triangle].across[edge]);
-    tb_four from = tb_apply_basis(&view->into_b, tb_four_of(tb_subtract(far, view->center)));
+    tb_four from = tb_apply_basis(&view->into_b, tb_four_of(tb_subtract(far, tb_view_center(view))));
     tb_four offset = point - from, across = tb_four_cross(f->up, offset);
     return tb_four_dot(offset, tb_outward(f, edge)) <= 0 &&
            tb_four_dot(across, f->corners[edge] - from) *

@@ -8,6 +8,10 @@
 // The tolerances of overlap past which a facet cannot be trusted to be on b's side.
 enum { TB_DEEP = 250 };
 
+TW_INLINE tb_vec3 tb_view_center(const tb_view *view) {
+    return (tb_vec3){view->center[0], view->center[1], view->center[2]};
+}
+
 // How far a point is beyond each wall, and then its height.
 TW_INLINE tb_four tb_measure(const tb_prism *prism, tb_four point) {
     return tw_dot((tw_vec3){prism->x, prism->y, prism->z}, tb_spread_vector(point)) - prism->levels;

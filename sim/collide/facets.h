@@ -21,10 +21,12 @@ typedef struct {
 typedef struct {
     const tb_shape *mesh;
     tb_core b;
-    tb_vec3 center;                     // of b, in the mesh's frame
+    double scale[4];                    // of the mesh; this and the next end in a zero
+    double center[4];                   // of b, in the mesh's frame
     tb_basis into_b, mesh_axes, b_axes; // from the mesh's frame to b's, and from each to the world's
     tb_four b_center;
-    tb_four extent; // half the box that holds b and its margin
+    tb_four extent;    // half the box that holds b and its margin
+    tb_four outskirts; // that, and as much as rounding can move any vertex
     float margin, tolerance;
     float noise;    // m by which rounding can move a point of b
     float range;    // m within which floats can place an edge
@@ -60,8 +62,9 @@ typedef struct tb_facet {
 
 enum { TB_SPARE_FACETS = 15 };
 
-// Makes a facet of each triangle, and may write to the spare ones after them. Lists those that have features
-// or a rough edge, and returns how many they are. With `shared`, each ridge is left to one of its two facets.
+// Makes facets of the triangles that may be near b, in room for all and the spare ones. Lists those that have
+// features or a rough edge, and returns how many they are. With `shared`, each ridge is left to one of its
+// two facets.
 typedef int tb_facet_finder(const tb_view *view, const int *triangles, int count, bool shared,
                             tb_facet *records, int *listed);
 

@@ -24,45 +24,72 @@ TW_INLINE tw_vec3 spread(tb_four a) {
     return (tw_vec3){tw_splat(a[0]), tw_splat(a[1]), tw_splat(a[2])};
 }
 
-// All that needs doubles. It leaves the corners in the mesh's axes, and the depth after the normal.
-TW_INLINE void start_facet(const tb_view *view, four_doubles scale, four_doubles center, int triangle,
-                           tb_facet *f) {
-    const tb_mesh *mesh = view->mesh->mesh;
-    tb_border stretched;
-    const tb_border *border = &mesh->borders[triangle];
-    if (view->stretched) {
-        stretched = tb_scale_border(mesh, triangle, view->mesh->scale);
-        border = &stretched;
-    }
-    four_doubles normal = {border->normal.x, border->normal.y, border->normal.z, 0}, corner;
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        memcpy(&corner, &mesh->vertices[mesh->triangles[triangle].at[k]], sizeof corner);
-        corner = corner * scale - center;
-        f->corners[k] = __builtin_convertvector(corner, tb_four);
-    }
-    four_doubles product = corner * normal;
-    float depth = -(float)(product[0] + product[1] + product[2]);
-    f->own_up = __builtin_convertvector(normal, tb_four);
-    f->own_up[3] = depth;
-    memcpy(&f->falls, &border->falls, sizeof f->falls);
-    f->peaks = border->peaks[depth < 0];
-    f->triangle = triangle;
+// ---- One at a time ----
+
+typedef int32_t four_bits __attribute__((vector_size(16)));
+
+TW_INLINE tb_four turn_into_b(const tb_view *view, tb_four a) {
+    return view->into_b.x * a[0] + view->into_b.y * a[1] + view->into_b.z * a[2];
 }
 
-TW_INLINE void load_facets(const tb_view *view, tb_facet *records, const int *used, const int *all,
-                           facets *f) {
-    tw_matrix into_b = {spread(view->into_b.x), spread(view->into_b.y), spread(view->into_b.z)};
-    tw_quad own = TW_GATHER(records, used, own_up);
-    tw_float side = tw_select(own.w < 0, tw_splat(-1), tw_splat(1));
-    tw_vec3 front = tw_apply(into_b, own.v), falls = tw_scale(TW_GATHER(records, used, falls).v, side);
-    *f = (facets){.corners = {tw_apply(into_b, TW_GATHER(records, used, corners[0]).v),
-                              tw_apply(into_b, TW_GATHER(records, used, corners[1]).v),
-                              tw_apply(into_b, TW_GATHER(records, used, corners[2]).v)},
-                  .up = tw_scale(front, side),
-                  .depth = own.w * side,
-                  .falls = {falls.x, falls.y, falls.z}};
-    TW_SCATTER(records, all, own_up, (tw_quad){tw_scale(own.v, side), tw_zero()});
+// From b's centre, in the mesh's axes.
+TW_INLINE four_doubles place_vertex(const tb_view *view, int vertex) {
+    four_doubles point, scale, center;
+    memcpy(&point, &view->mesh->mesh->vertices[vertex], sizeof point);
+    memcpy(&scale, view->scale, sizeof scale);
+    memcpy(&center, view->center, sizeof center);
+    return point * scale - center;
+}
+
+// Returns false if the triangle lies wholly to one side of b's extent.
+TW_INLINE bool place_corners(const tb_view *view, int triangle, tb_facet *f) {
+    const int *at = view->mesh->mesh->triangles[triangle].at;
+    tb_four a = turn_into_b(view, __builtin_convertvector(place_vertex(view, at[0]), tb_four)),
+            b = turn_into_b(view, __builtin_convertvector(place_vertex(view, at[1]), tb_four)),
+            c = turn_into_b(view, __builtin_convertvector(place_vertex(view, at[2]), tb_four)),
+            high = view->outskirts, low = -high;
+    four_bits aside = ((a > high) & (b > high) & (c > high)) | ((a < low) & (b < low) & (c < low));
+    uint64_t halves[2];
+    memcpy(halves, &aside, sizeof halves);
+    f->corners[0] = a;
+    f->corners[1] = b;
+    f->corners[2] = c;
+    f->triangle = triangle;
+    return !(halves[0] | halves[1]);
+}
+
+// Leaves the face's depth below b's centre after the falls, negative where that is behind it.
+TW_INLINE void face_b(const tb_view *view, tb_facet *f) {
+    const tb_mesh *mesh = view->mesh->mesh;
+    tb_border stretched;
+    const tb_border *border = &mesh->borders[f->triangle];
+    if (view->stretched) {
+        stretched = tb_scale_border(mesh, f->triangle, view->mesh->scale);
+        border = &stretched;
+    }
+    four_doubles normal = {border->normal.x, border->normal.y, border->normal.z, 0};
+    four_doubles product = normal * place_vertex(view, mesh->triangles[f->triangle].at[0]);
+    float depth = -(float)(product[0] + product[1] + product[2]), side = depth < 0 ? -1 : 1;
+    f->own_up = __builtin_convertvector(normal, tb_four) * side;
+    f->up = turn_into_b(view, f->own_up);
+    f->falls =
+        (tb_four){border->falls.x, border->falls.y, border->falls.z, depth} * (tb_four){side, side, side, 1};
+    f->peaks = border->peaks[depth < 0];
+}
+
+// ---- Walls ----
+
+TW_INLINE void load_facets(const tb_facet *records, const int *used, facets *f) {
+    tw_quad falls = TW_GATHER(records, used, falls);
+    f->corners[0] = TW_GATHER(records, used, corners[0]).v;
+    f->corners[1] = TW_GATHER(records, used, corners[1]).v;
+    f->corners[2] = TW_GATHER(records, used, corners[2]).v;
+    f->up = TW_GATHER(records, used, up).v;
+    f->depth = tw_abs(falls.w);
+    f->falls[0] = falls.v.x;
+    f->falls[1] = falls.v.y;
+    f->falls[2] = falls.v.z;
+    tw_vec3 front = tw_scale(f->up, tw_sign(falls.w));
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         tw_vec3 out = tw_cross(tw_subtract(f->corners[(k + 1) % 3], f->corners[k]), front);
@@ -73,20 +100,13 @@ TW_INLINE void load_facets(const tb_view *view, tb_facet *records, const int *us
     }
 }
 
-// How far the corners stay beyond an extent along one axis. Raises `farthest` to how far they reach.
-TW_INLINE tw_float beyond_slab(tw_float a, tw_float b, tw_float c, float extent, tw_float *farthest) {
-    tw_float low = tw_min(a, tw_min(b, c)), high = tw_max(a, tw_max(b, c));
-    *farthest = tw_max(*farthest, tw_max(high, -low));
-    return tw_max(low, -high) - extent;
+TW_INLINE tw_float farthest_of(tw_vec3 a) {
+    return tw_max(tw_abs(a.x), tw_max(tw_abs(a.y), tw_abs(a.z)));
 }
 
-TW_INLINE tw_mask meets_extent(const tb_view *view, const tw_vec3 *c, tw_mask *too_large) {
-    tw_float farthest = tw_zero();
-    tw_float x = beyond_slab(c[0].x, c[1].x, c[2].x, view->extent[0], &farthest),
-             y = beyond_slab(c[0].y, c[1].y, c[2].y, view->extent[1], &farthest),
-             z = beyond_slab(c[0].z, c[1].z, c[2].z, view->extent[2], &farthest);
-    *too_large = farthest > view->range;
-    return tw_max(x, tw_max(y, z)) <= 0;
+TW_INLINE tw_mask is_too_large(const tb_view *view, const tw_vec3 *corners) {
+    return tw_max(farthest_of(corners[0]), tw_max(farthest_of(corners[1]), farthest_of(corners[2]))) >
+           view->range;
 }
 
 // ---- Faces ----
@@ -122,11 +142,11 @@ TW_INLINE tw_vec3 spread_point(const tb_float4 *point) {
 }
 
 // Few vertices are within the margin of any lane's plane, and only those are considered. Returns the lowest.
-TW_INLINE tw_vec3 survey_vertices(const tb_view *view, const facets *f, tw_mask near, survey *s) {
+TW_INLINE tw_vec3 survey_vertices(const tb_view *view, const facets *f, survey *s) {
     enum { RUN = 32 };
     const tb_core *b = &view->b;
     tw_vec3 scale = spread(b->scale), up = tw_multiply(f->up, scale);
-    tw_float level = tw_select(near, tw_splat(view->margin + b->radius), tw_splat(-INFINITY));
+    tw_float level = tw_splat(view->margin + b->radius);
     for (int first = 0; first < b->point_count; first += RUN) {
         int low[RUN], count = 0, end = first + RUN < b->point_count ? first + RUN : b->point_count;
         for (int i = first; i < end; i++) {
@@ -213,17 +233,12 @@ TW_INLINE tw_mask find_ridges(const tb_view *view, const facets *f, bool shared)
 
 // ---- The pass ----
 
-TW_INLINE void store_facets(const facets *f, const int *all, tb_facet *records) {
+TW_INLINE void store_prisms(const facets *f, const int *all, tb_facet *records) {
     const tw_vec3 *out = f->outward;
-    TW_SCATTER(records, all, corners[0], (tw_quad){f->corners[0], tw_zero()});
-    TW_SCATTER(records, all, corners[1], (tw_quad){f->corners[1], tw_zero()});
-    TW_SCATTER(records, all, corners[2], (tw_quad){f->corners[2], tw_zero()});
-    TW_SCATTER(records, all, up, (tw_quad){f->up, tw_zero()});
     TW_SCATTER(records, all, prism.x, (tw_quad){{out[0].x, out[1].x, out[2].x}, f->up.x});
     TW_SCATTER(records, all, prism.y, (tw_quad){{out[0].y, out[1].y, out[2].y}, f->up.y});
     TW_SCATTER(records, all, prism.z, (tw_quad){{out[0].z, out[1].z, out[2].z}, f->up.z});
     TW_SCATTER(records, all, prism.levels, (tw_quad){{f->levels[0], f->levels[1], f->levels[2]}, -f->depth});
-    TW_SCATTER(records, all, falls, (tw_quad){{f->falls[0], f->falls[1], f->falls[2]}, tw_zero()});
 }
 
 // Returns the lanes that are to be listed.
@@ -234,17 +249,17 @@ static unsigned finish_facets(const tb_view *view, int count, bool shared, tb_fa
     for (int lane = 0; lane < TB_LANES; lane++)
         used[lane] = lane < count ? lane : 0;
     facets f;
-    load_facets(view, records, used, ALL, &f);
-    tw_mask too_large, near = meets_extent(view, f.corners, &too_large);
+    load_facets(records, used, &f);
+    tw_mask too_large = is_too_large(view, f.corners);
     survey s = {.least = tw_splat(INFINITY), .nearest_height = tw_splat(INFINITY)};
-    tw_vec3 lowest = view->b.point_count            ? survey_vertices(view, &f, near, &s)
+    tw_vec3 lowest = view->b.point_count            ? survey_vertices(view, &f, &s)
                      : view->b.type == TB_ELLIPSOID ? survey_ellipsoid(view, &f, &s)
                                                     : survey_side(view, &f, &s);
-    near &= s.least <= view->margin + view->b.radius;
+    tw_mask near = s.least <= view->margin + view->b.radius;
     tw_mask face = (s.over > 0) | is_in_reach(view, &f, lowest);
     tw_mask features =
         (near & (find_ridges(view, &f, shared) | (face & 1 << TB_FACE))) | (too_large & TB_TOO_LARGE);
-    store_facets(&f, ALL, records);
+    store_prisms(&f, ALL, records);
     TW_SCATTER(records, ALL, lowest, (tw_quad){lowest, s.lowest});
     TW_SCATTER(records, ALL, gap,
                (tw_quad){{s.least - view->b.radius, (tw_float) __builtin_convertvector(s.nearest, tw_mask),
@@ -253,13 +268,14 @@ static unsigned finish_facets(const tb_view *view, int count, bool shared, tb_fa
     return tw_bits((features != 0) | (near & (f.rough[0] | f.rough[1] | f.rough[2]))) & ((1U << count) - 1);
 }
 
-int tb_find_facets(const tb_view *view, const int *triangles, int count, bool shared, tb_facet *records,
-                   int *listed) {
-    tb_vec3 by = view->mesh->scale, from = view->center;
-    four_doubles scale = {by.x, by.y, by.z, 0}, center = {from.x, from.y, from.z, 0};
-    int total = 0;
+int tb_find_facets(const tb_view *restrict view, const int *triangles, int count, bool shared,
+                   tb_facet *records, int *listed) {
+    int kept = 0, total = 0;
     for (int i = 0; i < count; i++)
-        start_facet(view, scale, center, triangles[i], &records[i]);
+        kept += place_corners(view, triangles[i], &records[kept]);
+    count = kept;
+    for (int i = 0; i < count; i++)
+        face_b(view, &records[i]);
     for (int first = 0; first < count; first += TB_LANES) {
         int used = count - first < TB_LANES ? count - first : TB_LANES;
         for (unsigned lanes = finish_facets(view, used, shared, records + first); lanes;)

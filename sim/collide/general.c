@@ -52,7 +52,7 @@ static void share_contacts(tb_batch *batch, int world, tb_pair *old, int old_cou
     tb_collide_scratch *scratch = &batch->scratch.collide;
     int chosen[MOST_CONTACTS], count = choose_touches(scratch, chosen);
     tb_pair_key key = old->key;
-    tb_float3 span = span_of(batch, &batch->contacts.items[old->contact]);
+    tb_float3 span = count ? span_of(batch, &batch->contacts.items[old->contact]) : (tb_float3){0};
     if (count == 0) {
         store_nothing(batch, &batch->contacts.items[old->contact]);
         TB_PUSH(scratch->merged, *old++);
@@ -125,6 +125,8 @@ static const tb_ints *list_neighbours(tb_batch *batch, const tb_contact *contact
 
 // While a mesh deforms, whatever is near it stays awake and has its contacts made in every substep.
 static void follow_deformation(tb_batch *batch, const tb_world *world, const tb_contact *contact) {
+    if (batch->geometry[contact->shape_a].type != TB_MESH)
+        return;
     const tb_shape *shape = tb_model_shape(batch, contact->world, contact->shape_a);
     if (shape->frame_rate > 0 &&
         tb_substep_time(batch, world) * shape->frame_rate <= shape->mesh->frame_count - 1) {
@@ -134,20 +136,22 @@ static void follow_deformation(tb_batch *batch, const tb_world *world, const tb_
 }
 
 // The points that are not anchored on a shape's axis leave their places as it spins about that.
-static void follow_spin(tb_batch *batch, int shape, bool is_a) {
+TW_INLINE void follow_spin(tb_batch *batch, int shape, bool is_a) {
     const tb_collide_scratch *scratch = &batch->scratch.collide;
     const tb_geometry *geometry = &batch->geometry[shape];
     if (!geometry->revolves || geometry->type == TB_CAPSULE ||
-        tb_length(tb_to_vec3(batch->motion[geometry->body].spin)) * batch->constants[geometry->body].substep *
-                batch->substeps <=
+        tb_four_length(tb_load_three(&batch->motion[geometry->body].spin)) *
+                batch->constants[geometry->body].substep * (float)batch->substeps <=
             geometry->lasting_turn)
         return;
     for (int i = 0; i < scratch->touch_points.count; i++) {
         const tb_touch_point *point = &scratch->touch_points.items[i];
         // A contact has one radius, and a cone has another at each place along its side.
         bool several = geometry->type == TB_CONE && i > 0 && point[-1].touch == point->touch;
-        if (several || (is_a ? point->radius_a : point->radius_b) <= geometry->radius)
+        if (several || (is_a ? point->radius_a : point->radius_b) <= geometry->radius) {
             tb_whirl_shape(batch, shape);
+            return;
+        }
     }
 }
 
@@ -177,8 +181,9 @@ static void make_in_world(tb_batch *batch, int index, tb_facet_finder *finder) {
     tb_forget_sides(batch);
     for (tb_pair *pair = old.items, *last = old.items + old.count; pair < last;) {
         tb_pair *end = pair + 1;
-        bool deferred =
-            (pair == old.items || pair[-1].key != pair->key) & batch->contacts.items[pair->contact].deferred;
+        bool deferred = (pair == old.items || pair[-1].key != pair->key) &&
+                        tb_pair_is_due(batch, index, pair->key) &&
+                        batch->contacts.items[pair->contact].deferred;
         while (deferred && end < last && end->key == pair->key)
             end++;
         if (deferred && make_pair(batch, pair, (int)(end - pair), finder))

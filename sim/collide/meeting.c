@@ -45,7 +45,7 @@ static void set_moment(const meeting *m, float time, moment *at) {
         a->velocity - tb_four_cross(a->spin, a->position) - b->velocity + tb_four_cross(b->spin, b->position);
     at->pull = a->acceleration - b->acceleration;
     if (m->by_relief)
-        tb_view_relief(&at->view, &a->collider, &b->collider, m->near);
+        tb_view_relief(&at->view, a, b, &m->b->core, m->near);
 }
 
 static moment *look_at(meeting *m, float time) {
@@ -225,11 +225,20 @@ static void meet_colliders(meeting *m) {
     }
 }
 
+// At least the greatest dot(direction, point) over the shape.
+TW_INLINE float reach_along(const tb_posture *p, const tb_core *core, tb_four direction) {
+    tb_basis into_own = tb_invert_basis(&p->axes);
+    tb_four own = tb_apply_basis(&into_own, direction);
+    return tb_four_dot(own, tb_core_support(core, own)) + tb_four_dot(direction, p->center) + core->radius +
+           1e-6F * tb_greatest(core->half + tw_abs(p->center))[0];
+}
+
 // Two shapes that were apart are mostly still so along the same normal.
 static bool is_still_apart(const meeting *m) {
-    const tb_collider *a = &m->first.a->collider, *b = &m->first.b->collider;
-    return !m->contact->point_count && a->shape->type != TB_PLANE &&
-           tb_gap_along(a, b, tb_to_vec3(m->contact->normal)) > m->near.margin;
+    tb_four normal = tb_load_three(&m->contact->normal);
+    return !m->contact->point_count && m->a->core.type != TB_PLANE &&
+           -reach_along(m->first.a, &m->a->core, normal) - reach_along(m->first.b, &m->b->core, -normal) >
+               m->near.margin;
 }
 
 static bool meet_feature(meeting *m, const tb_facet *facet, int feature) {

@@ -43,11 +43,17 @@ static void round_outline(const tb_collider *collider, tb_vec3 direction, tb_out
     double x = d.x * half.x, z = d.z * half.z, out = sqrt(x * x + z * z);
     if (cone ? d.y < -COSINES[2] : fabs(d.y) > COSINES[2]) {
         outline->normal = collider->axes[1];
-        for (int i = 0; i < 16; i++) {
-            double c = COSINES[i % 4], s = COSINES[4 - i % 4], sign = i < 8 ? 1 : -1;
-            tb_vec3 unit = {sign * (i / 4 % 2 ? -s : c), d.y < 0 ? -1 : 1, sign * (i / 4 % 2 ? c : s)};
-            add(outline, collider, tb_multiply(half, unit));
+        tb_vec3 middle = tb_add_scaled(collider->center, collider->axes[1], d.y < 0 ? -half.y : half.y),
+                u = tb_scale(collider->axes[0], half.x), v = tb_scale(collider->axes[2], half.z);
+        for (int i = 0; i < 4; i++) {
+            tb_vec3 spoke = tb_add_scaled(tb_scale(u, COSINES[i]), v, COSINES[4 - i]),
+                    square = tb_add_scaled(tb_scale(v, COSINES[i]), u, -COSINES[4 - i]);
+            outline->corners[i] = tb_add(middle, spoke);
+            outline->corners[i + 4] = tb_add(middle, square);
+            outline->corners[i + 8] = tb_subtract(middle, spoke);
+            outline->corners[i + 12] = tb_subtract(middle, square);
         }
+        outline->count = 16;
         return;
     }
     tb_vec3 rim = {out > 0 ? half.x * x / out : half.x, -half.y, out > 0 ? half.z * z / out : 0};

@@ -22,30 +22,38 @@ static void add_spot(const clipping *c, tb_vec3 point, bool is_on_a, double apar
     patch->gap = tb_min(gap, patch->gap);
 }
 
-static void add_over_polygon(const clipping *c, tb_vec3 point, bool is_on_a, const tb_outline *polygon,
-                             bool follows_a) {
-    double height = tb_dot(polygon->normal, tb_subtract(point, polygon->corners[0])) /
-                    tb_dot(polygon->normal, c->patch->normal);
-    add_spot(c, point, is_on_a, is_on_a ? -height : height, follows_a);
-}
-
-// The walls of a polygon's prism along the normal.
+// A polygon's prism along the normal. Its walls are raised only when a point is near enough to need them.
 typedef struct {
+    const tb_outline *polygon;
+    tb_vec3 rise; // of the distance to it from the other side's core
     tb_vec3 outward[TB_MOST_OUTLINE];
     double level[TB_MOST_OUTLINE];
     int count;
 } prism;
 
-static void make_prism(const clipping *c, const tb_outline *polygon, prism *walls) {
-    const tb_vec3 *corners = polygon->corners;
-    tb_vec3 middle = {0};
-    for (int i = 0; i < polygon->count; i++)
-        middle = tb_add_scaled(middle, corners[i], 1.0 / polygon->count);
-    walls->count = polygon->count;
-    for (int i = 0; i < polygon->count; i++) {
-        tb_vec3 out = tb_cross(tb_subtract(corners[(i + 1) % polygon->count], corners[i]), c->patch->normal);
-        walls->outward[i] = tb_dot(out, tb_subtract(corners[i], middle)) < 0 ? tb_negate(out) : out;
-        walls->level[i] = tb_dot(walls->outward[i], corners[i]) + c->slack * tb_length(out);
+static inline void start_prism(const clipping *c, const tb_outline *polygon, bool is_of_b, prism *p) {
+    p->polygon = polygon;
+    p->rise = tb_scale(polygon->normal, (is_of_b ? -1 : 1) / tb_dot(polygon->normal, c->patch->normal));
+    p->count = 0;
+}
+
+static inline double height_over(const prism *p, tb_vec3 point) {
+    return tb_dot(p->rise, tb_subtract(point, p->polygon->corners[0]));
+}
+
+static inline bool is_near(const clipping *c, double apart) {
+    return apart - c->radius_a - c->radius_b <= c->margin;
+}
+
+static void raise_walls(const clipping *c, prism *p) {
+    const tb_vec3 *corners = p->polygon->corners;
+    int count = p->count = p->polygon->count;
+    tb_vec3 normal = c->patch->normal, area = tb_cross(tb_subtract(corners[count / 3], corners[0]),
+                                                       tb_subtract(corners[2 * count / 3], corners[0]));
+    normal = tb_dot(area, normal) < 0 ? tb_negate(normal) : normal;
+    for (int i = 0, last = count - 1; i < count; last = i++) {
+        p->outward[i] = tb_cross(tb_subtract(corners[i], corners[last]), normal);
+        p->level[i] = tb_dot(p->outward[i], corners[i]) + c->slack * tb_length(p->outward[i]);
     }
 }
 
@@ -68,25 +76,42 @@ static bool clip_segment(const prism *walls, tb_vec3 from, tb_vec3 to, double *e
 
 static void clip_edges(const clipping *c, const tb_outline *edges, bool are_on_a, const tb_outline *polygon) {
     prism walls;
-    make_prism(c, polygon, &walls);
+    start_prism(c, polygon, are_on_a, &walls);
     for (int i = 0; i < (edges->count > 2 ? edges->count : 1); i++) {
-        tb_vec3 from = edges->corners[i], to = edges->corners[(i + 1) % edges->count];
-        double enter = 0, leave = 0;
+        tb_vec3 from = edges->corners[i], to = edges->corners[i + 1 < edges->count ? i + 1 : 0];
+        double enter = 0, leave = 0, start = height_over(&walls, from), end = height_over(&walls, to);
+        if (!is_near(c, tb_min(start, end)))
+            continue;
+        if (!walls.count)
+            raise_walls(c, &walls);
         if (!clip_segment(&walls, from, to, &enter, &leave))
             continue;
-        add_over_polygon(c, tb_lerp(from, to, enter), are_on_a, polygon, are_on_a);
+        from = tb_lerp(edges->corners[i], to, enter);
+        add_spot(c, from, are_on_a, height_over(&walls, from), are_on_a);
+        to = tb_lerp(edges->corners[i], to, leave);
         if (leave < 1 || edges->count == 2)
-            add_over_polygon(c, tb_lerp(from, to, leave), are_on_a, polygon, are_on_a);
+            add_spot(c, to, are_on_a, height_over(&walls, to), are_on_a);
     }
+}
+
+static inline bool is_inside(const prism *walls, tb_vec3 point) {
+    for (int i = 0; i < walls->count; i++)
+        if (tb_dot(walls->outward[i], point) > walls->level[i])
+            return false;
+    return true;
 }
 
 static void add_inner_corners(const clipping *c, const tb_outline *a, const tb_outline *b) {
     prism walls;
-    make_prism(c, b, &walls);
+    start_prism(c, b, true, &walls);
     for (int i = 0; i < a->count; i++) {
-        double enter = 0, leave = 0;
-        if (clip_segment(&walls, a->corners[i], a->corners[i], &enter, &leave))
-            add_over_polygon(c, a->corners[i], true, b, true);
+        double height = height_over(&walls, a->corners[i]);
+        if (!is_near(c, height))
+            continue;
+        if (!walls.count)
+            raise_walls(c, &walls);
+        if (is_inside(&walls, a->corners[i]))
+            add_spot(c, a->corners[i], true, height, true);
     }
 }
 
@@ -218,7 +243,8 @@ void tb_find_patch(const tb_collider *a, const tb_collider *b, tb_arc arc, tb_ve
         if (try_face(a, b, a, hint, near, patch) || try_face(a, b, b, hint, near, patch))
             return;
         hint = a->triangle < 0 ? hint : TB_ZERO; // a seam is told by a slight lean of the normal
-        if (!tb_part_edges(a, b, hint, SHALLOW * near.tolerance, near.margin, &parting) && !try_sides(a, b, hint, near, &parting))
+        if (!tb_part_edges(a, b, hint, SHALLOW * near.tolerance, near.margin, &parting) &&
+            !try_sides(a, b, hint, near, &parting))
             parting = tb_part_again(a, b, hint, SHALLOW * near.tolerance, near.margin);
         follows_a = a->shape->type == TB_ELLIPSOID;
     }

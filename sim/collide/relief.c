@@ -3,19 +3,25 @@
 // The share of a length that a few roundings can take.
 #define ROUNDING 2e-7F
 
-void tb_view_relief(tb_view *view, const tb_collider *mesh, const tb_collider *b, tb_nearness near) {
-    view->mesh = mesh->shape;
-    view->b = tb_core_of(b->shape);
-    view->center = tb_into_collider(mesh, tb_subtract(b->center, mesh->center));
-    view->mesh_axes = tb_basis_of(mesh->axes);
-    view->b_axes = tb_basis_of(b->axes);
+void tb_view_relief(tb_view *view, const tb_posture *mesh, const tb_posture *b, const tb_core *core,
+                    tb_nearness near) {
+    tb_vec3 center =
+                tb_into_collider(&mesh->collider, tb_subtract(b->collider.center, mesh->collider.center)),
+            scale = mesh->collider.shape->scale;
+    view->mesh = mesh->collider.shape;
+    view->b = *core;
+    memcpy(view->center, (double[]){center.x, center.y, center.z, 0}, sizeof view->center);
+    memcpy(view->scale, (double[]){scale.x, scale.y, scale.z, 0}, sizeof view->scale);
+    view->mesh_axes = mesh->axes;
+    view->b_axes = b->axes;
     tb_basis from_world = tb_invert_basis(&view->b_axes);
     view->into_b = tb_compose_bases(&from_world, &view->mesh_axes);
-    view->b_center = tb_four_of(b->center);
+    view->b_center = b->center;
     view->margin = (float)near.margin;
     view->tolerance = (float)near.tolerance;
     view->noise = ROUNDING * (tb_greatest(view->b.half)[0] + view->b.radius);
     view->extent = view->b.half + (view->b.radius + view->margin);
+    view->outskirts = view->extent + 10 * ROUNDING * tb_greatest(tb_four_of(view->mesh->half));
     view->range = 10 * view->tolerance / ROUNDING;
     view->stretched = !tb_is_scaled_evenly(view->mesh);
     view->peak.vertex = -1;
@@ -27,9 +33,10 @@ void tb_list_relief(const tb_view *view, tb_tree_memo *memo, tb_ints *found, tb_
     tb_bound_core(&view->b, &into_mesh, &low, &high);
     float reach = view->b.radius + view->margin;
     tb_vec3 scale = view->mesh->scale, shrink = {1 / scale.x, 1 / scale.y, 1 / scale.z};
-    tb_list_triangles(
-        view->mesh->mesh, tb_four_of(tb_multiply(tb_add(view->center, tb_vec3_of(low - reach)), shrink)),
-        tb_four_of(tb_multiply(tb_add(view->center, tb_vec3_of(high + reach)), shrink)), memo, found, nodes);
+    tb_list_triangles(view->mesh->mesh,
+                      tb_four_of(tb_multiply(tb_add(tb_view_center(view), tb_vec3_of(low - reach)), shrink)),
+                      tb_four_of(tb_multiply(tb_add(tb_view_center(view), tb_vec3_of(high + reach)), shrink)),
+                      memo, found, nodes);
 }
 
 // Under a ridge lies a valley, so a b that is just behind a valley's other face is really over the ridge,

@@ -7,8 +7,11 @@
 #define TB_SIM_COLLIDE_RELIEF_H
 
 #include "sim/collide/ridge.h"
+#include "sim/collide/side.h"
 
-void tb_view_relief(tb_view *view, const tb_collider *mesh, const tb_collider *b, tb_nearness near);
+// The core is b's.
+void tb_view_relief(tb_view *view, const tb_posture *mesh, const tb_posture *b, const tb_core *core,
+                    tb_nearness near);
 
 // As tb_list_triangles, for those that may be within the margin of b.
 void tb_list_relief(const tb_view *view, tb_tree_memo *memo, tb_ints *found, tb_ints *nodes);

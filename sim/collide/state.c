@@ -28,7 +28,9 @@ void tb_clear_shapes(tb_batch *batch, int world) {
 
 // How far the core reaches from the shape's origin, or a little more.
 static double core_radius(const tb_shape *shape) {
-    tb_vec3 half = shape->half;
+    tb_vec3 half = shape->half, scale = tb_absolute(shape->scale);
+    if (shape->type == TB_HULL)
+        return tb_min(tb_length(half), shape->mesh->radius * tb_max(scale.x, tb_max(scale.y, scale.z)));
     if (shape->type >= TB_CYLINDER && shape->type <= TB_ELLIPSOID)
         half = (tb_vec3){tb_max(half.x, half.z), half.y, 0};
     return tb_length(half);

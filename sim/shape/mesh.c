@@ -166,6 +166,8 @@ const tb_mesh *tb_make_hull(tb_arena *arena, const tb_vec3 *vertices, int vertex
     tb_find_fans(arena, hull);
     round_vertices(arena, hull);
     round_planes(arena, hull);
+    for (int i = 0; i < vertex_count; i++)
+        hull->radius = tb_max(hull->radius, tb_length(hull->vertices[i]));
     hull->spread = spread_of(hull);
     hull->thinnest = thinnest_of(hull);
     return hull;

@@ -89,6 +89,7 @@ typedef struct {
     const tb_four_vertices *fours; // and in fours, which the last one fills up
     const tb_four_planes *planes;  // of the faces, likewise
     int face_count;
+    double radius; // from the middle to the farthest vertex
     tb_spread spread;
     tb_vec3 thinnest; // its least width across a face, along that face's normal
 } tb_mesh;

@@ -56,6 +56,11 @@ static tb_parting nearest_triangle(tb_collider *ground, const tb_collider *solid
     return best;
 }
 
+static tb_posture posture_of(const tb_collider *collider) {
+    return (tb_posture){
+        .collider = *collider, .axes = tb_basis_of(collider->axes), .center = tb_four_of(collider->center)};
+}
+
 // Returns false if the triangle needs the general way.
 static bool keep_nearest_patch(tb_view *view, int triangle, tb_patch *best) {
     tb_facet facets[1 + TB_SPARE_FACETS];
@@ -99,7 +104,9 @@ LOOP_TEST(the_nearest_point_on_a_bumpy_mesh_has_its_true_gap_and_normal, 8) {
             solid.center.y -= side * (exact.gap - height);
 
         tb_view view;
-        tb_view_relief(&view, &ground, &solid, NEAR);
+        tb_posture postures[] = {posture_of(&ground), posture_of(&solid)};
+        tb_core core = tb_core_of(&shape);
+        tb_view_relief(&view, &postures[0], &postures[1], &core, NEAR);
         tb_patch best = {.gap = INFINITY};
         bool whole = true;
         for (int i = 0; i < TRIANGLES; i++) {
