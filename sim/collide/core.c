@@ -2,17 +2,24 @@
 
 #include "sim/collide/collider.h"
 
+// The greatest lane of each of three.
+TW_INLINE tb_four greatest_of_each(tw_vec3 a) {
+    tw_quad rows = tw_transpose(a.x, a.y, a.z, tw_zero());
+    return tw_max(tw_max(rows.v.x, rows.v.y), tw_max(rows.v.z, rows.w));
+}
+
 static void bound_hull(const tb_core *core, const tb_basis *turn, tb_four *low, tb_four *high) {
     const tb_mesh *hull = core->shape->mesh;
-    tb_basis scaled = {turn->x * core->scale[0], turn->y * core->scale[1], turn->z * core->scale[2]};
-    tb_four least = tw_splat(INFINITY), most = -least;
-    for (int i = 0; i < hull->vertex_count; i++) {
-        tb_four point = tb_apply_basis(&scaled, tb_load_four(&hull->points[i]));
-        least = tw_min(least, point);
-        most = tw_max(most, point);
+    tw_matrix scaled = {tb_spread_vector(turn->x * core->scale[0]), tb_spread_vector(turn->y * core->scale[1]),
+                        tb_spread_vector(turn->z * core->scale[2])};
+    tw_vec3 least = tw_apply(scaled, tb_load_vertices(hull->fours)), most = least;
+    for (int i = 1; 4 * i < hull->vertex_count; i++) {
+        tw_vec3 p = tw_apply(scaled, tb_load_vertices(&hull->fours[i]));
+        least = (tw_vec3){tw_min(least.x, p.x), tw_min(least.y, p.y), tw_min(least.z, p.z)};
+        most = (tw_vec3){tw_max(most.x, p.x), tw_max(most.y, p.y), tw_max(most.z, p.z)};
     }
-    *low = least;
-    *high = most;
+    *low = -greatest_of_each(tw_negate(least));
+    *high = greatest_of_each(most);
 }
 
 void tb_bound_core(const tb_core *core, const tb_basis *turn, tb_four *low, tb_four *high) {
@@ -50,20 +57,24 @@ static inline tb_four face_normal(const tb_core *hull, int spoke) {
     return tb_four_of(tb_hull_normal(hull->shape, hull->shape->mesh->fans[spoke]));
 }
 
+// The square of the sine of each edge's rise, with its sign.
+TW_INLINE tb_four slopes_of(const tb_core *hull, const tb_spoke *spokes, int count, tb_four direction) {
+    static const int NEXT[] = {0, 1, 2, 3};
+    tw_vec3 runs = tw_multiply(TW_GATHER(spokes, NEXT, run).v, tb_spread_vector(hull->scale));
+    tb_four rise = tw_dot(runs, tb_spread_vector(direction));
+    return tw_select((tw_mask){0, 1, 2, 3} < count, rise * tw_abs(rise) / tw_dot(runs, runs), tw_splat(-INFINITY));
+}
+
 int tb_level_spoke(const tb_core *hull, int top, tb_four direction) {
     const tb_mesh *mesh = hull->shape->mesh;
-    tw_vec3 d = tb_spread_vector(direction), scale = tb_spread_vector(hull->scale);
-    int last = mesh->fan_starts[top + 1] - 1, level = last;
+    int end = mesh->fan_starts[top + 1], level = end - 1;
     float most = -INFINITY;
-    for (int first = mesh->fan_starts[top]; first <= last; first += 4) {
-        int spokes[4];
-        for (int i = 0; i < 4; i++)
-            spokes[i] = first + i < last ? first + i : last;
-        tw_vec3 runs = tw_multiply(TW_GATHER(mesh->spokes, spokes, run).v, scale);
-        tb_four rise = tw_dot(runs, d), slopes = rise * tw_abs(rise) / tw_dot(runs, runs),
-                best = tb_greatest(slopes);
-        int lane = __builtin_ctz(tw_bits(slopes == best) | 8);
-        level = best[0] > most ? spokes[lane] : level;
+    for (int first = mesh->fan_starts[top]; first < end; first += TB_SPOKE_RUN) {
+        tb_four early = slopes_of(hull, mesh->spokes + first, end - first, direction),
+                late = slopes_of(hull, mesh->spokes + first + 4, end - first - 4, direction),
+                best = tb_greatest(tw_max(early, late));
+        int lane = __builtin_ctz(tw_bits(early == best) | tw_bits(late == best) << 4 | 256) & 7;
+        level = best[0] > most ? first + lane : level;
         most = best[0] > most ? best[0] : most;
     }
     return level;

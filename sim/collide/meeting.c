@@ -165,7 +165,7 @@ TW_INLINE int touch_for(tb_collide_scratch *scratch, tb_four normal, float gap) 
     return index;
 }
 
-static void record(const meeting *m, const moment *at, const tb_patch *patch) {
+TW_INLINE void record(const meeting *m, const moment *at, const tb_patch *patch) {
     tb_collide_scratch *scratch = &m->batch->scratch.collide;
     const tb_posture *a = at->a, *b = at->b;
     tb_four normal = tb_four_of(patch->normal), outward_b = tb_apply_basis(&b->into_body, -normal);

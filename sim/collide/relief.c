@@ -51,7 +51,7 @@ TW_INLINE bool is_behind_valley(const tb_facet *f) {
     return false;
 }
 
-static bool nears_rough_edge(const tb_facet *f) {
+__attribute__((noinline)) static bool nears_rough_edge(const tb_facet *f) {
     for (unsigned rough = f->rough; rough;) {
         int k = tw_next_lane(&rough);
         if (tb_measure(&f->prism, tb_core_support(&f->view->b, tb_outward(f, k)))[k] >
@@ -68,7 +68,7 @@ bool tb_open_facet(tb_view *view, tb_facet *f) {
     if (f->features & TB_TOO_LARGE)
         return false;
     if (!is_behind_valley(f))
-        return !nears_rough_edge(f);
+        return !f->rough || !nears_rough_edge(f);
     f->features = 0;
     return true;
 }

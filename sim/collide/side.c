@@ -22,9 +22,11 @@ TW_INLINE tb_vec3 turn_posture(const tb_side *side, tb_posture *p) {
         memcpy(p->collider.axes, body.axes, sizeof body.axes);
         return TB_ZERO;
     }
-    tb_place_collider(&p->collider,
+    tb_collider own;
+    tb_place_collider(&own,
                       (tb_transform){.rotation = tb_compose(p->frame.rotation, side->place.rotation)});
-    p->axes = tb_basis_of(p->collider.axes);
+    p->axes = tb_basis_of(own.axes);
+    memcpy(p->collider.axes, own.axes, sizeof own.axes);
     return tb_out_of_collider(&body, side->place.position);
 }
 
@@ -65,7 +67,7 @@ __attribute__((noinline)) static void load(const tb_batch *batch, const tb_conta
     side->shift = tb_to_vec3(batch->pose[body].shift);
     side->offset = turn_posture(side, p);
     if (own->type == TB_PLANE && batch->links[body].activity == TB_FIXED)
-        p->collider.axes[1] = batch->plane_normal[shape];
+        p->axes.y = tb_four_of(p->collider.axes[1] = batch->plane_normal[shape]);
     p->velocity = tb_load_three(&batch->motion[body].velocity);
     p->spin = tb_load_three(&batch->motion[body].spin);
     p->acceleration = acceleration_of(batch, body, contact->substep);

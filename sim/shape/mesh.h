@@ -55,6 +55,8 @@ typedef struct {
     int place;     // among the face's corners
 } tb_spoke;
 
+enum { TB_SPOKE_RUN = 8 }; // that can be read from any spoke on
+
 typedef struct {
     float x[4], y[4], z[4];
 } tb_four_vertices;
