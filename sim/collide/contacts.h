@@ -29,4 +29,14 @@ static inline bool tb_contact_is_awake(const tb_batch *batch, const tb_contact *
            batch->links[contact->body_a].activity == TB_AWAKE;
 }
 
+// Has the solver take up a contact that has been made again. It keeps its place if it has as many points.
+static inline void tb_note_remade(tb_batch *batch, int index, int old_points, int lanes) {
+    const tb_contact *contact = &batch->contacts.items[index];
+    if (contact->point_count != old_points)
+        batch->worlds[contact->world].reshuffled = true;
+    else if (contact->point_count && batch->scratch.packed && !batch->worlds[contact->world].reshuffled &&
+             tb_contact_is_awake(batch, contact))
+        batch->scratch.blocks.items[batch->contact_links.items[index].slot / lanes].remade = true;
+}
+
 #endif

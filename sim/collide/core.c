@@ -10,7 +10,8 @@ TW_INLINE tb_four greatest_of_each(tw_vec3 a) {
 
 static void bound_hull(const tb_core *core, const tb_basis *turn, tb_four *low, tb_four *high) {
     const tb_mesh *hull = core->shape->mesh;
-    tw_matrix scaled = {tb_spread_vector(turn->x * core->scale[0]), tb_spread_vector(turn->y * core->scale[1]),
+    tw_matrix scaled = {tb_spread_vector(turn->x * core->scale[0]),
+                        tb_spread_vector(turn->y * core->scale[1]),
                         tb_spread_vector(turn->z * core->scale[2])};
     tw_vec3 least = tw_apply(scaled, tb_load_vertices(hull->fours)), most = least;
     for (int i = 1; 4 * i < hull->vertex_count; i++) {
@@ -62,7 +63,8 @@ TW_INLINE tb_four slopes_of(const tb_core *hull, const tb_spoke *spokes, int cou
     static const int NEXT[] = {0, 1, 2, 3};
     tw_vec3 runs = tw_multiply(TW_GATHER(spokes, NEXT, run).v, tb_spread_vector(hull->scale));
     tb_four rise = tw_dot(runs, tb_spread_vector(direction));
-    return tw_select((tw_mask){0, 1, 2, 3} < count, rise * tw_abs(rise) / tw_dot(runs, runs), tw_splat(-INFINITY));
+    return tw_select((tw_mask){0, 1, 2, 3} < count, rise * tw_abs(rise) / tw_dot(runs, runs),
+                     tw_splat(-INFINITY));
 }
 
 int tb_level_spoke(const tb_core *hull, int top, tb_four direction) {

@@ -46,37 +46,58 @@ static int choose_touches(const tb_collide_scratch *scratch, int chosen[MOST_CON
     return count;
 }
 
-// Each touch takes the pair's old contact with the nearest normal, and so its impulses. A pair that does not
-// touch keeps one contact, without points.
-static void share_contacts(tb_batch *batch, int world, tb_pair *old, int old_count) {
-    tb_collide_scratch *scratch = &batch->scratch.collide;
-    int chosen[MOST_CONTACTS], count = choose_touches(scratch, chosen);
-    tb_pair_key key = old->key;
-    tb_float3 span = count ? span_of(batch, &batch->contacts.items[old->contact]) : (tb_float3){0};
-    if (count == 0) {
-        store_nothing(batch, &batch->contacts.items[old->contact]);
-        TB_PUSH(scratch->merged, *old++);
-        old_count--;
+// Takes from a set of the pair's old contacts the one with the nearest normal.
+TW_INLINE int take_nearest(const tb_batch *batch, const tb_pair *old, unsigned *unused, tb_four normal) {
+    int best = __builtin_ctz(*unused);
+    float most = -INFINITY;
+    for (unsigned left = *unused; left;) {
+        int k = tw_next_lane(&left);
+        float alike = tb_four_dot(normal, tb_load_three(&batch->contacts.items[old[k].contact].normal));
+        best = alike > most ? k : best;
+        most = alike > most ? alike : most;
     }
-    for (int i = 0; i < count; i++) {
-        const tb_touch *touch = &scratch->touches.items[chosen[i]];
-        int best = 0;
-        float most = -INFINITY;
-        for (int k = 0; k < old_count; k++) {
-            float alike =
-                tb_four_dot(touch->normal, tb_load_three(&batch->contacts.items[old[k].contact].normal));
-            best = alike > most ? k : best;
-            most = alike > most ? alike : most;
-        }
-        tb_pair pair =
-            old_count ? old[best] : (tb_pair){.key = key, .contact = tb_make_contact(batch, world, key)};
-        if (old_count)
-            old[best] = old[--old_count];
-        tb_store_touch(batch, &batch->contacts.items[pair.contact], touch, span);
-        TB_PUSH(scratch->merged, pair);
+    *unused &= ~(1U << best);
+    return best;
+}
+
+// Gives a contact a touch, or none.
+static void remake(tb_batch *batch, int index, const tb_touch *touch, tb_float3 span) {
+    tb_contact *contact = &batch->contacts.items[index];
+    int old_points = contact->point_count;
+    if (touch)
+        tb_store_touch(batch, contact, touch, span);
+    else
+        store_nothing(batch, contact);
+    tb_note_remade(batch, index, old_points, batch->scratch.collide.lanes);
+}
+
+// Each touch takes one of the pair's old contacts, and so its impulses and its place in the order. A pair
+// that does not touch keeps one contact, without points.
+static void share_contacts(tb_batch *batch, int world, const tb_pair *old, int old_count) {
+    tb_collide_scratch *scratch = &batch->scratch.collide;
+    const tb_touch *touches = scratch->touches.items;
+    int chosen[MOST_CONTACTS], count = choose_touches(scratch, chosen), i = 0;
+    tb_float3 span = count ? span_of(batch, &batch->contacts.items[old->contact]) : (tb_float3){0};
+    unsigned unused = (1U << old_count) - 1;
+    if (count == 0) {
+        remake(batch, old->contact, NULL, span);
+        unused--;
+    }
+    for (; i < count && unused; i++) {
+        const tb_touch *touch = &touches[chosen[i]];
+        remake(batch, old[take_nearest(batch, old, &unused, touch->normal)].contact, touch, span);
     }
     for (int k = 0; k < old_count; k++)
-        TB_PUSH(batch->free_contacts, old[k].contact);
+        if (unused >> k & 1)
+            TB_PUSH(batch->free_contacts, old[k].contact);
+        else
+            TB_PUSH(scratch->merged, old[k]);
+    batch->worlds[world].reshuffled |= unused != 0;
+    for (; i < count; i++) {
+        tb_pair pair = {.key = old->key, .contact = tb_make_contact(batch, world, old->key)};
+        remake(batch, pair.contact, &touches[chosen[i]], span);
+        TB_PUSH(scratch->merged, pair);
+    }
 }
 
 static bool has_several_immovable(const tb_batch *batch, int world) {
@@ -174,7 +195,6 @@ static void make_in_world(tb_batch *batch, int index, tb_facet_finder *finder) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
     tb_world *world = &batch->worlds[index];
     tb_pairs old = world->pairs;
-    world->reshuffled = true;
     scratch->links.count = scratch->merged.count = 0;
     if (has_several_immovable(batch, index))
         link_neighbours(batch, world);
@@ -195,8 +215,9 @@ static void make_in_world(tb_batch *batch, int index, tb_facet_finder *finder) {
     scratch->merged = old;
 }
 
-void tb_make_general_contacts(tb_batch *batch, tb_facet_finder *finder) {
+void tb_make_general_contacts(tb_batch *batch, tb_facet_finder *finder, int lanes) {
     tb_collide_scratch *scratch = &batch->scratch.collide;
+    scratch->lanes = lanes;
     for (int i = 0; scratch->any_deferred && i < batch->scratch.stale_worlds.count; i++) {
         int world = batch->scratch.stale_worlds.items[i];
         if (scratch->deferring.items[world])

@@ -9,6 +9,7 @@
 // Marks a contact for the next call of tb_make_general_contacts.
 void tb_defer_contact(tb_batch *batch, tb_contact *contact);
 
-void tb_make_general_contacts(tb_batch *batch, tb_facet_finder *finder);
+// The finder and the width are the engine's.
+void tb_make_general_contacts(tb_batch *batch, tb_facet_finder *finder, int lanes);
 
 #endif

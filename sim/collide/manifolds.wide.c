@@ -311,11 +311,7 @@ static void finish_job(tb_batch *batch, const tb_job *job) {
     tb_contact *contact = &batch->contacts.items[job->contact];
     if (job->at_edge)
         tb_defer_contact(batch, contact);
-    if (contact->point_count != job->old_points)
-        batch->worlds[contact->world].reshuffled = true;
-    else if (contact->point_count && batch->scratch.packed && !batch->worlds[contact->world].reshuffled &&
-             tb_contact_is_awake(batch, contact))
-        batch->scratch.blocks.items[batch->contact_links.items[job->contact].slot / TB_LANES].remade = true;
+    tb_note_remade(batch, job->contact, job->old_points, TB_LANES);
 }
 
 static void run_queue(tb_batch *batch, tb_jobs *queue, tb_shape_type a, tb_shape_type b) {
@@ -342,5 +338,5 @@ void tb_make_manifolds(tb_batch *batch) {
     for (int a = 0; a < TB_KERNEL_TYPES; a++)
         for (int b = 0; b < TB_KERNEL_TYPES; b++)
             run_queue(batch, &batch->scratch.collide.queues[a][b], a, b);
-    tb_make_general_contacts(batch, tb_find_facets);
+    tb_make_general_contacts(batch, tb_find_facets, TB_LANES);
 }

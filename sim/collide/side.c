@@ -23,8 +23,7 @@ TW_INLINE tb_vec3 turn_posture(const tb_side *side, tb_posture *p) {
         return TB_ZERO;
     }
     tb_collider own;
-    tb_place_collider(&own,
-                      (tb_transform){.rotation = tb_compose(p->frame.rotation, side->place.rotation)});
+    tb_place_collider(&own, (tb_transform){.rotation = tb_compose(p->frame.rotation, side->place.rotation)});
     p->axes = tb_basis_of(own.axes);
     memcpy(p->collider.axes, own.axes, sizeof own.axes);
     return tb_out_of_collider(&body, side->place.position);

@@ -92,6 +92,7 @@ typedef struct {
     tb_jobs queues[TB_KERNEL_TYPES][TB_KERNEL_TYPES];
     TB_ARRAY(bool) deferring; // for each world, whether it has contacts for general.h
     bool any_deferred;
+    int lanes; // of the engine that makes those
     tb_ints links, neighbours, triangles, nodes;
     TB_ARRAY(tb_tree_memo) memos; // for each shape, or none
     TB_ARRAY(struct tb_facet) facets;

@@ -69,7 +69,8 @@ void tb_find_fans(tb_arena *arena, tb_mesh *mesh) {
     // Each start is now the end of its fan, and comes down as the fan is filled.
     int *fans = tb_arena_take(arena, (size_t)starts[mesh->vertex_count], sizeof *fans);
     tb_spoke *spokes =
-        mesh->faces ? tb_arena_take(arena, (size_t)starts[mesh->vertex_count] + TB_SPOKE_RUN, sizeof *spokes) : NULL;
+        mesh->faces ? tb_arena_take(arena, (size_t)starts[mesh->vertex_count] + TB_SPOKE_RUN, sizeof *spokes)
+                    : NULL;
     for (int i = 0; spokes && i < TB_SPOKE_RUN; i++)
         spokes[starts[mesh->vertex_count] + i] = (tb_spoke){.run.x = 1};
     for (int face = faces - 1; face >= 0; face--) {
