@@ -176,16 +176,63 @@ static const char *option_key(loader *l, const char *option, const char *argumen
     return NULL;
 }
 
-static void apply_set(loader *l, tb_node *root, const char *argument) {
+// The block of a list that has an axis or a key of this name, or else its last grid. -1 for none.
+static int block_with(const tb_node *blocks, const char *name) {
+    int found = -1;
+    for (int i = 0; i < blocks->children.count; i++) {
+        const tb_node *block = blocks->children.items[i], *grid = tb_lookup(block, "grid");
+        if (tb_lookup(grid, name) || tb_lookup(block, name))
+            return i;
+        found = grid ? i : found;
+    }
+    return found;
+}
+
+// A sweep that is written as a map is stored in results as a list of blocks, so a path may take either form.
+static const char *path_in_sweep(tb_arena *arena, tb_node *root, const char *path) {
+    if (!tb_starts_with(path, "sweep."))
+        return path;
+    const char *rest = path + strlen("sweep."), *name = tb_arena_text(arena, rest, strcspn(rest, "."));
+    const tb_node *sweep = tb_lookup(root, "sweep");
+    if (*name && !name[strspn(name, "0123456789")]) {
+        sweep_blocks(arena, root);
+        return path;
+    }
+    if (!sweep || tb_is_null(sweep))
+        tb_put(arena, root, "sweep", tb_new_node(arena, TB_MAP, root->where));
+    int block = sweep && sweep->kind == TB_LIST ? block_with(sweep, name) : -1;
+    return block < 0 ? path
+                     : tb_format(arena, "sweep.%d.%s%s", block,
+                                 tb_lookup(sweep->children.items[block], name) ? "" : "grid.", rest);
+}
+
+typedef struct {
+    const char *key; // NULL unless it has to leave the sweep
+    tb_location where;
+} setting;
+
+static setting apply_set(loader *l, tb_node *root, const char *argument) {
     const char *key = option_key(l, "--set", argument);
     tb_node *value = key ? read_option(l, "--set", argument, argument + strlen(key) + 1) : NULL;
     if (!value)
-        return;
+        return (setting){0};
     if (tb_equal(key, "extends"))
         tb_error(l->problems, value->where, "'extends' cannot be set from the command line");
-    else if (tb_set_path(l->arena, root, key, value, value->where, l->problems) &&
+    else if (tb_set_path(l->arena, root, path_in_sweep(l->arena, root, key), value, value->where,
+                         l->problems) &&
              !tb_path_covers("sweep", key) && !tb_is_fixed_path(root, key))
-        leave_sweep(l->arena, sweep_blocks(l->arena, root), key, value->where);
+        return (setting){key, value->where};
+    return (setting){0};
+}
+
+// Keys leave the sweep last, because that reshapes it, and every path is meant for the sweep as written.
+static void apply_sets(loader *l, tb_node *root, const tb_scene_request *request) {
+    setting *settings = tb_arena_take(l->arena, (size_t)request->sets.count, sizeof *settings);
+    for (int i = 0; i < request->sets.count; i++)
+        settings[i] = apply_set(l, root, request->sets.items[i]);
+    for (int i = 0; i < request->sets.count; i++)
+        if (settings[i].key)
+            leave_sweep(l->arena, sweep_blocks(l->arena, root), settings[i].key, settings[i].where);
 }
 
 // FROM:TO:COUNT or A,B,C as YAML.
@@ -237,8 +284,7 @@ tb_node *tb_read_document(tb_arena *arena, tb_inputs *inputs, const tb_scene_req
     if (!root)
         return NULL;
     prune(root, true);
-    for (int i = 0; i < request->sets.count; i++)
-        apply_set(&l, root, request->sets.items[i]);
+    apply_sets(&l, root, request);
     for (int i = 0; i < request->sweeps.count; i++)
         if (!is_also_set(request, request->sweeps.items[i]))
             apply_sweep(&l, root, request->sweeps.items[i]);
