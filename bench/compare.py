@@ -48,10 +48,16 @@ def measure_scaling(programs: Programs, rounds: int) -> dict[str, float]:
         costs = best_of([first, second], rounds)
         return costs[0].wall / costs[1].wall
 
+    def serial(command: list[str]) -> float:
+        return min(float(output_of(*command, "--timing").split("(")[1].split("%")[0]) for _ in range(rounds))
+
     run, topple, pyramid, more = programs.run, "scenes/topple", "scenes/pyramid", "--sweep=speed=5:15:64"
     return {
         "Two threads on a sweep (`topple`, doubled), times as fast":
             ratio(run(topple, more), run(topple, more, threads=2)),
+        "Serial share of that sweep's CPU time, %": serial(run(topple, more)),
+        "The same when it is recorded, %": serial(run(topple, more, record=True)),
+        "The same for 262144 variants of `toss`, %": serial(run("scenes/toss", "--sweep=speed=0:5:4096")),
         "Two threads on one world (`pyramid`), times as fast": ratio(run(pyramid), run(pyramid, threads=2)),
         "Recording everything on `topple`, times as long": ratio(run(topple, record=True), run(topple)),
         "Ten times the bodies in `pyramid`, times as long":

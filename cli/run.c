@@ -7,6 +7,7 @@
 
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     tb_journal *journal;
     int error; // of the journal
     tb_arena *arena;
+    double *shared_seconds; // NULL unless the run is timed
 } run_state;
 
 static bool take_piece(void *context, tb_piece *piece) {
@@ -75,7 +77,8 @@ static tb_exit simulate(run_state *r, const char *how_to_resume, bool *keep, tb_
                                         .progress = show_progress,
                                         .context = r,
                                         .recall = recall_piece,
-                                        .set_aside = set_piece_aside});
+                                        .set_aside = set_piece_aside,
+                                        .shared_seconds = r->shared_seconds});
     int error = tb_job_close(job, whole, problems), unsynced = tb_journal_settle(r->journal);
     error = error ? error : r->error ? r->error : unsynced;
     if (error || (whole && (error = tb_output_commit(&job->output)))) {
@@ -121,7 +124,8 @@ static void warn_of_lost_shard(const tb_setup *setup, const char *path, tb_probl
     tb_problems_free(&unheard);
 }
 
-static tb_exit run_to_file(const tb_setup *setup, tb_arguments *arguments, tb_problems *problems) {
+static tb_exit run_to_file(const tb_setup *setup, tb_arguments *arguments, double *shared_seconds,
+                           tb_problems *problems) {
     const char *path = output_path(setup, arguments);
     tb_provenance provenance = tb_provenance_of(&arguments->arena, setup->scene, TB_ENGINE_DIGEST,
                                                 tb_selection_text(&arguments->arena, &setup->selection),
@@ -134,7 +138,7 @@ static tb_exit run_to_file(const tb_setup *setup, tb_arguments *arguments, tb_pr
         return tb_confirm_finished(setup, path, &provenance, problems);
     if (!memory_suffices(setup, problems))
         return TB_EXIT_SYSTEM;
-    run_state r = {.job.setup = setup, .arena = &arguments->arena};
+    run_state r = {.job.setup = setup, .arena = &arguments->arena, .shared_seconds = shared_seconds};
     tb_exit status = TB_EXIT_BAD_INPUT;
     if (tb_job_begin_output(&r.job, path, &setup->scene->inputs, draft_bytes, problems))
         r.journal = tb_journal_open(&r.job.output, &provenance, resume, problems);
@@ -151,16 +155,26 @@ static tb_exit run_to_file(const tb_setup *setup, tb_arguments *arguments, tb_pr
     return status;
 }
 
+// All of the process's time that was not measured as shared counts as serial, the kernel's included.
+static void print_timing(double shared_seconds) {
+    double all = (double)clock() / CLOCKS_PER_SEC, serial = all - shared_seconds;
+    printf("CPU time %.3f s, of which %.3f s (%.2f%%) is serial\n", all, serial, 100 * serial / all);
+}
+
 static tb_exit run(tb_arguments *arguments, tb_problems *problems) {
     tb_setup setup;
     bool ready = tb_set_up_shard(&setup, arguments->operands.items[0], arguments, problems);
-    tb_exit status = ready ? run_to_file(&setup, arguments, problems) : TB_EXIT_BAD_INPUT;
+    double shared_seconds = 0, *timer = tb_option_value(arguments, "timing") ? &shared_seconds : NULL;
+    tb_exit status = ready ? run_to_file(&setup, arguments, timer, problems) : TB_EXIT_BAD_INPUT;
     tb_setup_free(&setup);
+    if (shared_seconds > 0)
+        print_timing(shared_seconds);
     return status;
 }
 
 static const tb_option OPTIONS[] = {
     {"output", 'o', "FILE", "Default: the scene's name with .h5, in this folder"},
+    {"timing", 0, NULL, "Print the CPU time, and how much of it was serial"},
     {0},
 };
 

@@ -5,6 +5,7 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <time.h>
 
 // Piece number n is filled in place n % size of a ring. A worker that gets a whole ring ahead of the piece
 // that is due waits, which bounds the memory. Whoever finishes the piece that is due hands over all that
@@ -21,7 +22,21 @@ typedef struct {
     TB_ARRAY(tb_piece *) spare;
     bool taking, stopped;
     double done;
+    double shared_seconds;
 } schedule;
+
+// The calling thread's CPU time, if the run is timed.
+static double thread_seconds(const schedule *s) {
+    struct timespec time = {0};
+    if (s->run->shared_seconds)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void count_as_shared(schedule *s, double seconds) {
+#pragma omp atomic
+    s->shared_seconds += seconds;
+}
 
 static long count_pieces(const tb_layout *layout) {
     return (layout->variants + layout->piece_size - 1) / layout->piece_size;
@@ -78,6 +93,7 @@ static void set_aside_waiting(schedule *s) {
 
 static bool report(void *context, double variants) {
     schedule *s = context;
+    double started = thread_seconds(s);
     pthread_mutex_lock(&s->lock);
     s->done += variants;
     if (s->run->progress)
@@ -86,6 +102,7 @@ static bool report(void *context, double variants) {
         set_aside_waiting(s);
     bool going = !s->stopped;
     pthread_mutex_unlock(&s->lock);
+    count_as_shared(s, started - thread_seconds(s));
     return going;
 }
 
@@ -128,10 +145,23 @@ static bool recall(schedule *s, tb_piece *piece) {
     return true;
 }
 
+static bool fill(schedule *s, tb_worker *worker, tb_piece *piece) {
+    double started = thread_seconds(s);
+    bool filled = recall(s, piece) || tb_simulate_piece(worker, piece);
+    count_as_shared(s, thread_seconds(s) - started);
+    return filled;
+}
+
+static void serve(schedule *s, tb_team *gang, int member) {
+    double started = thread_seconds(s);
+    tb_gang_serve(gang, member);
+    count_as_shared(s, thread_seconds(s) - started);
+}
+
 static void work(schedule *s, tb_team *gang) {
     tb_worker *worker = tb_worker_create(s->run->layout, s->run->engine, gang, report, s);
     for (tb_piece *piece = NULL; (piece = claim(s));)
-        if (recall(s, piece) || tb_simulate_piece(worker, piece))
+        if (fill(s, worker, piece))
             deliver(s, piece);
         else
             tb_piece_free(piece);
@@ -149,7 +179,7 @@ static void staff(schedule *s, tb_staffing plan) {
         if (member == 0)
             work(s, gangs[worker]);
         else
-            tb_gang_serve(gangs[worker], member);
+            serve(s, gangs[worker], member);
     }
     for (int i = 0; i < plan.workers; i++)
         tb_gang_free(gangs[i]);
@@ -166,6 +196,8 @@ bool tb_run_sweep(const tb_run *run) {
     s.ring = tb_allocate((size_t)s.ring_size, sizeof(tb_piece *));
     s.finished = tb_allocate((size_t)s.ring_size, sizeof(double));
     staff(&s, plan);
+    if (run->shared_seconds)
+        *run->shared_seconds = s.shared_seconds;
     for (int i = 0; i < s.ring_size; i++)
         tb_piece_free(s.ring[i]);
     for (int i = 0; i < s.spare.count; i++)

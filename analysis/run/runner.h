@@ -21,6 +21,9 @@ typedef struct {
     // during `take`.
     bool (*recall)(void *context, tb_piece *piece);
     void (*set_aside)(void *context, tb_piece *piece);
+    // If not NULL, it is set to the CPU seconds of the work that threads can do side by side, which leaves
+    // out `take`, `set_aside` and all that is done under the run's lock.
+    double *shared_seconds;
 } tb_run;
 
 // Returns whether every piece was taken.

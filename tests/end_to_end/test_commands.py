@@ -150,3 +150,9 @@ def test_where_compares_with_quoted_text(where, kept):
     run(DROP + "sweep: [{table: runs.csv}]")
     rows = json.loads(tumble("summary", "out.h5", "--where", where, "--format", "json").stdout)
     assert [row["variant"] for row in rows] == kept
+
+
+def test_timing_gives_the_serial_part_of_the_cpu_time():
+    words = tumble("run", write(DROP), "--quiet", "--timing").stdout.split()
+    whole, serial, percent = float(words[2]), float(words[6]), float(words[8].strip("(%)"))
+    assert 0 <= serial <= whole and 0 < percent < 100
