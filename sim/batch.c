@@ -99,7 +99,7 @@ __attribute__((flatten)) void tb_hash_movers(tb_batch *batch) {
 
 void tb_batch_stop(tb_batch *batch, int world) {
     batch->worlds[world].running = batch->worlds[world].stale = false;
-    batch->movers_outdated = true;
+    batch->movers_outdated = batch->has_news = true;
 }
 
 void tb_batch_resume(tb_batch *batch, int world) {

@@ -142,6 +142,7 @@ typedef struct tb_batch {
     struct tb_rigging *rigging; // NULL without joints
     bool joints_edited;         // in any world, since the batch was loaded
     bool movers_outdated;
+    bool has_news; // a world has stopped or logged an event, since the caller cleared this
     bool some_disturbed, some_stale, some_whirling; // false only if no world is
     // Whether any world has each of these, so that a feature costs nothing where it is not used.
     bool damped, sleepy, locked, rolling, swinging, driven, watchful, slowed;

@@ -3,6 +3,7 @@
 #include "sim/collide/distance.h"
 #include "sim/observe/body_state.h"
 
+#include <limits.h>
 #include <string.h>
 
 tb_crew *tb_crew_create(const tb_layout *layout, const tb_engine *engine, tb_sampler *sampler) {
@@ -111,6 +112,7 @@ static void observe(tb_crew *crew) {
     if (crew->sampler)
         tb_sampler_capture(crew->sampler, crew->monitor, crew->members);
     const double *stop = stop_when->length ? tb_machine_run(&crew->monitor->machine, stop_when) : NULL;
+    crew->steps_left = LONG_MAX;
     for (int w = 0; w < crew->count; w++) {
         const tb_world *world = &crew->batch->worlds[w];
         take_prints(crew, w);
@@ -125,7 +127,17 @@ static void observe(tb_crew *crew) {
             halt(crew, w, stored ? TB_ENDED : TB_ENDING);
         else if (!stored)
             halt(crew, w, TB_WAITING);
+        else if (world->model->steps - world->step < crew->steps_left)
+            crew->steps_left = world->model->steps - world->step;
     }
+    crew->batch->has_news = false;
+}
+
+// Whether any world may have more to take in from the latest step than the monitor does.
+static bool needs_observing(const tb_crew *crew) {
+    const tb_scene *scene = crew->monitor->scene;
+    return crew->batch->has_news || crew->steps_left == 0 || crew->sampler || crew->comparer ||
+           crew->batch->watch.impacts || scene->eventful || scene->measures.stop_when.length;
 }
 
 void tb_crew_start(tb_crew *crew, tb_piece *piece, const double *variables) {
@@ -164,6 +176,11 @@ void tb_crew_resume(tb_crew *crew) {
 
 void tb_crew_step(tb_crew *crew) {
     crew->engine->step(crew->batch);
+    crew->steps_left--;
+    if (!needs_observing(crew)) {
+        tb_monitor_step(crew->monitor);
+        return;
+    }
     for (int w = 0; w < crew->count; w++)
         if (crew->stages[w] == TB_RUNNING &&
             !crew->batch->worlds[w].running) { // it failed, or an action ended it

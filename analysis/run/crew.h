@@ -14,7 +14,8 @@ typedef struct {
     tb_sampler *sampler; // the worker's, or NULL
     tb_piece *piece;
     int count, running;
-    int *members; // each world's place in the piece
+    long steps_left; // until the first of the running worlds ends
+    int *members;    // each world's place in the piece
     tb_stage *stages;
     tb_model *models;
     tb_batch *batch;

@@ -68,6 +68,11 @@ static double steps_ahead(const tb_world *world, const tb_reducer_state *state) 
     return fabs(ahead - round(ahead)) < 1e-9 ? round(ahead) : ahead;
 }
 
+static bool is_near(const tb_world *world, const tb_reducer_state *state) {
+    return fabs(state->time * world->model->settings.rate - (double)world->step) < 1 && // which is quicker
+           fabs(steps_ahead(world, state)) < 1;
+}
+
 // at() reads its signal only on the steps around its time, and first() only until it has its answer.
 static bool wants_this_step(const tb_monitor *monitor, int index) {
     const tb_reducer *reducer = &monitor->scene->measures.reducers.items[index];
@@ -75,9 +80,8 @@ static bool wants_this_step(const tb_monitor *monitor, int index) {
         return reducer->kind != TB_INITIAL && reducer->kind != TB_FINAL;
     for (int w = 0; w < monitor->machine.width; w++)
         if (monitor->watched[w] &&
-            (reducer->kind != TB_FIRST
-                 ? fabs(steps_ahead(&monitor->batch->worlds[w], &states_of(monitor, index)[w])) < 1
-                 : isnan(tb_monitor_column(monitor, reducer->variable)[w])))
+            (reducer->kind != TB_FIRST ? is_near(&monitor->batch->worlds[w], &states_of(monitor, index)[w])
+                                       : isnan(tb_monitor_column(monitor, reducer->variable)[w])))
             return true;
     return false;
 }

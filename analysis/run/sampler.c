@@ -90,21 +90,50 @@ static void capture_network(const tb_layout *layout, const tb_network *network, 
     }
 }
 
+static void put_vector(double *numbers, tb_vec3 vector) {
+    numbers[0] = vector.x, numbers[1] = vector.y, numbers[2] = vector.z;
+}
+
+static void capture_motion(const tb_layout *layout, const tb_batch *batch, int world, double *frame) {
+    const tb_dataset *series = layout->series.items;
+    const tb_body *bodies = batch->worlds[world].model->bodies.items;
+    const int *numbers = layout->scene->recording.bodies.items;
+    double *positions = frame + series[TB_POSITION].offset, *rotations = frame + series[TB_ROTATION].offset,
+           *velocities = frame + series[TB_VELOCITY].offset, *spins = frame + series[TB_SPIN].offset;
+    const tb_vec3 none = {NAN, NAN, NAN};
+    for (size_t i = 0; i < (size_t)layout->scene->recording.bodies.count; i++) {
+        int index = world * batch->body_stride + numbers[i];
+        bool present = batch->links[index].activity != TB_ABSENT;
+        tb_transform own =
+            present ? tb_read_frame(batch, &bodies[numbers[i]], index) : tb_no_body_state().frame;
+        put_vector(positions + 3 * i, own.position);
+        put_vector(rotations + 4 * i, (tb_vec3){own.rotation.x, own.rotation.y, own.rotation.z});
+        rotations[4 * i + 3] = own.rotation.w;
+        put_vector(velocities + 3 * i, present ? tb_to_vec3(batch->motion[index].velocity) : none);
+        put_vector(spins + 3 * i, present ? tb_to_vec3(batch->motion[index].spin) : none);
+    }
+}
+
+static void capture_forces(const tb_layout *layout, const tb_batch *batch, int world, double *frame) {
+    const tb_model *model = batch->worlds[world].model;
+    const int *numbers = layout->scene->recording.bodies.items;
+    double *forces = frame + layout->series.items[layout->first_force].offset;
+    for (size_t i = 0; i < (size_t)layout->scene->recording.bodies.count; i++) {
+        int index = world * batch->body_stride + numbers[i];
+        put_vector(forces + 3 * i,
+                   batch->links[index].activity == TB_ABSENT
+                       ? (tb_vec3){NAN, NAN, NAN}
+                       : tb_read_contact_force(batch, model, &model->bodies.items[numbers[i]], index));
+    }
+}
+
 static void capture_world(const tb_layout *layout, const tb_batch *batch, int world, double *frame) {
     const tb_recording *recording = &layout->scene->recording;
     const tb_dataset *series = layout->series.items;
-    for (size_t i = 0; (recording->trajectory || recording->forces) && i < (size_t)recording->bodies.count;
-         i++) {
-        tb_body_state state = tb_read_body(batch, world, recording->bodies.items[i]);
-        if (recording->trajectory) {
-            memcpy(frame + series[TB_POSITION].offset + 3 * i, &state.frame.position, sizeof(tb_vec3));
-            memcpy(frame + series[TB_ROTATION].offset + 4 * i, &state.frame.rotation, sizeof(tb_quat));
-            memcpy(frame + series[TB_VELOCITY].offset + 3 * i, &state.velocity, sizeof(tb_vec3));
-            memcpy(frame + series[TB_SPIN].offset + 3 * i, &state.spin, sizeof(tb_vec3));
-        }
-        if (recording->forces)
-            memcpy(frame + series[layout->first_force].offset + 3 * i, &state.contact_force, sizeof(tb_vec3));
-    }
+    if (recording->trajectory)
+        capture_motion(layout, batch, world, frame);
+    if (recording->forces)
+        capture_forces(layout, batch, world, frame);
     capture_joints_and_probes(layout, batch, world, frame);
     if (recording->network)
         capture_network(layout, tb_network_of(batch->worlds[world].model), frame);
@@ -151,19 +180,30 @@ static void interpolate(const tb_layout *layout, const double *before, const dou
         }
 }
 
+static void narrow(float *restrict to, const double *restrict from, size_t count) {
+#pragma omp simd
+    for (size_t k = 0; k < count; k++)
+        to[k] = (float)from[k];
+}
+
+// A slab is larger than the cache and is written at too many places for the processor to foresee, so each
+// row asks for the memory of the next.
 static void store_frame(tb_sampler *sampler, int member, long sample, const double *frame) {
+    enum { CACHE_LINE = 64, MOST_FETCHED = 1024 };
     const tb_layout *layout = sampler->layout;
     size_t row = (size_t)(member * layout->slab_samples + sample - sampler->slab_start);
     for (int i = 0; i < layout->series.count; i++) {
         const tb_dataset *series = &layout->series.items[i];
-        const double *from = frame + series->offset;
-        size_t width = (size_t)series->width;
-        float *singles = (float *)sampler->slabs[i] + row * width;
-        double *doubles = (double *)sampler->slabs[i] + (series->single ? 0 : row * width);
-        for (size_t k = 0; series->single && k < width; k++)
-            singles[k] = (float)from[k];
-        for (size_t k = 0; !series->single && k < width; k++)
-            doubles[k] = from[k];
+        size_t width = (size_t)series->width, bytes = width * tb_number_size(series);
+        unsigned char *to = sampler->slabs[i] + row * bytes;
+        if (series->single)
+            narrow((float *)to, frame + series->offset, width);
+        else if (width == 1)
+            *(double *)to = frame[series->offset];
+        else
+            memcpy(to, frame + series->offset, bytes);
+        for (size_t at = 0; width > 1 && at < bytes && at < MOST_FETCHED; at += CACHE_LINE)
+            __builtin_prefetch(to + bytes + at, 1);
     }
 }
 

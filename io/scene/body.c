@@ -1,7 +1,6 @@
 // One body of a model, from its template.
 #include "io/behavior/behavior.h"
 #include "io/behavior/spawning.h"
-#include "sim/shape/mass.h"
 
 static tb_tensor given_inertia(const double *values) {
     double xy = tb_given_or(values[3], 0), xz = tb_given_or(values[4], 0), yz = tb_given_or(values[5], 0);
@@ -15,10 +14,11 @@ static bool could_be_dynamic(const tb_model *model, const tb_body *body) {
     return true;
 }
 
-static void set_mass(tb_builder *builder, const tb_model *model, const tb_form *form,
+static void set_mass(tb_builder *builder, const tb_model *model, const tb_body_template *from,
                      const tb_body_spec *spec, tb_body *body) {
     // A body without shapes turns like a ball of this size, unless it gives its inertia.
     static const tb_shape STAND_IN = {.type = TB_SPHERE, .radius = 0.1, .place.rotation.w = 1};
+    const tb_form *form = &from->form;
     bool dynamic = body->type == TB_DYNAMIC;
     double sum = 0;
     for (int i = 0; i < body->shape_count; i++)
@@ -27,18 +27,21 @@ static void set_mass(tb_builder *builder, const tb_model *model, const tb_form *
         tb_refuse(builder, form, "type", "a dynamic body needs a shape, or a mass");
         return;
     }
-    tb_mass total = sum > 0 ? tb_combine_masses(model->shapes.items + body->first_shape,
-                                                builder->masses.items, body->shape_count)
-                            : tb_combine_masses(&STAND_IN, &(double){1}, 1);
-    body->principal.position = tb_add(isnan(spec->center_of_mass.x) ? total.center : spec->center_of_mass,
-                                      spec->center_of_mass_offset);
+    const tb_principal_mass *whole =
+        sum > 0 ? tb_recall_mass(&tb_memo_of(&builder->memo, from->shapes.items[0].number)->mass,
+                                 model->shapes.items + body->first_shape, builder->masses.items,
+                                 body->shape_count)
+                : tb_recall_mass(&builder->memo.weightless, &STAND_IN, &(double){1}, 1);
+    body->principal.position =
+        tb_add(isnan(spec->center_of_mass.x) ? whole->total.center : spec->center_of_mass,
+               spec->center_of_mass_offset);
     if (!dynamic &&
         (!builder->scene->eventful || !could_be_dynamic(model, body) || !(tb_given_or(spec->mass, sum) > 0)))
         return;
     body->mass = tb_given_or(spec->mass, sum);
+    body->mass_axes = whole->axes;
     if (isnan(spec->inertia[0]))
-        body->inertia =
-            tb_scale(tb_principal_moments(total.inertia, &body->mass_axes), body->mass / total.mass);
+        body->inertia = tb_scale(whole->moments, body->mass / whole->total.mass);
     else
         body->inertia = tb_principal_moments(given_inertia(spec->inertia), &body->mass_axes);
     if (dynamic)
@@ -90,14 +93,10 @@ static bool add_shapes(tb_builder *builder, tb_model *model, const tb_body_templ
         int first = model->shapes.count,
             own_filter = tb_build_filter(builder, model, &part->collides, filter);
         valid &= tb_build_shape(builder, model, part, spec, builder->scales.items[index], index, material);
-        tb_shape_spec given = {.sensor = NAN};
-        if (valid && tb_lookup(part->form.node, "sensor"))
-            tb_fill(builder, &part->form, &given);
         for (tb_shape *shape = model->shapes.items + first;
              valid && shape < model->shapes.items + model->shapes.count; shape++) {
             shape->layer = part->layer < 0 ? from->layer : part->layer;
             shape->filter = own_filter;
-            shape->sensor = tb_given_or(given.sensor, spec->sensor) != 0;
             solid |= !is_intangible(shape);
         }
     }
@@ -165,7 +164,7 @@ void tb_build_body(tb_builder *builder, tb_model *model, const tb_body_template 
         return;
     spec.center_of_mass = tb_multiply(spec.center_of_mass, builder->scales.items[index]);
     spec.center_of_mass_offset = tb_multiply(spec.center_of_mass_offset, builder->scales.items[index]);
-    set_mass(builder, model, &from->form, &spec, body);
+    set_mass(builder, model, from, &spec, body);
     take_from_world(model, &builder->worlds.items[body->world].spec, &spec, body);
     if (from->above.node || from->inside.node)
         tb_place_body(builder, model, from, index, spec.place.gap);

@@ -17,6 +17,7 @@ static void forbid_both(tb_compilation *c, const tb_form *form, const char *one,
 tb_shape_template tb_compile_shape(tb_compilation *c, const tb_node *node, const char *path, bool *broken) {
     tb_shape_template shape = {.form = tb_compile_form(&c->context, &TB_SHAPE_SECTION, node, path)};
     const tb_shape_spec *spec = shape.form.prototype;
+    shape.number = c->scope.scene->shape_templates++;
     shape.material = tb_choose_material(c, spec->material, path, broken);
     shape.layer = tb_compile_layer(c, spec->layer, true, -1);
     shape.collides = tb_compile_filter(c, spec->collides, path, "collides");

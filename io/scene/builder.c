@@ -24,6 +24,7 @@ void tb_builder_free(tb_builder *builder) {
     free(builder->machine.variables);
     free(builder->copies);
     free(builder->types);
+    tb_memo_free(&builder->memo);
     free(builder->masses.items);
     free(builder->spec.items);
     free(builder->behaviors.items);
@@ -87,6 +88,9 @@ void tb_caution(tb_builder *builder, const tb_form *form, const char *key, const
 }
 
 double tb_evaluate(tb_builder *builder, const tb_program *program) {
+    const tb_instruction *only = program->length == 1 ? program->code : NULL; // as in most
+    if (only && only->opcode != TB_OP_INPUT)
+        return only->opcode == TB_OP_CONSTANT ? only->constant : builder->machine.variables[only->index];
     return *tb_machine_run(&builder->machine, program);
 }
 

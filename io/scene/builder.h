@@ -2,6 +2,7 @@
 #ifndef TB_IO_SCENE_BUILDER_H
 #define TB_IO_SCENE_BUILDER_H
 
+#include "io/scene/memo.h"
 #include "io/scene/scene.h"
 #include "sim/model.h"
 
@@ -32,6 +33,7 @@ typedef struct tb_builder {
     int pool;            // of the entry at hand; see tb_body_group
     int spare;           // which of that pool's copies is being made, for an entry with loops; else 0
     tb_doubles masses, spec;
+    tb_memo memo;
     TB_ARRAY(const struct tb_behavior_template *) behaviors; // that the model's were made from
     TB_ARRAY(tb_named_body) named;                           // by those
     TB_ARRAY(tb_vec3) scales;                                // of each body

@@ -53,6 +53,7 @@ struct tb_scene {
     int variables; // how many the programs use
     tb_sweep sweep;
     tb_template *templates;
+    unsigned shape_templates; // how many they have
     tb_names group_names;
     TB_ARRAY(tb_body_group) groups;
     const char **body_names, **joint_names, **probe_names;

@@ -9,9 +9,11 @@ typedef struct {
     const tb_form *form;
     const tb_shape_assets *assets;
     tb_shape_spec spec;
+    int body, material;
+    bool sensor;
     double density;
-    tb_shape shape;
-    tb_vec3 scale; // along the shape's own axes
+    tb_shape shape; // its geometry
+    tb_vec3 scale;  // along the shape's own axes
 } making;
 
 static bool refuse(const making *m, const char *key, const char *message) {
@@ -29,8 +31,10 @@ static tb_vec3 y_axis_of(const making *m) {
     return tb_axis(m->spec.type == TB_CIRCLE ? 2 : m->spec.axis);
 }
 
-// Takes the body's scale and the shape's into the shape's own axes.
+// Begins the shape, and takes the body's scale and the shape's into the shape's own axes.
 static bool set_place(making *m, tb_quat rotation, tb_vec3 body_scale) {
+    m->shape = (tb_shape){.type = m->spec.type, .buoyancy_hull = m->spec.buoyancy_hull != 0};
+    m->scale = (tb_vec3){0, 0, 0};
     tb_vec3 y_axis = y_axis_of(m);
     if (!isnormal(tb_dot(y_axis, y_axis)))
         return refuse(m, "normal", "a normal cannot be zero");
@@ -64,11 +68,18 @@ static bool set_place(making *m, tb_quat rotation, tb_vec3 body_scale) {
     return true;
 }
 
-static void add_shape(const making *m, tb_shape shape, tb_vec3 middle, double share) {
-    if (m->assets)
-        shape.place.position = tb_to_world(shape.place, tb_multiply(middle, m->scale));
-    TB_PUSH(m->builder->masses, tb_given_or(m->spec.mass * share, m->density * tb_shape_volume(&shape)));
+static void add_shape(const making *m, tb_shape shape, double volume, double share) {
+    shape.body = m->body;
+    shape.material = m->material;
+    shape.sensor = m->sensor;
+    TB_PUSH(m->builder->masses, tb_given_or(m->spec.mass * share, m->density * volume));
     TB_PUSH(m->model->shapes, shape);
+}
+
+// Puts a shape's origin at a point of its model.
+static tb_shape centered_at(const making *m, tb_shape shape, tb_vec3 middle) {
+    shape.place.position = tb_to_world(shape.place, tb_multiply(middle, m->scale));
+    return shape;
 }
 
 static bool size_box(making *m, tb_vec3 scale) {
@@ -152,7 +163,7 @@ static bool set_size(making *m) {
 
 static bool check_mesh_keys(const making *m, bool convex) {
     const tb_shape_spec *spec = &m->spec;
-    if (!convex && m->model->bodies.items[m->shape.body].type == TB_DYNAMIC)
+    if (!convex && m->model->bodies.items[m->body].type == TB_DYNAMIC)
         return refuse(m, "type",
                       "a mesh cannot be dynamic; give its body 'type: static', or give it 'convex: true'");
     if (convex && spec->frames)
@@ -194,33 +205,55 @@ static bool add_meshes(const making *m) {
     double volume = 0;
     for (int i = 0; i < set.count; i++)
         volume += set.meshes[i]->spread.volume;
-    for (int i = 0; i < set.count; i++)
-        add_shape(m, with_mesh(m, set.meshes[i]), set.meshes[i]->middle,
-                  convex ? set.meshes[i]->spread.volume / volume : 1);
+    for (int i = 0; i < set.count; i++) {
+        tb_shape shape = centered_at(m, with_mesh(m, set.meshes[i]), set.meshes[i]->middle);
+        add_shape(m, shape, tb_shape_volume(&shape), convex ? set.meshes[i]->spread.volume / volume : 1);
+    }
     return true;
+}
+
+static bool remembers(const tb_shape_memo *memo, const making *m, const tb_vec3 *scale) {
+    return memo->form == m->form && tb_same_bits(&memo->scale, scale, sizeof *scale) &&
+           tb_same_bits(&memo->gravity, &m->model->settings.gravity, sizeof memo->gravity) &&
+           tb_same_bits(&memo->spec, &m->spec, sizeof m->spec);
+}
+
+static void remember(tb_shape_memo *memo, const making *m, tb_vec3 scale) {
+    *memo = (tb_shape_memo){.form = m->form,
+                            .scale = scale,
+                            .gravity = m->model->settings.gravity,
+                            .shape = m->shape,
+                            .volume = tb_shape_volume(&m->shape)};
+    memcpy(&memo->spec, &m->spec, sizeof m->spec);
 }
 
 bool tb_build_shape(tb_builder *builder, tb_model *model, const struct tb_shape_template *from,
                     const tb_body_spec *body, tb_vec3 scale, int index, int material) {
-    making m = {.builder = builder, .model = model, .form = &from->form, .assets = from->assets};
-    tb_quat rotation;
-    if (!tb_fill(builder, m.form, &m.spec) ||
-        !tb_build_rotation(builder, m.form, &m.spec.rotation, &rotation))
+    making m; // not cleared, which would take as long as the rest does for a remembered shape
+    m.builder = builder, m.model = model, m.form = &from->form, m.assets = from->assets, m.body = index;
+    if (!tb_fill(builder, m.form, &m.spec))
         return false;
-    m.shape = (tb_shape){.type = m.spec.type,
-                         .body = index,
-                         .buoyancy_hull = m.spec.buoyancy_hull != 0,
-                         .material = tb_build_material(builder, model, from->material, material)};
-    m.density = tb_given_or(m.spec.density,
-                            tb_given_or(body->density, model->materials.items[m.shape.material].density));
-    if (!set_place(&m, rotation, scale))
+    tb_shape_memo *memo = &tb_memo_of(&builder->memo, from->number)->shape;
+    bool known = remembers(memo, &m, &scale);
+    tb_quat rotation = TB_NO_ROTATION;
+    if (!known && !tb_build_rotation(builder, m.form, &m.spec.rotation, &rotation))
+        return false;
+    m.material = tb_build_material(builder, model, from->material, material);
+    m.sensor = tb_given_or(m.spec.sensor, body->sensor) != 0;
+    m.density =
+        tb_given_or(m.spec.density, tb_given_or(body->density, model->materials.items[m.material].density));
+    if (!known && !set_place(&m, rotation, scale))
         return false;
     if (m.spec.type == TB_PLANE && model->bodies.items[index].type == TB_DYNAMIC)
         return refuse(&m, "type", "a plane cannot be dynamic; give its body 'type: static'");
     if (m.spec.type == TB_HULL || m.spec.type == TB_MESH)
         return add_meshes(&m);
-    if (!set_size(&m))
-        return false;
-    add_shape(&m, m.shape, m.assets ? m.assets->middle : (tb_vec3){0, 0, 0}, 1);
+    if (!known) {
+        if (!set_size(&m))
+            return false;
+        m.shape = m.assets ? centered_at(&m, m.shape, m.assets->middle) : m.shape;
+        remember(memo, &m, scale);
+    }
+    add_shape(&m, memo->shape, memo->volume, 1);
     return true;
 }

@@ -212,6 +212,20 @@ static void emit_copy_count(tb_measure_scope *scope, tb_compiler *compiler, cons
     }
 }
 
+// The extreme of a plain signal of joints is itself a signal. Returns whether this is one.
+static bool emit_extreme(tb_scene *scene, tb_compiler *compiler, const tb_body_group *group, aggregate kind,
+                         const tb_syntax *operand, tb_dimension *dimension) {
+    if (kind <= AVERAGE || group->kind != TB_JOINTS || !group->range.count || operand->kind != TB_NAME ||
+        !operand->member)
+        return false;
+    tb_signal signal = {.kind = tb_find_signal_kind(TB_OF_JOINT, operand->member),
+                        .a = group->range,
+                        .which = kind == HIGHEST ? TB_HIGHEST_COPY : TB_LOWEST_COPY};
+    if (signal.kind)
+        emit_signal(scene, compiler, signal, dimension);
+    return signal.kind;
+}
+
 // Written out copy by copy. One that a variant lacks adds the operation's neutral value.
 static void compile_aggregate(tb_measure_scope *scope, tb_compiler *compiler, const tb_syntax *call,
                               tb_dimension *dimension) {
@@ -224,6 +238,8 @@ static void compile_aggregate(tb_measure_scope *scope, tb_compiler *compiler, co
         *dimension = tb_emit(compiler, operand);
         return;
     }
+    if (emit_extreme(scope->scene, compiler, group, kind, operand, dimension))
+        return;
     double neutral = kind == HIGHEST ? -INFINITY : kind == LOWEST ? INFINITY : 0;
     struct tb_copy_binding binding = {group, group->range.first, scope->copy};
     scope->copy = &binding;

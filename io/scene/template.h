@@ -57,7 +57,8 @@ typedef struct {
 typedef TB_ARRAY(struct tb_behavior_template *) tb_behavior_templates;
 
 typedef struct tb_shape_template {
-    int layer; // -1 for the body's
+    unsigned number; // among all of the scene's
+    int layer;       // -1 for the body's
     tb_filter_template collides;
     tb_form form;
     tb_material_choice material;

@@ -5,27 +5,21 @@ tb_body_state tb_no_body_state(void) {
     return (tb_body_state){{none, {NAN, NAN, NAN, NAN}}, none, none, none, none};
 }
 
+tb_transform tb_own_frame(tb_transform centered, const tb_transform *principal) {
+    tb_quat rotation = tb_compose(centered.rotation, tb_conjugate(principal->rotation));
+    return (tb_transform){tb_subtract(centered.position, tb_rotate(rotation, principal->position)), rotation};
+}
+
 tb_body_state tb_read_body(const tb_batch *batch, int world, int body) {
-    const tb_model *model = batch->worlds[world].model;
     int index = world * batch->body_stride + body;
     if (batch->links[index].activity == TB_ABSENT)
         return tb_no_body_state();
-    const tb_body *definition = &model->bodies.items[body];
-    tb_body_state state = {
-        .frame = {batch->position[index], tb_to_quat(batch->pose[index].rotation)},
+    const tb_model *model = batch->worlds[world].model;
+    return (tb_body_state){
+        .frame = tb_read_frame(batch, &model->bodies.items[body], index),
         .center = batch->position[index],
         .velocity = tb_to_vec3(batch->motion[index].velocity),
         .spin = tb_to_vec3(batch->motion[index].spin),
-        .contact_force = tb_scale(batch->contact_impulse[index],
-                                  model->settings.rate * tb_settings_of(model, definition)->slow_time),
+        .contact_force = tb_read_contact_force(batch, model, &model->bodies.items[body], index),
     };
-    const tb_transform *principal = &definition->principal;
-    if (definition->type == TB_STATIC) {
-        state.frame = definition->start;
-    } else if (principal->rotation.w != 1 || tb_dot(principal->position, principal->position) > 0) {
-        state.frame.rotation = tb_compose(state.frame.rotation, tb_conjugate(principal->rotation));
-        state.frame.position =
-            tb_subtract(state.center, tb_rotate(state.frame.rotation, principal->position));
-    }
-    return state;
 }

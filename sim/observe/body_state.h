@@ -18,6 +18,26 @@ tb_body_state tb_no_body_state(void);
 // `body` is numbered as in the model. Everything is NaN for one that the world lacks.
 tb_body_state tb_read_body(const tb_batch *batch, int world, int body);
 
+// A body's own frame, from its principal frame in the world and in the body.
+tb_transform tb_own_frame(tb_transform centered, const tb_transform *principal);
+
+// Parts of the state of a body that is present, whose place in the batch is `index`.
+static inline tb_transform tb_read_frame(const tb_batch *batch, const tb_body *body, int index) {
+    const tb_transform *principal = &body->principal;
+    tb_transform centered = {batch->position[index], tb_to_quat(batch->pose[index].rotation)};
+    if (body->type == TB_STATIC)
+        return body->start;
+    return principal->rotation.w != 1 || tb_dot(principal->position, principal->position) > 0
+               ? tb_own_frame(centered, principal)
+               : centered;
+}
+
+static inline tb_vec3 tb_read_contact_force(const tb_batch *batch, const tb_model *model, const tb_body *body,
+                                            int index) {
+    return tb_scale(batch->contact_impulse[index],
+                    model->settings.rate * tb_settings_of(model, body)->slow_time);
+}
+
 // The velocity of the body's matter at a point.
 static inline tb_vec3 tb_velocity_at(const tb_body_state *state, tb_vec3 point) {
     return tb_add(state->velocity, tb_cross(state->spin, tb_subtract(point, state->center)));

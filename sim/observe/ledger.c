@@ -6,7 +6,7 @@
 const char *const TB_ENERGY_NAMES[TB_ENERGY_COUNT] = {TB_ENERGY_TERMS(NAME)};
 
 // About the body's own centre.
-static tb_vec3 own_momentum(const tb_batch *batch, int body, tb_vec3 inertia) {
+static inline tb_vec3 own_momentum(const tb_batch *batch, int body, tb_vec3 inertia) {
     tb_vec3 spin = tb_to_vec3(batch->motion[body].spin);
     if (inertia.x == inertia.y && inertia.y == inertia.z)
         return tb_scale(spin, inertia.x);
@@ -80,7 +80,9 @@ static void book(tb_ledger *ledger, double normal_work, double friction_work) {
     ledger->loss_impact -= net - friction;
 }
 
-static void add_impulse(tb_batch *batch, tb_contact *contact, tb_vec3 impulse) {
+static inline void add_impulse(tb_batch *batch, tb_contact *contact, tb_vec3 impulse) {
+    if (impulse.x == 0 && impulse.y == 0 && impulse.z == 0)
+        return;
     tb_vec3 *on_a = &batch->contact_impulse[batch->geometry[contact->shape_a].body],
             *on_b = &batch->contact_impulse[contact->body_b];
     *on_a = tb_subtract(*on_a, impulse);
@@ -100,17 +102,22 @@ void tb_book_impact(tb_batch *batch, tb_contact *contact, tb_vec3 impulse, doubl
 }
 
 static void collect(tb_batch *batch, tb_world *world) {
+    tb_ledger *ledger = &world->ledger;
+    double normal = ledger->normal_work, friction = ledger->friction_work, drives = ledger->work_drives;
     for (int i = 0; i < world->pairs.count; i++) {
         tb_contact *contact = &batch->contacts.items[world->pairs.items[i].contact];
         if (!contact->point_count)
             continue;
-        world->ledger.normal_work += contact->normal_work;
-        world->ledger.friction_work += contact->friction_work;
+        normal += contact->normal_work;
+        friction += contact->friction_work;
+        drives += contact->drive_work;
         add_impulse(batch, contact, tb_to_vec3(contact->impulse));
-        world->ledger.work_drives += contact->drive_work;
         contact->normal_work = contact->friction_work = contact->drive_work = 0;
         contact->impulse = (tb_float3){0, 0, 0};
     }
+    ledger->normal_work = normal;
+    ledger->friction_work = friction;
+    ledger->work_drives = drives;
 }
 
 void tb_collect_work(tb_batch *batch) {

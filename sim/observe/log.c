@@ -11,6 +11,7 @@ const char *const TB_EVENT_NAMES[TB_EVENT_KINDS] = {
 
 tb_event *tb_log_event(tb_batch *batch, int kind, int body) {
     tb_world *world = &batch->worlds[batch->links[body].world];
+    batch->has_news = true;
     TB_PUSH(world->log.events, (tb_event){tb_substep_time(batch, world), kind, body % batch->body_stride, -1,
                                           -1, 0, batch->position[body]});
     return &world->log.events.items[world->log.events.count - 1];

@@ -157,9 +157,39 @@ static inline double figure_of_joint(const tb_joint_state *joint, int figure) {
     }
 }
 
+// Of those that are present. NaN if there are none, or if one's figure is.
+__attribute__((always_inline)) static inline double extreme_of(int figure, const tb_joint_state *joints,
+                                                               int count, bool highest) {
+    double extreme = highest ? -INFINITY : INFINITY;
+    bool any = false;
+    for (int i = 0; i < count; i++) {
+        if (!joints[i].present)
+            continue;
+        double value = figure_of_joint(&joints[i], figure);
+        if (isnan(value))
+            return value;
+        extreme = highest ? tb_max(extreme, value) : tb_min(extreme, value);
+        any = true;
+    }
+    return any ? extreme : NAN;
+}
+
+// Each common figure gets a loop of its own.
+__attribute__((always_inline)) static inline double
+extreme_of_joints(int figure, const tb_joint_state *joints, int count, bool highest) {
+    return figure == ERROR   ? extreme_of(ERROR, joints, count, highest)
+           : figure == FORCE ? extreme_of(FORCE, joints, count, highest)
+                             : extreme_of(figure, joints, count, highest);
+}
+
 static double of_joint(const tb_batch *batch, int world, const tb_signal *signal) {
-    return figure_of_joint(&batch->joints.items[(ptrdiff_t)world * batch->joint_stride + signal->a.first],
-                           signal->kind->detail);
+    const tb_joint_state *first =
+        &batch->joints.items[(ptrdiff_t)world * batch->joint_stride + signal->a.first];
+    if (signal->which == TB_HIGHEST_COPY)
+        return extreme_of_joints(signal->kind->detail, first, signal->a.count, true);
+    if (signal->which == TB_LOWEST_COPY)
+        return extreme_of_joints(signal->kind->detail, first, signal->a.count, false);
+    return figure_of_joint(first, signal->kind->detail);
 }
 
 static inline void read_joints(int figure, const tb_joint_state *joint, ptrdiff_t stride, const bool *wanted,
@@ -384,7 +414,8 @@ tb_watch tb_needs_of(const tb_signal *signal) {
 
 void tb_read_signal(const tb_batch *batch, const tb_signal *signal, const bool *wanted, int count,
                     double *values) {
-    if (signal->kind->form == TB_OF_JOINT) { // too cheap to be worth a call for each world
+    if (signal->kind->form == TB_OF_JOINT &&
+        signal->which == TB_ONE_COPY) { // too cheap to be worth a call for each world
         const tb_joint_state *first = batch->joints.items + signal->a.first;
         if (signal->kind->detail == PRESENT) // which each aggregate asks of each copy
             read_joints(PRESENT, first, batch->joint_stride, wanted, count, values);

@@ -28,10 +28,13 @@ typedef struct {
     tb_watch needs;
 } tb_signal_kind;
 
+// Which of a range of joints is read.
+enum { TB_ONE_COPY, TB_HIGHEST_COPY, TB_LOWEST_COPY };
+
 struct tb_signal {
     const tb_signal_kind *kind;
     tb_body_range a, b; // bodies, or a joint or a probe. A count of 0 stands for any body.
-    int which;          // the energy term, the network's figure, or the kind of event
+    int which;          // the energy term, the network's figure, the kind of event, or the copy of a joint
 };
 
 extern const tb_signal_kind TB_SIGNAL_KINDS[];

@@ -221,3 +221,65 @@ def test_a_body_is_recorded_if_the_filter_accepts_it_in_any_variant(rule, record
     bits = "  bit: {repeat: {i: n}, layer: junk, shape: {type: box, size: 0.2}, position: [i + 1, 1, 0]}\n"
     results = run(FIXED + bits + f"sweep: {{n: [1, 3, 2]}}\nrecord: {{bodies: {rule}}}")
     assert texts(results["trajectory/recorded"]) == recorded
+
+
+@pytest.mark.parametrize("sweep, first, second, expected", [
+    ("{e: {from: 0, to: 0.5, count: 2}}", "duration=0.1", "sweep.e.to=1", [0, 1]),
+    ("{e: {from: 0, to: 0.5, count: 2}}", "duration=0.1", "sweep.0.grid.e.to=1", [0, 1]),
+    ("[{trials: 1}, {grid: {e: [0, 0.5]}}]", "duration=0.1", "sweep.e.1=1", [0, 1]),
+    ("[{grid: {height: [1, 2]}}, {grid: {e: [0]}}]", "height=1", "sweep.1.grid.e=[0, 1]", [0, 1]),
+    ("{trials: 3}", "e=1", "sweep.trials=2", [1, 1]),
+    ("null", "duration=0.1", "sweep.e=[0, 1]", [0, 1]),
+    ("{e: [0, 0.5]}", "e=1", "sweep.e=[0, 0.1]", [1]),
+    ("[{table: old.csv}]", "e=1", "sweep.0.table=new.csv", [1, 1]),
+])
+def test_a_path_into_the_sweep_means_the_same_before_and_after_other_options(sweep, first, second, expected):
+    write("e,height\n0,1\n0.5,2\n", "new.csv")
+    for number, (a, b) in enumerate([(first, second), (second, first)]):
+        results = run(DROP + f"metrics: {{used: e}}\nsweep: {sweep}", "--set", a, "--set", b,
+                      output=f"{number}.h5")
+        assert list(results["metrics/used"]) == expected
+
+
+def test_a_path_into_the_sweep_holds_for_the_scene_in_its_results():
+    run(DROP + "sweep: {e: {from: 0, to: 0.5, count: 2}}", output="first.h5")
+    tumble("run", "first.h5", "-o", "second.h5", "--set", "sweep.e.count=3")
+    assert "3 ok" in tumble("run", "second.h5", "-o", "third.h5").stdout
+
+
+def test_a_variant_is_built_the_same_after_others_as_alone():
+    scene = """
+        parameters: {size: 1, stretch: 1, density: 1, lean: 0}
+        duration: 0.3
+        world: {gravity: [lean, -9, 0]}
+        bodies:
+          floor: {type: static, shape: {type: plane}}
+          b:
+            repeat: {i: 2}
+            scale: [1, stretch, 1]
+            position: [9 * i, 1.1, 0]
+            angular_velocity: [1, 2, 3]
+            shapes:
+              - {type: box, size: size, density: density}
+              - {type: sphere, radius: 0.2, position: [1, 0, 0]}
+        sweep:
+          cases: [{}, {size: 2}, {}, {stretch: 2}, {}, {density: 900}, {}, {lean: 1}]
+        """
+    hashes = list(run(scene)["hash"])
+    assert len(set(hashes)) == 5
+    for variant in [1, 3, 5, 7]:
+        assert run(scene, "--variants", variant, output=f"{variant}.h5")["hash"][0] == hashes[variant]
+
+
+def test_the_extremes_of_joints_leave_out_those_that_a_variant_lacks():
+    results = run("""
+        parameters: {n: 0}
+        bodies:
+          b: {repeat: {i: 3}, shape: {type: sphere, radius: 0.1}, mass: i + 1, position: [i, 0, 0]}
+        joints:
+          hook: {repeat: {i: n}, type: point, a: b_(i)}
+        sweep: {n: [0, 2, 3]}
+        metrics: {most: final(highest(hook.force)), least: final(lowest(hook.force))}
+        """, "--set", "world.sleep=false")
+    assert list(results["metrics/most"]) == pytest.approx([np.nan, 19.62, 29.43], rel=1e-3, nan_ok=True)
+    assert list(results["metrics/least"]) == pytest.approx([np.nan, 9.81, 9.81], rel=1e-3, nan_ok=True)
