@@ -50,16 +50,18 @@ void tb_hdf_create(tb_hdf *hdf, const char *path) {
     hid_t creation = creation_list(hdf, H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
     // The format of HDF5 1.8 is the oldest that has checksums on its metadata and large attributes.
     tb_hdf_check(hdf, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-#if H5_VERSION_GE(1, 10, 7) // the name is ours alone, and locks fail on some network file systems
-    tb_hdf_check(hdf, H5Pset_file_locking(access, false, true));
-#endif
+    tb_hdf_check(hdf, H5Pset_driver(access, tb_driver(), NULL));
     errno = 0;
     hdf->file = tb_hdf_check(hdf, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    if (!hdf->error)
+        tb_hdf_check(hdf, H5Fget_vfd_handle(hdf->file, H5P_DEFAULT, (void **)&hdf->driver));
     H5Pclose(creation);
     H5Pclose(access);
 }
 
 void tb_hdf_close(tb_hdf *hdf) {
+    int late = hdf->driver ? tb_conveyor_stop(hdf->driver->conveyor) : 0;
+    hdf->error = hdf->error ? hdf->error : late;
     // After a failed write the library cannot close anything safely. The caller discards the file.
     for (int i = hdf->open.count - 1; i >= 0 && !hdf->error; i--)
         tb_hdf_check(hdf, H5Oclose(hdf->open.items[i]));

@@ -4,6 +4,7 @@
 #ifndef TB_IO_RESULTS_HDF_H
 #define TB_IO_RESULTS_HDF_H
 
+#include "io/results/driver.h"
 #include "io/text/names.h"
 
 #include <hdf5.h>
@@ -13,8 +14,9 @@ enum { TB_MOST_AXES = 4 };
 
 typedef struct {
     hid_t file, text_type, transfer;
-    int error;            // the errno of the first failure, or 0
-    TB_ARRAY(hid_t) open; // groups and datasets, closed with the file
+    tb_driver_handle *driver; // NULL if the file could not be made
+    int error;                // the errno of the first failure, or 0
+    TB_ARRAY(hid_t) open;     // groups and datasets, closed with the file
 } tb_hdf;
 
 // An axis is a dataset that others refer to as their dimension scale.

@@ -4,8 +4,6 @@
 #include "io/results/row_formats.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
     const char *group;
@@ -20,7 +18,6 @@ struct tb_writer {
     TB_ARRAY(group_axis) group_axes;
     hid_t status, hash, *values, *series;
     tb_row_table tables[TB_ROW_KINDS], failures;
-    int descriptor; // HDF5's own
     // Of a shard: what its merge needs beyond the results.
     bool is_shard;
     hid_t figures;
@@ -171,9 +168,6 @@ tb_writer *tb_writer_open(const char *path, const tb_layout *layout) {
     tb_hdf *hdf = &w->hdf;
     w->layout = layout;
     tb_hdf_create(hdf, path);
-    void *handle = NULL;
-    w->descriptor =
-        !hdf->error && H5Fget_vfd_handle(hdf->file, H5P_DEFAULT, &handle) >= 0 ? *(int *)handle : -1;
     tb_hdf_attribute(hdf, hdf->file, "format", hdf->text_type, &(const char *){TB_RESULTS_FORMAT});
     tb_hdf_attribute(hdf, hdf->file, "format_version", H5T_NATIVE_INT32, &(int32_t){TB_RESULTS_VERSION});
     tb_hdf_attribute(hdf, hdf->file, "tumble_version", hdf->text_type, &(const char *){TB_VERSION});
@@ -254,19 +248,25 @@ static const void *unspool(tb_writer *w, tb_piece *piece, tb_spooled part) {
     return w->hdf.error ? NULL : bytes;
 }
 
-// The library takes time in proportion to a dataset's size to say where a chunk lies. One that was just
-// written is nearly always the end of the file, which is quick to check.
+// Where the chunk that was just written lies. The library would take time in proportion to the dataset's
+// size to say.
 static tb_chunk_place find_chunk(const tb_writer *w, const unsigned char *bytes, size_t size) {
-    enum { SMALLEST = 4096, COMPARED = 64 };
-    unsigned char end[COMPARED];
-    struct stat status;
-    if (size < SMALLEST || fstat(w->descriptor, &status) != 0 ||
-        pread(w->descriptor, end, COMPARED, status.st_size - COMPARED) != COMPARED ||
-        memcmp(end, bytes + size - COMPARED, COMPARED) != 0)
+    enum { SMALLEST = 4096 };
+    if (size < SMALLEST || w->hdf.error || w->hdf.driver->data_size != size)
         return (tb_chunk_place){0};
-    tb_chunk_place place = {.offset = status.st_size - (int64_t)size, .size = (uint32_t)size};
+    tb_chunk_place place = {.offset = w->hdf.driver->data_offset, .size = (uint32_t)size};
     memcpy(&place.checksum, bytes + size - TB_CHECKSUM_BYTES, TB_CHECKSUM_BYTES);
     return place;
+}
+
+// Only a large file that grows by large pieces gains from passing the system's cache by.
+static bool is_bulky(const tb_writer *w, const tb_piece *piece) {
+    enum { LARGE_PIECE = 512 << 10, LARGE_FILE = 16 << 20 };
+    size_t bytes = 0;
+    for (int i = 0; i < piece->chunks.count; i++)
+        bytes += piece->chunks.items[i].size;
+    return bytes >= LARGE_PIECE &&
+           (double)bytes * (double)w->layout->variants / w->layout->piece_size >= LARGE_FILE;
 }
 
 static void write_chunks(tb_writer *w, tb_piece *piece) {
@@ -295,6 +295,8 @@ bool tb_write_piece(tb_writer *w, tb_piece *piece) {
     tb_hdf *hdf = &w->hdf;
     hsize_t first = (hsize_t)piece->first, count = (hsize_t)piece->count;
     tb_hdf_start();
+    if (!hdf->error && is_bulky(w, piece))
+        tb_conveyor_start(hdf->driver->conveyor);
     tb_hdf_write(hdf, w->variant.scale, H5T_NATIVE_INT64, first, count, piece->variants);
     tb_hdf_write(hdf, w->status, H5T_NATIVE_INT8, first, count, piece->statuses);
     tb_hdf_write(hdf, w->hash, H5T_NATIVE_UINT64, first, count, piece->hashes);
@@ -314,6 +316,8 @@ bool tb_write_piece(tb_writer *w, tb_piece *piece) {
                            sizeof(tb_failure_row));
     }
     tb_flush_rows(hdf, &w->failures);
+    if (!hdf->error) // so that a run that is killed keeps the piece
+        hdf->error = tb_conveyor_send(hdf->driver->conveyor);
     return !hdf->error;
 }
 
