@@ -55,9 +55,10 @@ def measure_scaling(programs: Programs, rounds: int) -> dict[str, float]:
     return {
         "Two threads on a sweep (`topple`, doubled), times as fast":
             ratio(run(topple, more), run(topple, more, threads=2)),
-        "Serial share of that sweep's CPU time, %": serial(run(topple, more)),
-        "The same when it is recorded, %": serial(run(topple, more, record=True)),
-        "The same for 262144 variants of `toss`, %": serial(run("scenes/toss", "--sweep=speed=0:5:4096")),
+        "Serial share of that sweep's CPU time, %": serial(run(topple, more, threads=2)),
+        "The same when it is recorded, %": serial(run(topple, more, threads=2, record=True)),
+        "The same for 262144 variants of `toss`, %":
+            serial(run("scenes/toss", "--sweep=speed=0:5:4096", threads=2)),
         "Two threads on one world (`pyramid`), times as fast": ratio(run(pyramid), run(pyramid, threads=2)),
         "Recording everything on `topple`, times as long": ratio(run(topple, record=True), run(topple)),
         "Ten times the bodies in `pyramid`, times as long":

@@ -166,9 +166,9 @@ static tb_exit run(tb_arguments *arguments, tb_problems *problems) {
     bool ready = tb_set_up_shard(&setup, arguments->operands.items[0], arguments, problems);
     double shared_seconds = 0, *timer = tb_option_value(arguments, "timing") ? &shared_seconds : NULL;
     tb_exit status = ready ? run_to_file(&setup, arguments, timer, problems) : TB_EXIT_BAD_INPUT;
-    tb_setup_free(&setup);
     if (shared_seconds > 0)
-        print_timing(shared_seconds);
+        print_timing(shared_seconds + setup.scene->shared_seconds);
+    tb_setup_free(&setup);
     return status;
 }
 

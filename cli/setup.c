@@ -74,7 +74,8 @@ bool tb_set_up_shard(tb_setup *setup, const char *path, tb_arguments *arguments,
     setup->threads = (int)threads;
     setup->request = (tb_scene_request){.path = path,
                                         .sets = tb_option_values(arguments, "set"),
-                                        .sweeps = tb_option_values(arguments, "sweep")};
+                                        .sweeps = tb_option_values(arguments, "sweep"),
+                                        .threads = setup->threads};
     setup->scene = tb_load_scene(&setup->request, problems);
     if (!setup->scene ||
         !tb_select_variants(&setup->selection, wanted_variants(setup->scene, arguments, problems),

@@ -2,10 +2,10 @@
 
 #include "analysis/run/gang.h"
 #include "analysis/run/worker.h"
+#include "io/scene/thread_time.h"
 
 #include <omp.h>
 #include <pthread.h>
-#include <time.h>
 
 // Piece number n is filled in place n % size of a ring. A worker that gets a whole ring ahead of the piece
 // that is due waits, which bounds the memory. Whoever finishes the piece that is due hands over all that
@@ -27,10 +27,7 @@ typedef struct {
 
 // The calling thread's CPU time, if the run is timed.
 static double thread_seconds(const schedule *s) {
-    struct timespec time = {0};
-    if (s->run->shared_seconds)
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return s->run->shared_seconds ? tb_thread_seconds() : 0;
 }
 
 static void count_as_shared(schedule *s, double seconds) {

@@ -9,6 +9,9 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum { PAGE = 64 << 10 /* the largest of any system */, LOAD_BYTES = 2 << 20, LOADS = 6 };
 
@@ -138,6 +141,19 @@ static size_t at_most(size_t size, int64_t room) {
     return room < 0 ? 0 : (size_t)room < size ? (size_t)room : size;
 }
 
+// Only the disk will read the copy, so where the processor can, it does not fetch or keep that memory.
+static void copy_out(unsigned char *to, const unsigned char *from, size_t size) {
+    size_t done = 0;
+#ifdef __SSE2__
+    done = at_most(size, (int64_t)(-(uintptr_t)to % sizeof(__m128i)));
+    memcpy(to, from, done);
+    for (; size - done >= sizeof(__m128i); done += sizeof(__m128i))
+        _mm_stream_si128((__m128i *)(to + done), _mm_loadu_si128((const __m128i *)(from + done)));
+    _mm_sfence();
+#endif
+    memcpy(to + done, from + done, size - done);
+}
+
 // From the open load's start on. A gap before `offset` is filled with zeros.
 static void gather(tb_conveyor *c, const unsigned char *bytes, size_t size, int64_t offset) {
     while (size) {
@@ -145,7 +161,7 @@ static void gather(tb_conveyor *c, const unsigned char *bytes, size_t size, int6
         size_t at = at_most(LOAD_BYTES, offset - l->offset), part = at_most(size, LOAD_BYTES - (int64_t)at);
         if (at > l->size)
             memset(l->bytes + l->size, 0, at - l->size);
-        memcpy(l->bytes + at, bytes, part);
+        copy_out(l->bytes + at, bytes, part);
         l->size = at + part > l->size ? at + part : l->size;
         c->unsent = true;
         if (l->size == LOAD_BYTES)

@@ -14,6 +14,7 @@ typedef struct {
     // Unless it is NULL, this has the last word on the document, whose `sweep` is then a list of blocks.
     void (*amend)(void *context, tb_arena *arena, tb_node *document);
     void *context;
+    int threads; // that may check its variants; 0 for one
 } tb_scene_request;
 
 // The result has no `extends`, no `x-` keys and no explicit nulls, and its `sweep` is a list of blocks.

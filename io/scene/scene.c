@@ -3,6 +3,7 @@
 
 #include "io/scene/builder.h"
 #include "io/scene/path.h"
+#include "io/scene/survey.h"
 #include "io/scene/tuning.h"
 #include "io/scene/verification.h"
 #include "io/scene/warnings.h"
@@ -84,50 +85,6 @@ static void name_parameters(tb_scene *scene, tb_problems *problems) {
     scene->parameter_units =
         tb_arena_take(&scene->arena, (size_t)scene->parameters.list.count, sizeof(const char *));
     scene->variables = TB_FIRST_PARAMETER + scene->parameters.list.count;
-}
-
-static void widen_extent(tb_scene *scene, const tb_builder *builder, const tb_model *model) {
-    tb_extent *extent = &scene->extent;
-    for (int i = 0; i < scene->groups.count; i++) {
-        tb_body_group *group = &scene->groups.items[i];
-        group->range.count =
-            builder->copies[i] > group->range.count ? builder->copies[i] : group->range.count;
-    }
-    extent->most_shapes = builder->shapes > extent->most_shapes ? builder->shapes : extent->most_shapes;
-    extent->most_present = builder->present > extent->most_present ? builder->present : extent->most_present;
-    extent->highest_rate = tb_max(model->settings.rate, extent->highest_rate);
-    extent->latest_end = tb_max((double)model->steps / model->settings.rate, extent->latest_end);
-    extent->steps += (double)model->steps;
-    for (int i = 0; i < scene->variables; i++) {
-        double value = builder->machine.variables[i];
-        if (builder->variant == 0)
-            extent->first_values[i] = value;
-        extent->varies[i] |=
-            value != extent->first_values[i] && !(isnan(value) && isnan(extent->first_values[i]));
-    }
-}
-
-// Builds every variant once, to refuse invalid ones before anything runs and to find the sweep's extent.
-static void survey(tb_scene *scene, tb_problems *problems) {
-    enum { VARIANTS_AFTER_AN_ERROR = 10000 }; // for finding other errors, in bounded time
-    scene->extent.varies = tb_arena_take(&scene->arena, (size_t)scene->variables, sizeof(bool));
-    scene->extent.first_values = tb_arena_take(&scene->arena, (size_t)scene->variables, sizeof(double));
-    tb_builder builder = tb_make_builder(scene, problems);
-    tb_model model = {0};
-    builder.counting = true;
-    for (long variant = 0, patience = VARIANTS_AFTER_AN_ERROR;
-         variant < scene->sweep.variants && patience > 0; variant++) {
-        tb_build_model(&builder, variant, &model);
-        widen_extent(scene, &builder, &model);
-        patience -= problems->errors ? 1 + builder.iterations / 100 : 0;
-    }
-    for (int i = 0; i < scene->groups.count; i++) {
-        tb_body_group *group = &scene->groups.items[i];
-        group->can_move = builder.types[i] & ~(1U << TB_STATIC);
-        group->broken |= builder.present > TB_MOST_BODIES || (problems->errors && !group->range.count);
-    }
-    tb_model_free(&model);
-    tb_builder_free(&builder);
 }
 
 // Returns the names of all of one kind, and sets their count.
@@ -217,7 +174,7 @@ tb_scene *tb_load_scene(const tb_scene_request *request, tb_problems *problems) 
             tb_arena_take(&scene->arena, (size_t)scene->sweep.templates, sizeof *scene->templates);
         for (int i = 0; i < scene->sweep.templates; i++)
             tb_compile_template(scene, i, problems);
-        survey(scene, problems);
+        tb_survey(scene, request->threads, problems);
         number_bodies(scene, problems);
         check_altered_copies(scene, problems);
         tb_list_reported_values(scene);

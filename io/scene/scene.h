@@ -63,6 +63,7 @@ struct tb_scene {
     bool networked;
     tb_names event_kinds;
     tb_extent extent;
+    double shared_seconds; // of CPU time that threads spent side by side on loading it
     TB_ARRAY(tb_reported_value) reported;
     tb_measures measures;
     tb_recording recording;

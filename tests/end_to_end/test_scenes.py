@@ -1,6 +1,7 @@
 """Sweeps, overrides, metrics and recordings."""
 
 import json
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -283,3 +284,22 @@ def test_the_extremes_of_joints_leave_out_those_that_a_variant_lacks():
         """, "--set", "world.sleep=false")
     assert list(results["metrics/most"]) == pytest.approx([np.nan, 19.62, 29.43], rel=1e-3, nan_ok=True)
     assert list(results["metrics/least"]) == pytest.approx([np.nan, 9.81, 9.81], rel=1e-3, nan_ok=True)
+
+
+@pytest.mark.parametrize("change, status", [
+    ("duration=0.02", 0), ("bodies.b.mass=2500 - k", 2), ("bodies.b.mass=k", 2),
+    ("bodies.b.inertia=[1, 1, 1 + k / 2000]", 0), ("bodies.b.inertia=[1, 1, 3]", 0),
+])
+def test_a_large_sweep_is_checked_alike_on_any_number_of_threads(change, status):
+    scene = write("""
+        parameters: {k: 0}
+        duration: 0.02
+        record: false
+        bodies:
+          b: {repeat: {i: 1 + (k == 2900)}, shape: {type: sphere, radius: 0.1}, position: [i, 0, 0]}
+        sweep: {k: {from: 0, to: 3999, count: 4000}}
+        """)
+    one, four = (tumble("run", scene, "-o", f"{n}.h5", "--threads", n, "--set", change, status=status)
+                 for n in (1, 4))
+    assert one.stderr == four.stderr
+    assert status or Path("1.h5").read_bytes() == Path("4.h5").read_bytes()
