@@ -1,8 +1,9 @@
-// The quick way to a patch between a convex shape and a triangle whose neighbours are known.
+// The quick way to the patches between a convex shape and a mesh whose triangles know their neighbours.
 //
 // Only some normals can belong to a mesh: a face's own, those between the two faces of a ridge, and those
 // around a peak. Searching just these needs a few support points, works for overlaps too, and leaves no seam
-// to smooth over afterwards. Floats serve, since all is measured from the shape's centre.
+// to smooth over afterwards. Each face and each ridge has a patch of its own, and a peak is part of its
+// ridges'. Floats serve, since all is measured from the shape's centre.
 #ifndef TB_SIM_COLLIDE_RELIEF_H
 #define TB_SIM_COLLIDE_RELIEF_H
 
