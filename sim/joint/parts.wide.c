@@ -100,8 +100,12 @@ static void take_back_kick(tw_pack *pack, float share) {
 
 // Impulses that were tried on added inertia would throw the true inertia far off.
 static void forget_damped_trial(tw_pack *pack) {
+    const tw_mask kept = ~(pack->spared & pack->damped);
     for (int i = 0; i < pack->kind->row_count; i++)
-        pack->impulses[i] = tw_keep(~(pack->spared & pack->damped), pack->impulses[i]);
+        pack->impulses[i] = tw_keep(kept, pack->impulses[i]);
+    for (const tw_axis *axis = pack->axes; axis < pack->axes_end; axis++)
+        for (int actor = 0; actor < TB_AXIS_ACTORS; actor++)
+            axis->joint->actors[actor] = tw_keep(kept, axis->joint->actors[actor]);
 }
 
 static void first_half(const tb_batch *batch, tw_pack *pack) {
