@@ -40,25 +40,34 @@ TW_INLINE tw_joint_impulse sum_children(const tw_limb *limb) {
     return sum;
 }
 
+// By reciprocity, an axis's rate changes by the work of its share: along the freedom on the rate that the
+// limb's children have `pushed` it to, and for the rest on the `rate` that is taken away.
+TW_INLINE tw_float felt_by_axis(tb_joint_type type, const tw_share *share, tw_motion rate, tw_vec3 pushed) {
+    tw_float taken = tw_dot(share->passed.force, rate.linear);
+    if (type != TB_POINT_JOINT)
+        taken += tw_dot(share->passed.torque, rate.angular);
+    return type == TB_FIXED_JOINT ? -taken : tw_free_dot(type, share->along, pushed) - taken;
+}
+
 TW_INLINE void pass_in(tb_joint_type type, tw_limb *limb, const tw_float *values, const tw_mask *mask) {
     const tw_motion rate =
         rate_of_rows(type, limb->joint, values + limb->first_row, tw_keep(*mask, limb->sign));
     limb->change.linear = rate.linear;
     if (type != TB_POINT_JOINT)
         limb->change.angular = rate.angular;
-    tw_set_passed(type, &limb->passed, felt_impulse(type, limb, rate));
-    tw_vec3 freed = lag_of(type, limb, rate);
+    tw_joint_impulse passed = felt_impulse(type, limb, rate);
+    tw_vec3 freed = lag_of(type, limb, rate), pushed = tw_zero3();
     if (limb->children) {
         const tw_joint_impulse impulse = sum_children(limb);
         const tw_vec3 along = tw_freed_part(type, limb, impulse);
-        tw_set_passed(type, &limb->passed,
-                      tw_add_impulses(limb->passed, tw_passed_part(type, limb, impulse, along)));
-        freed = tw_add(freed, tw_free_rate(type, limb, along));
+        passed = tw_add_impulses(passed, tw_passed_part(type, limb, impulse, along));
+        pushed = tw_free_rate(type, limb, along);
+        freed = tw_add(freed, pushed);
     }
+    tw_set_passed(type, &limb->passed, passed);
     tw_set_along(type, &limb->freed, freed);
-    if (type != TB_FIXED_JOINT)
-        TW_EACH_SHARE(share, limb)
-    *share->value += tw_free_dot(type, share->along, freed);
+    TW_EACH_SHARE (share, limb)
+        *share->value += felt_by_axis(type, share, rate, pushed);
 }
 
 TW_INLINE void reach_free_root(tw_limb *root) {
@@ -68,8 +77,8 @@ TW_INLINE void reach_free_root(tw_limb *root) {
                   drift = tw_apply_symmetric(root->felt.linear, force);
     root->passed.force = force;
     root->freed = freed;
-    TW_EACH_SHARE(share, root)
-    *share->value += tw_dot(share->along, freed) + tw_dot(share->passed.force, drift);
+    TW_EACH_SHARE (share, root)
+        *share->value += tw_dot(share->along, freed) + tw_dot(share->passed.force, drift);
 }
 
 // Leaves each axis's value at the rate that it would have once the constraints are met.
@@ -97,7 +106,7 @@ TW_INLINE outcome take_shares(tb_joint_type type, const tw_limb *limb) {
     if (limb->shares == limb->shares_end)
         return sum;
     tw_vec3 along = tw_zero3();
-    TW_EACH_SHARE(share, limb) {
+    TW_EACH_SHARE (share, limb) {
         along = tw_add_scaled(along, share->along, *share->value);
         sum.passed =
             (tw_joint_impulse){tw_add_scaled(sum.passed.force, share->passed.force, *share->value),

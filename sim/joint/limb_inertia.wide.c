@@ -150,7 +150,7 @@ TW_INLINE void free_limb(tb_joint_type type, bool adrift, tw_limb *limb) {
         free_point(limb);
     if (adrift)
         limb->felt.linear = inverse_of(limb->felt.linear);
-    TW_EACH_SHARE(share, limb) {
+    TW_EACH_SHARE (share, limb) {
         find_share(type, limb, share);
         if (type != TB_FIXED_JOINT)
             couple_axes(type, adrift, limb, share);
@@ -170,7 +170,7 @@ void tw_factor_tree(tw_pack *pack) {
         else
             free_limb(TB_POINT_JOINT, true, limb);
     }
-    TW_EACH_SHARE(share, root)
-    pack->mobilities[share->value - pack->values] = *share->column;
+    TW_EACH_SHARE (share, root)
+        pack->mobilities[share->value - pack->values] = *share->column;
     tw_factor_axes(pack);
 }

@@ -119,25 +119,30 @@ static int root_of_tree(const finder *f) {
                                                                                                    : -1;
 }
 
-// A limb's mass, and a bound on how far from its joint that can resist turning.
+// Of a limb: its mass, a bound on how far from its joint that can resist turning, and the most that its
+// bodies' own inertias can add.
 typedef struct {
-    double mass, reach;
+    double mass, reach, inertia;
 } bulk;
 
 static bulk bulk_of_limb(const finder *f, int number, const bulk *bulks) {
     const tb_body *body = &f->model->bodies.items[f->bodies.items[number]];
-    double mass = body->mass, arm = 0, beyond = 0;
+    double mass = body->mass, arm = 0, beyond = 0,
+           inertia = tb_max(body->inertia.x, tb_max(body->inertia.y, body->inertia.z));
     for (int end = f->first_end[f->bodies.items[number]]; end >= 0; end = f->next_end[end]) {
         const tb_joint *joint = &f->model->joints.items[end / 2];
         int other = body_at(f, end ^ 1);
         arm = tb_max(arm, tb_length(tb_relative(body->principal, joint->frames[end % 2]).position));
         if (!is_dynamic(f, other) || f->numbers[other] < number)
             continue;
-        mass += bulks[f->numbers[other]].mass;
-        if (joint->type != TB_POINT_JOINT)
-            beyond = tb_max(beyond, bulks[f->numbers[other]].reach);
+        const bulk *child = &bulks[f->numbers[other]];
+        mass += child->mass;
+        if (joint->type == TB_POINT_JOINT)
+            continue;
+        beyond = tb_max(beyond, child->reach);
+        inertia += child->inertia;
     }
-    return (bulk){mass, 2 * arm + beyond};
+    return (bulk){mass, 2 * arm + beyond, inertia};
 }
 
 // Whether each body's inertia stands out from the rounding of its limb's.
@@ -147,7 +152,7 @@ static bool is_stout(const finder *f) {
     for (int i = f->bodies.count - 1; stout && i >= 0; i--) {
         tb_vec3 inertia = f->model->bodies.items[f->bodies.items[i]].inertia;
         bulks[i] = bulk_of_limb(f, i, bulks);
-        stout = bulks[i].mass * bulks[i].reach * bulks[i].reach <=
+        stout = bulks[i].mass * bulks[i].reach * bulks[i].reach + bulks[i].inertia <=
                 MOST_LEVERAGE * tb_min(inertia.x, tb_min(inertia.y, inertia.z));
     }
     free(bulks);
