@@ -62,7 +62,7 @@ def measure_scaling(programs: Programs, rounds: int) -> dict[str, float]:
         "Two threads on one world (`pyramid`), times as fast": ratio(run(pyramid), run(pyramid, threads=2)),
         "Recording everything on `topple`, times as long": ratio(run(topple, record=True), run(topple)),
         "Ten times the bodies in `pyramid`, times as long":
-            ratio(run(pyramid, "--set=base=33", "--set=duration=1"), run(pyramid, "--set=duration=1")),
+            ratio(run(pyramid, "--set=base=33"), run(pyramid)),
         "A step of `float`, times one of `toss`": ratio(run("scenes/float", "--set=duration=3"),
                                                         run("scenes/toss")),
         "A step of `orbit`, times one of `toss`": ratio(run("scenes/orbit", "--set=duration=3"),
