@@ -67,7 +67,7 @@ typedef struct {
 
     tw_float friction, rate, tolerance; // constant; the rate is one over the substep
     tw_float gap[TB_MAX_POINTS], mass[TB_MAX_POINTS];
-    tw_float response[TB_MAX_POINTS * (TB_MAX_POINTS + 1) / 2]; // see TB_BETWEEN
+    tw_float response[TB_MAX_POINTS * (TB_MAX_POINTS + 1) / 2]; // see tb_between
 
     // Found when friction first needs them after a refresh. Until then the mass is 0.
     tw_footprint foot;
@@ -84,7 +84,9 @@ typedef struct {
 } tw_constraint;
 
 // The place in `response` of the speed gained at one point for an impulse at another.
-#define TB_BETWEEN(i, j) ((i) > (j) ? (i) * ((i) + 1) / 2 + (j) : (j) * ((j) + 1) / 2 + (i))
+TW_INLINE int tb_between(int i, int j) {
+    return i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i;
+}
 
 #define TB_EACH_POINT(i, points) _Pragma("GCC unroll 4") for (int i = 0; (i) < (points); (i)++)
 

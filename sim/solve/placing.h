@@ -50,7 +50,7 @@ TW_INLINE void tw_add_turning(tw_float *response, const tw_symmetric *inverse, c
         tw_float about_x = form.even ? inverse->xx * y[i] : inverse->xx * y[i] - inverse->xy * x[i],
                  against_y = form.even ? inverse->xx * x[i] : inverse->yy * x[i] - inverse->xy * y[i];
         TB_EACH_POINT (j, i + 1)
-            response[TB_BETWEEN(i, j)] += about_x * y[j] + against_y * x[j];
+            response[tb_between(i, j)] += about_x * y[j] + against_y * x[j];
     }
 }
 
@@ -64,7 +64,7 @@ TW_INLINE void tw_refresh(tw_constraint *c, const tw_pose *a, const tw_pose *b, 
         x[i] = c->arm[i].x;
         y[i] = c->arm[i].y;
         TB_EACH_POINT (j, i + 1)
-            response[TB_BETWEEN(i, j)] = linear;
+            response[tb_between(i, j)] = linear;
     }
     tw_set_inertia(c, &c->inverse_inertia_b, &axes_b, c->principal_b, &c->unturning_b, form);
     tw_add_turning(response, &c->inverse_inertia_b, x, y, form);
@@ -77,9 +77,9 @@ TW_INLINE void tw_refresh(tw_constraint *c, const tw_pose *a, const tw_pose *b, 
         tw_add_turning(response, &c->inverse_inertia_a, x, y, form);
     }
     TB_EACH_POINT (i, form.points) {
-        c->mass[i] = tw_mass_for(c, response[TB_BETWEEN(i, i)], form);
+        c->mass[i] = tw_mass_for(c, response[tb_between(i, i)], form);
         TB_EACH_POINT (j, i + 1)
-            c->response[TB_BETWEEN(i, j)] = response[TB_BETWEEN(i, j)];
+            c->response[tb_between(i, j)] = response[tb_between(i, j)];
     }
 }
 

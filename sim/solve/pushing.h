@@ -172,9 +172,9 @@ TW_INLINE tw_wrench tw_solve_normal(const tw_constraint *c, tw_float *impulses, 
     tw_float relief[TB_MAX_POINTS][TB_MAX_POINTS];        // what one point's impulse spares another
     TB_EACH_POINT (i, points) {
         least[i] = -impulses[i];
-        wanted[i] = mass[i] * (impulses[i] * c->response[TB_BETWEEN(i, i)] - excess[i]) - impulses[i];
+        wanted[i] = mass[i] * (impulses[i] * c->response[tb_between(i, i)] - excess[i]) - impulses[i];
         TB_EACH_POINT (j, points)
-            relief[i][j] = mass[j] * c->response[TB_BETWEEN(i, j)];
+            relief[i][j] = mass[j] * c->response[tb_between(i, j)];
     }
     sweeps = points > 1 ? sweeps : 1;
 #pragma GCC unroll 2
