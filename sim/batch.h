@@ -36,7 +36,7 @@
 #define TB_BATCH_LISTS(X)                                                                                    \
     X(contacts) X(contact_links) X(free_contacts) X(overlaps) X(movers) X(loose_movers) X(joints)
 #define TB_WORLD_LISTS(X)                                                                                    \
-    X(pairs) X(sweep_order) X(overlapping) X(touching) X(log.impacts) X(log.events) X(log.prints) X(fault)
+    X(pairs) X(overlapping) X(touching) X(log.impacts) X(log.events) X(log.prints) X(fault)
 
 // Running totals in joules. Work still to be booked is held until the step's end, where its sign is known.
 typedef struct {
@@ -71,8 +71,6 @@ typedef struct {
     long step;            // steps taken
     uint64_t hash;        // of every body's state after every step
     tb_pairs pairs;
-    tb_ints sweep_order; // shapes by their lower bound, kept because it is nearly right for the next step
-    int sweep_axis;
     tb_pair_keys overlapping; // in order: each sensor's body, in the high half, with a body that is in it
     tb_pair_keys touching;    // likewise for the bodies that report their contacts
     tb_ledger ledger;

@@ -125,6 +125,8 @@ typedef struct {
 
 enum { TB_MAX_POINTS = 4 };
 
+#define TB_EACH_POINT(i, points) _Pragma("GCC unroll 4") for (int i = 0; (i) < (points); (i)++)
+
 // The gap of a point that a manifold lacks.
 #define TB_NO_POINT 1e15F
 
@@ -194,6 +196,8 @@ typedef struct {
     int body_b;
     int slot;              // among the packed constraints
     uint32_t queued_round; // keeps it from being queued twice in a round of impacts
+    uint8_t kernel;        // its queue; see tb_kernel_number
+    bool touching;         // its latest manifold has points
 } tb_contact_links;
 
 #endif

@@ -173,28 +173,31 @@ TW_INLINE tw_quad tw_transpose3(tw_vec3 a) {
         TW_PICK(high, 1, 3, a.z, 3, 3)};
 }
 
-TW_INLINE tw_float tw_load_row(const char *base, size_t stride, const int *index) {
-#define TW_QUAD_AT(group) ((const float *)(base + stride * (size_t)index[(ptrdiff_t)4 * (group)]))
+// A row from one quad for each group.
+TW_INLINE tw_float tw_load_quads(const float *const *from) {
 #if defined(TW_X86) && TB_LANES == 8
-    return _mm256_loadu2_m128(TW_QUAD_AT(1), TW_QUAD_AT(0));
+    return _mm256_loadu2_m128(from[1], from[0]);
 #elif defined(TW_X86) && TB_LANES == 16
-    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu2_m128(TW_QUAD_AT(1), TW_QUAD_AT(0))),
-                              _mm256_loadu2_m128(TW_QUAD_AT(3), TW_QUAD_AT(2)), 1);
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu2_m128(from[1], from[0])),
+                              _mm256_loadu2_m128(from[3], from[2]), 1);
 #else
     tw_float row;
     for (size_t group = 0; group < TB_LANES / 4; group++)
-        memcpy((char *)&row + 16 * group, TW_QUAD_AT(group), 16);
+        memcpy((char *)&row + 16 * group, from[group], 16);
     return row;
 #endif
-#undef TW_QUAD_AT
 }
 
-// Stores `count` rows, each just after the last. A store may alias the index, so that is read first.
-TW_INLINE void tw_store_rows(char *base, size_t stride, const int *index, const tw_float *rows, int count) {
-    float *to[TB_LANES / 4];
+TW_INLINE tw_float tw_load_row(const char *base, size_t stride, const int *index) {
+    const float *from[TB_LANES / 4];
 #pragma GCC unroll 4
     for (ptrdiff_t group = 0; group < TB_LANES / 4; group++)
-        to[group] = (float *)(base + stride * (size_t)index[4 * group]);
+        from[group] = (const float *)(base + stride * (size_t)index[4 * group]);
+    return tw_load_quads(from);
+}
+
+// Stores `count` rows, each just after the last.
+TW_INLINE void tw_store_quads(float *const *to, const tw_float *rows, int count) {
 #pragma GCC unroll 2
     for (ptrdiff_t i = 0; i < count; i++) {
 #if defined(TW_X86) && TB_LANES == 8
@@ -207,6 +210,15 @@ TW_INLINE void tw_store_rows(char *base, size_t stride, const int *index, const 
             memcpy(to[group] + 4 * i, (const char *)&rows[i] + 16 * group, 16);
 #endif
     }
+}
+
+// A store may alias the index, so that is read first.
+TW_INLINE void tw_store_rows(char *base, size_t stride, const int *index, const tw_float *rows, int count) {
+    float *to[TB_LANES / 4];
+#pragma GCC unroll 4
+    for (ptrdiff_t group = 0; group < TB_LANES / 4; group++)
+        to[group] = (float *)(base + stride * (size_t)index[4 * group]);
+    tw_store_quads(to, rows, count);
 }
 
 TW_INLINE void tw_store_row_pairs(char *base, size_t stride, const int *index, tw_quad a, tw_quad b) {

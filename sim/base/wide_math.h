@@ -82,6 +82,10 @@ TW_INLINE tw_vec3 tw_select3(tw_mask mask, tw_vec3 yes, tw_vec3 no) {
                      tw_select(mask, yes.z, no.z)};
 }
 
+TW_INLINE tw_vec3 tw_keep3(tw_mask mask, tw_vec3 a) {
+    return (tw_vec3){tw_keep(mask, a.x), tw_keep(mask, a.y), tw_keep(mask, a.z)};
+}
+
 TW_INLINE tw_quad tw_select4(tw_mask mask, tw_quad yes, tw_quad no) {
     return (tw_quad){tw_select3(mask, yes.v, no.v), tw_select(mask, yes.w, no.w)};
 }

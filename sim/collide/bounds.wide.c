@@ -2,73 +2,72 @@
 #include "sim/collide/collide.h"
 #include "sim/collide/expiry.h"
 #include "sim/collide/fixed_bounds.h"
+#include "sim/collide/wide_shape.h"
 
 static void list_moving_shapes(tb_batch *batch) {
+    const tb_ints *stale = &batch->scratch.stale_worlds;
     tb_ints *shapes = &batch->scratch.collide.moving_shapes;
-    TB_RESERVE(*shapes, (long)batch->scratch.stale_worlds.count * batch->shape_stride);
-    int count = 0;
-    for (int i = 0; i < batch->scratch.stale_worlds.count; i++) {
-        int world = batch->scratch.stale_worlds.items[i], first = world * batch->shape_stride;
-        int end = first + batch->worlds[world].model->shapes.count;
-        for (int shape = first; shape < end; shape++) {
-            uint8_t *marks = &batch->marks[shape];
-            bool expired = *marks & TB_EXPIRED;
-            *marks = expired ? TB_BOUNDED : *marks & TB_WHIRLING;
-            shapes->items[count] = shape;
-            count += expired;
-            if (expired && batch->geometry[shape].type == TB_PLANE)
-                TB_PUSH(batch->scratch.collide.moving_planes, shape);
+    int stride = batch->shape_stride;
+    TB_RESERVE(*shapes, (long)stale->count * stride);
+    int *next = shapes->items;
+    uint8_t *marks = batch->marks;
+    for (const int *world = stale->items, *last = world + stale->count; world < last; world++)
+        for (int shape = *world * stride, end = shape + stride; shape < end; shape++) {
+            int old = marks[shape], expired = old & TB_EXPIRED;
+            marks[shape] = (uint8_t)(expired * TB_BOUNDED + !expired * (old & TB_WHIRLING));
+            *next = shape;
+            next += expired;
         }
-    }
-    shapes->count = count;
+    shapes->count = (int)(next - shapes->items);
 }
 
-static void bound(tb_batch *batch, const int *shapes) {
-    int bodies[TB_LANES], displaced = 0;
-    tw_float lasting;
-    tw_mask revolves;
-    tb_float4 positions[TB_LANES];
-    int lanes[TB_LANES];
+TW_INLINE tw_vec3 read_positions(const tb_batch *batch, const tw_places *bodies) {
+    tw_point positions[TB_LANES];
+#pragma GCC unroll 8
     for (int lane = 0; lane < TB_LANES; lane++) {
-        const tb_geometry *geometry = &batch->geometry[shapes[lane]];
-        tb_vec3 position = batch->position[geometry->body];
-        positions[lane] = (tb_float4){(float)position.x, (float)position.y, (float)position.z,
-                                      geometry->thickness < INFINITY ? geometry->thickness : 0};
-        bodies[lane] = geometry->body;
-        displaced |= geometry->displaced;
-        lasting[lane] = geometry->lasting_turn;
-        revolves[lane] = -geometry->revolves;
-        lanes[lane] = lane;
+        tw_long_point position;
+        tw_read_position(&position, batch, bodies, lane);
+        positions[lane] = __builtin_convertvector(position, tw_point);
     }
-    tw_pose pose = tw_load_pose(batch, bodies);
-    tw_motion motion = tw_load_motion(batch->motion, bodies);
-    tw_quad core = TW_GATHER(batch->geometry, shapes, half),
-            place = TW_GATHER(batch->geometry, shapes, position);
-    tw_quad kick = TW_GATHER(batch->constants, bodies, half_kick), position = TW_GATHER(positions, lanes, x);
-    if (displaced) {
+    return tw_from_points(positions);
+}
+
+// Returns the lanes that hold planes.
+TW_INLINE unsigned bound(tb_batch *batch, const tw_places *shapes) {
+    tw_shape_facts facts = tw_read_facts(batch, shapes);
+    tw_places bodies = tw_places_in(facts.body);
+    tw_vec3 position = read_positions(batch, &bodies);
+    tw_pose pose = tw_read_pose(batch->pose, &bodies);
+    tw_motion motion = tw_read_motion(batch->motion, &bodies);
+    tw_quad core = TW_READ(batch->geometry, shapes, half), place = TW_READ(batch->geometry, shapes, position);
+    tw_quad kick = TW_READ(batch->constants, &bodies, half_kick);
+    tw_mask revolves = TW_HAS(facts, revolves);
+    if (tw_any(TW_HAS(facts, displaced))) {
         pose.shift = tw_add(pose.shift, tw_rotate(pose.rotation, place.v));
-        pose.rotation = tw_compose(pose.rotation, TW_GATHER(batch->geometry, shapes, rotation));
+        pose.rotation = tw_compose(pose.rotation, TW_READ(batch->geometry, shapes, rotation));
     }
 
     tw_matrix axes = tw_axes(pose.rotation);
     tw_float substeps = tw_splat((float)(batch->substeps - batch->substep)), spin = tw_length(motion.angular);
     if (tw_any(revolves))
         spin = tw_select(revolves, tw_length(tw_cross(motion.angular, axes.y)), spin);
-    tw_mask whirls = (spin * kick.w * substeps > lasting) & (place.w > 0);
+    tw_mask whirls = (spin * kick.w * substeps > facts.lasting_turn) & (place.w > 0);
     substeps = tw_select(whirls, tw_splat(1), substeps);
     tw_float speed = tw_length(motion.linear) + spin * place.w;
-    tw_float reach = (speed + tw_length(kick.v) * substeps) * (kick.w * substeps) + TB_SLOP * position.w;
+    tw_float slop = TB_SLOP * tw_keep(facts.thickness < INFINITY, facts.thickness);
+    tw_float reach = (speed + tw_length(kick.v) * substeps) * (kick.w * substeps) + slop;
 
-    tw_vec3 center = tw_add(position.v, pose.shift);
+    tw_vec3 center = tw_add(position, pose.shift);
     tw_vec3 extent = tw_apply((tw_matrix){tw_abs3(axes.x), tw_abs3(axes.y), tw_abs3(axes.z)}, core.v);
     tw_float grown = core.w + reach;
     extent = tw_add(
         extent, tw_add_scaled((tw_vec3){grown, grown, grown}, tw_abs3(center), tw_splat(TB_BOUNDS_ROUNDING)));
-    TW_SCATTER(batch->bounds, shapes, low, (tw_quad){tw_subtract(center, extent), reach});
-    TW_SCATTER(batch->bounds, shapes, high, (tw_quad){tw_add(center, extent), speed});
+    TW_WRITE_PAIR(batch->bounds, shapes, low, (tw_quad){tw_subtract(center, extent), reach},
+                  (tw_quad){tw_add(center, extent), speed});
 
     for (unsigned fast = tw_bits(whirls); fast;)
-        tb_whirl_shape(batch, shapes[tw_next_lane(&fast)]);
+        tb_whirl_shape(batch, tw_body_at(shapes, tw_next_lane(&fast)));
+    return tw_bits(tw_is_type(facts, TB_PLANE));
 }
 
 // A plane that moves is everywhere, and one that turns has points of any speed.
@@ -87,9 +86,8 @@ void tb_bound_shapes(tb_batch *batch) {
     list_moving_shapes(batch);
     const tb_ints *shapes = &batch->scratch.collide.moving_shapes;
     for (int i = 0; i < shapes->count; i += TB_LANES) {
-        tw_index index = tw_take(shapes->items + i, shapes->count - i);
-        bound(batch, index.at);
+        tw_places places = tw_take_places(shapes->items + i, shapes->count - i);
+        for (unsigned planes = bound(batch, &places); planes;)
+            unbound(batch, tw_body_at(&places, tw_next_lane(&planes)));
     }
-    for (tb_ints *planes = &batch->scratch.collide.moving_planes; planes->count > 0; planes->count--)
-        unbound(batch, planes->items[planes->count - 1]);
 }

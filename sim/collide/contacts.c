@@ -25,7 +25,6 @@ int tb_make_contact(tb_batch *batch, int world_index, tb_pair_key key) {
     else
         TB_RESIZE(batch->contacts, index + 1);
     TB_RESIZE(batch->contact_links, batch->contacts.count);
-    batch->contact_links.items[index] = (tb_contact_links){.body_b = b->body};
     batch->contacts.items[index] = (tb_contact){
         .shape_a = shape_a,
         .shape_b = shape_b,
@@ -38,74 +37,87 @@ int tb_make_contact(tb_batch *batch, int world_index, tb_pair_key key) {
         .radius_a = a->radius,
         .radius_b = b->radius,
     };
+    bool has_kernel = tb_has_kernel(batch, &batch->contacts.items[index]);
+    batch->contact_links.items[index] = (tb_contact_links){
+        .body_b = b->body,
+        .kernel = (uint8_t)(has_kernel ? tb_kernel_number(a->type, b->type) : TB_NO_KERNEL)};
     tb_set_surface(batch, &batch->contacts.items[index]);
     return index;
 }
 
 void tb_set_pairs(tb_batch *batch, int world_index, const tb_pair_keys *keys) {
     tb_world *world = &batch->worlds[world_index];
+    TB_RESERVE(world->pairs, 0);
     tb_pairs old = world->pairs, merged = batch->scratch.collide.merged;
     TB_RESERVE(merged, (long)keys->count + old.count);
-    merged.count = 0;
-    int next = 0, kept = 0;
-    for (int i = 0; i < keys->count; i++) {
-        tb_pair_key key = keys->items[i];
-        for (; next < old.count && old.items[next].key < key; next++)
-            TB_PUSH(batch->free_contacts, old.items[next].contact);
-        int before = merged.count;
-        while (next < old.count && old.items[next].key == key)
-            merged.items[merged.count++] = old.items[next++];
-        kept += merged.count - before;
-        if (merged.count == before && tb_can_collide(world->model, (int)(key >> 32), (int)(uint32_t)key))
-            merged.items[merged.count++] =
-                (tb_pair){.key = key, .contact = tb_make_contact(batch, world_index, key)};
+    const tb_pair *next = old.items, *last = old.items + old.count;
+    tb_pair *out = merged.items;
+    bool changed = false;
+    for (const tb_pair_key *key = keys->items, *end = key + keys->count; key < end; key++) {
+        for (; next < last && next->key < *key; next++, changed = true)
+            TB_PUSH(batch->free_contacts, next->contact);
+        if (next < last && next->key == *key) {
+            do
+                *out++ = *next++;
+            while (next < last && next->key == *key);
+        } else if (tb_can_collide(world->model, (int)(*key >> 32), (int)(uint32_t)*key)) {
+            *out++ = (tb_pair){.key = *key, .contact = tb_make_contact(batch, world_index, *key)};
+            changed = true;
+        }
     }
-    for (; next < old.count; next++)
-        TB_PUSH(batch->free_contacts, old.items[next].contact);
+    for (; next < last; next++, changed = true)
+        TB_PUSH(batch->free_contacts, next->contact);
+    merged.count = (int)(out - merged.items);
     world->pairs = merged;
     world->outdated = false;
-    world->reshuffled |= merged.count != old.count || kept != old.count;
+    world->reshuffled |= changed;
     batch->scratch.collide.merged = old;
 }
 
-static void queue(tb_batch *batch, int index) {
+// Whether a joint keeps the contact's bodies from colliding. It then loses its points.
+static bool spare(tb_batch *batch, tb_contact *contact) {
+    if (tb_read_joint(batch, contact->world, contact->joint - 1)->broken)
+        return false;
+    batch->worlds[contact->world].reshuffled |= contact->point_count > 0;
+    tb_empty_contact(contact);
+    return true;
+}
+
+// Lists the contacts of the shapes whose bounds were made in this pass.
+static void list_due(const tb_batch *batch, int world, tb_ints *due) {
+    const tb_pairs *pairs = &batch->worlds[world].pairs;
+    const uint8_t *marks = batch->marks + (ptrdiff_t)world * batch->shape_stride;
+    TB_RESERVE(*due, (long)due->count + pairs->count);
+    int *next = due->items + due->count;
+    for (int i = 0, count = pairs->count; i < count; i++) {
+        tb_pair pair = pairs->items[i];
+        *next = pair.contact;
+        next += ((marks[pair.key >> 32] | marks[(uint32_t)pair.key]) & TB_BOUNDED) != 0;
+    }
+    due->count = (int)(next - due->items);
+}
+
+// This seldom waits for the contact itself, which a large world has too many of to keep in the cache.
+static inline void queue(tb_batch *batch, int index) {
     tb_contact *contact = &batch->contacts.items[index];
-    contact->friction_mass = 0;
-    if (contact->joint && !tb_read_joint(batch, contact->world, contact->joint - 1)->broken) {
-        batch->worlds[contact->world].reshuffled |= contact->point_count > 0;
-        contact->point_count = 0;
+    tb_contact_links links = batch->contact_links.items[index];
+    if (links.touching) // no other has been solved since it was last queued
+        contact->friction_mass = 0;
+    if (batch->joint_stride && contact->joint && spare(batch, contact))
         return;
-    }
-    if (!tb_has_kernel(batch, contact)) {
+    if (links.kernel == TB_NO_KERNEL)
         tb_defer_contact(batch, contact);
-        return;
-    }
-    const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
-    tb_vec3 span = tb_subtract(batch->position[b->body], batch->position[a->body]);
-    if (a->type == TB_PLANE &&
-        contact->body_a == batch->ground) { // only the height matters, and the rest could swamp it in a float
-        tb_vec3 normal = batch->plane_normal[contact->shape_a];
-        span = tb_scale(normal, tb_dot(normal, span));
-    }
-    TB_PUSH(batch->scratch.collide.queues[a->type][b->type],
-            (tb_job){.span = tb_to_float3(span),
-                     .contact = index,
-                     .old_points = contact->point_count,
-                     .horizon = a->discrete || b->discrete ? -1 : tb_contact_horizon(batch, contact)});
+    else
+        TB_PUSH(batch->scratch.collide.queues[links.kernel][links.touching], index);
 }
 
 void tb_queue_contacts(tb_batch *batch) {
-    for (int i = 0; i < batch->scratch.stale_worlds.count; i++) {
-        int world = batch->scratch.stale_worlds.items[i];
-        const tb_pairs *pairs = &batch->worlds[world].pairs;
-        for (int k = 0; k < pairs->count; k++) {
-            if (k + TB_FETCH_AHEAD < pairs->count &&
-                tb_pair_is_due(batch, world, pairs->items[k + TB_FETCH_AHEAD].key))
-                tb_fetch_contact(batch, pairs->items[k + TB_FETCH_AHEAD].contact, 1);
-            if (tb_pair_is_due(batch, world, pairs->items[k].key))
-                queue(batch, pairs->items[k].contact);
-        }
-    }
+    tb_ints *due = &batch->scratch.collide.due;
+    due->count = 0;
+    for (int i = 0; i < batch->scratch.stale_worlds.count; i++)
+        list_due(batch, batch->scratch.stale_worlds.items[i], due);
+    for (int i = 0; i < due->count; i++)
+        queue(batch, due->items[i]);
 }
 
 tb_vec3 tb_substep_impulse(const tb_contact *contact) {

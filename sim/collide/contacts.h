@@ -14,6 +14,14 @@ void tb_queue_contacts(tb_batch *batch);
 // A contact without points for two of a world's shapes. Returns its index.
 int tb_make_contact(tb_batch *batch, int world, tb_pair_key key);
 
+// Takes a contact's points, and the impulses that they bore.
+static inline void tb_empty_contact(tb_contact *contact) {
+    contact->point_count = 0;
+    for (int i = 0; i < TB_MAX_POINTS; i++)
+        contact->normal_impulse[i] = 0;
+    contact->friction_impulse = contact->friction_torque = (tb_float3){0, 0, 0};
+}
+
 // The kernel for two boxes knows nothing of rounded corners.
 static inline bool tb_has_kernel(const tb_batch *batch, const tb_contact *contact) {
     const tb_geometry *a = &batch->geometry[contact->shape_a], *b = &batch->geometry[contact->shape_b];
@@ -32,6 +40,7 @@ static inline bool tb_contact_is_awake(const tb_batch *batch, const tb_contact *
 // Has the solver take up a contact that has been made again. It keeps its place if it has as many points.
 static inline void tb_note_remade(tb_batch *batch, int index, int old_points, int lanes) {
     const tb_contact *contact = &batch->contacts.items[index];
+    batch->contact_links.items[index].touching = contact->point_count > 0;
     if (contact->point_count != old_points)
         batch->worlds[contact->world].reshuffled = true;
     else if (contact->point_count && batch->scratch.packed && !batch->worlds[contact->world].reshuffled &&

@@ -14,12 +14,9 @@ void tb_defer_contact(tb_batch *batch, tb_contact *contact) {
 }
 
 static void store_nothing(const tb_batch *batch, tb_contact *contact) {
-    for (int i = 0; i < TB_MAX_POINTS; i++) {
+    tb_empty_contact(contact);
+    for (int i = 0; i < TB_MAX_POINTS; i++)
         contact->points[i] = (tb_contact_point){.absence = TB_NO_POINT};
-        contact->normal_impulse[i] = 0;
-    }
-    contact->friction_impulse = contact->friction_torque = (tb_float3){0, 0, 0};
-    contact->point_count = 0;
     contact->normal = batch->scratch.collide.parting;
 }
 

@@ -1,7 +1,7 @@
 // Collision kernels: each makes the manifolds of a lane's worth of pairs of two shape types.
 //
 // A kernel sees geometry alone. Matching points with the last step's, anchoring them to bodies and
-// looking ahead along the motion are done for all kernels in manifolds.wide.c.
+// looking ahead along the motion are done for all kernels in manifolds.wide.c and manifold_store.h.
 #ifndef TB_SIM_COLLIDE_KERNELS_H
 #define TB_SIM_COLLIDE_KERNELS_H
 

@@ -1,8 +1,8 @@
 // Finds the pairs of shapes whose bounds overlap. Small worlds test every pair, one world to a lane;
-// large ones sweep along an axis. Both apply the same test and give their pairs in the same order.
+// large ones test their candidates. Both apply the same test and give their pairs in the same order.
+#include "sim/collide/candidates.h"
 #include "sim/collide/collide.h"
 #include "sim/collide/contacts.h"
-#include "sim/collide/sweep_order.h"
 
 enum { MOST_SHAPES_FOR_ALL_PAIRS = 32 };
 
@@ -78,45 +78,95 @@ TW_INLINE tw_float load_lanes(const float *values) {
     return lanes;
 }
 
-typedef struct {
-    tb_bound_columns columns;
-    const int *order;
-    tb_collide_scratch *scratch;
-} sweep;
-
-// Each shape, in order along the sweep axis, meets a lane's worth of its successors at a time.
-static void sweep_shapes(void *context, tb_share share) {
-    const sweep *s = context;
-    float *const *low = s->columns.low, *const *high = s->columns.high;
-    tb_pair_keys *kept = share.number ? &s->scratch->more_keys[share.number - 1] : &s->scratch->keys,
-                 keys = *kept;
-    keys.count = 0;
-    for (int i = share.first; i < share.end; i++) {
-        box own = {{tw_splat(low[0][i]), tw_splat(low[1][i]), tw_splat(low[2][i])},
-                   {tw_splat(high[0][i]), tw_splat(high[1][i]), tw_splat(high[2][i])}};
-        for (int j = i + 1; low[0][j] <= high[0][i]; j += TB_LANES) {
-            box others = {{load_lanes(low[0] + j), load_lanes(low[1] + j), load_lanes(low[2] + j)},
-                          {load_lanes(high[0] + j), load_lanes(high[1] + j), load_lanes(high[2] + j)}};
-            for (unsigned found = overlap(&own, &others); found;) {
-                int a = s->order[i], b = s->order[j + tw_next_lane(&found)];
-                TB_PUSH(keys, a < b ? tb_key_of(a, b) : tb_key_of(b, a));
-            }
-        }
+// A bit for each of a node's boxes that overlaps this one.
+TW_INLINE unsigned overlaps_in(const tb_box_node *node, const box *own) {
+    unsigned found = 0;
+    for (int i = 0; i < TB_FAN; i += TB_LANES) {
+        box others = {
+            {load_lanes(node->low[0] + i), load_lanes(node->low[1] + i), load_lanes(node->low[2] + i)},
+            {load_lanes(node->high[0] + i), load_lanes(node->high[1] + i), load_lanes(node->high[2] + i)}};
+        found |= overlap(own, &others) << i;
     }
-    *kept = keys;
+    return found;
 }
 
-static void find_in_large_world(tb_batch *batch, int world) {
-    enum { LEAST_SHARE = 64 };
+typedef struct {
+    tb_collide_scratch *scratch;
+    const tb_candidates *candidates;
+    const tb_bounds *bounds;
+} large_world;
+
+static tb_pair_keys *keys_of(tb_collide_scratch *scratch, tb_share share) {
+    return share.number ? &scratch->more_keys[share.number - 1] : &scratch->keys;
+}
+
+// Adds a shape's candidates. Of two that have escaped, the first finds the second.
+TW_INLINE void search_tree(const large_world *world, int shape, tb_pair_keys *keys) {
+    const tb_box_tree *tree = &world->scratch->tree;
+    const uint8_t *flags = world->candidates->flags.items;
+    tb_corners loose = world->candidates->boxes.items[shape];
+    box own = {{tw_splat(loose.low[0]), tw_splat(loose.low[1]), tw_splat(loose.low[2])},
+               {tw_splat(loose.high[0]), tw_splat(loose.high[1]), tw_splat(loose.high[2])}};
+    int waiting[TB_FAN * TB_MOST_LEVELS], count = 1, fixed = flags[shape] & TB_STANDS_FIXED;
+    for (waiting[0] = tree->nodes.count - 1; count > 0;) {
+        int node = waiting[--count];
+        unsigned found = overlaps_in(&tree->nodes.items[node], &own);
+        if (node >= tree->leaves) {
+            while (found)
+                waiting[count++] = tree->first_children.items[node - tree->leaves] + tw_next_lane(&found);
+            continue;
+        }
+        TB_RESERVE(*keys, (long)keys->count + TB_FAN);
+        while (found) {
+            int other = world->candidates->order.items[node * TB_FAN + tw_next_lane(&found)];
+            keys->items[keys->count] =
+                tb_key_of(shape < other ? shape : other, shape < other ? other : shape);
+            keys->count += !(flags[other] & (fixed | (other <= shape) * TB_ESCAPED));
+        }
+    }
+}
+
+// The items are the escaped shapes.
+static void find_candidates(void *context, tb_share share) {
+    const large_world *world = context;
+    tb_pair_keys keys = *keys_of(world->scratch, share);
+    keys.count = 0;
+    for (int i = share.first; i < share.end; i++)
+        search_tree(world, world->scratch->escaped.items[i], &keys);
+    *keys_of(world->scratch, share) = keys;
+}
+
+static void test_candidates(void *context, tb_share share) {
+    const large_world *world = context;
+    tb_keep_overlapping(world->bounds, world->candidates->keys.items + share.first, share.end - share.first,
+                        keys_of(world->scratch, share));
+}
+
+// Shares out a task, and joins the keys that its shares find.
+static tb_pair_keys *collect_keys(tb_team *team, tb_task *task, large_world *world, int count, int least) {
+    tb_pair_keys *keys = &world->scratch->keys;
+    int shares = tb_share_out(team, task, world, count, least);
+    for (int i = 0; i < shares - 1; i++) {
+        const tb_pair_keys *more = &world->scratch->more_keys[i];
+        TB_RESERVE(*keys, (long)keys->count + more->count);
+        if (more->count)
+            memcpy(keys->items + keys->count, more->items, sizeof *more->items * (size_t)more->count);
+        keys->count += more->count;
+    }
+    return keys;
+}
+
+static void find_in_large_world(tb_batch *batch, int index) {
+    enum { LEAST_SEARCHES = 64, LEAST_TESTS = 4096 };
     tb_collide_scratch *scratch = &batch->scratch.collide;
-    sweep s = {.columns = tb_sort_along_sweep(batch, world, TB_LANES), .scratch = scratch};
-    s.order = batch->worlds[world].sweep_order.items;
-    int shares = tb_share_out(batch->team, sweep_shapes, &s, s.columns.count, LEAST_SHARE);
-    for (const tb_pair_keys *more = scratch->more_keys; more < scratch->more_keys + shares - 1; more++)
-        for (int i = 0; i < more->count; i++)
-            TB_PUSH(scratch->keys, more->items[i]);
-    tb_sort_keys(batch, &scratch->keys, s.columns.count);
-    tb_set_pairs(batch, world, &scratch->keys);
+    tb_candidates *candidates = tb_renew_loose_boxes(batch, index);
+    large_world world = {scratch, candidates, batch->bounds + (ptrdiff_t)index * batch->shape_stride};
+    if (scratch->escaped.count)
+        tb_replace_candidates(
+            batch, candidates,
+            collect_keys(batch->team, find_candidates, &world, scratch->escaped.count, LEAST_SEARCHES));
+    tb_set_pairs(batch, index,
+                 collect_keys(batch->team, test_candidates, &world, candidates->keys.count, LEAST_TESTS));
 }
 
 void tb_find_pairs(tb_batch *batch) {

@@ -1,21 +1,34 @@
 #include "sim/batch.h"
 #include "sim/collide/fixed_bounds.h"
 
+static void free_candidates(tb_candidates *candidates) {
+    free(candidates->boxes.items);
+    free(candidates->flags.items);
+    free(candidates->keys.items);
+    free(candidates->order.items);
+}
+
 void tb_collide_scratch_free(tb_collide_scratch *scratch) {
     void *arrays[] = {
-        scratch->moving_shapes.items, scratch->moving_planes.items, scratch->keys.items,
-        scratch->merged.items,        scratch->columns.items,       scratch->deferring.items,
-        scratch->links.items,         scratch->neighbours.items,    scratch->neighbour_colliders.items,
-        scratch->touches.items,       scratch->touch_points.items,  scratch->triangles.items,
-        scratch->nodes.items,         scratch->sides.items,         scratch->facets.items,
+        scratch->moving_shapes.items, scratch->due.items,          scratch->keys.items,
+        scratch->merged.items,        scratch->escaped.items,      scratch->key_starts.items,
+        scratch->looks.items,         scratch->outcomes.items,     scratch->deferring.items,
+        scratch->links.items,         scratch->neighbours.items,   scratch->neighbour_colliders.items,
+        scratch->touches.items,       scratch->touch_points.items, scratch->triangles.items,
+        scratch->nodes.items,         scratch->sides.items,        scratch->facets.items,
         scratch->memos.items};
     for (int i = 0; i < TB_COUNT(arrays); i++)
         free(arrays[i]);
     for (int i = 0; i < TB_COUNT(scratch->more_keys); i++)
         free(scratch->more_keys[i].items);
-    for (int a = 0; a < TB_KERNEL_TYPES; a++)
-        for (int b = 0; b < TB_KERNEL_TYPES; b++)
-            free(scratch->queues[a][b].items);
+    for (int i = 0; i < TB_KERNELS; i++) {
+        free(scratch->queues[i][false].items);
+        free(scratch->queues[i][true].items);
+    }
+    for (int i = 0; i < scratch->candidates.count; i++)
+        free_candidates(&scratch->candidates.items[i]);
+    free(scratch->candidates.items);
+    tb_box_tree_free(&scratch->tree);
 }
 
 void tb_clear_shapes(tb_batch *batch, int world) {
@@ -75,7 +88,7 @@ double tb_load_shapes(tb_batch *batch, const tb_model *model, const tb_body *bod
             .lever = (float)lever,
             .rotation = tb_to_float4(place.rotation),
             .thickness = (float)tb_shape_thickness(shape),
-            .type = shape->type,
+            .type = (uint8_t)shape->type,
             .body = index,
             .revolves = centered,
             .lasting_turn = lasting_turn(shape, centered),

@@ -3,6 +3,7 @@
 #define TB_SIM_COLLIDE_STATE_H
 
 #include "sim/base/team.h"
+#include "sim/collide/box_tree.h"
 #include "sim/model.h"
 
 #include <stdint.h>
@@ -16,13 +17,13 @@ typedef struct {
     tb_float3 position; // in the body's principal frame
     float lever;        // m: how far the core reaches from the body's centre
     tb_float4 rotation;
-    float thickness; // m; see tb_shape_thickness
-    tb_shape_type type;
-    int body;
-    bool displaced;     // whether the position or rotation is anything but the identity
-    bool discrete;      // its contacts do not look ahead
-    bool revolves;      // it is a solid of revolution about its y, and its body's centre is on that
+    float thickness;    // m; see tb_shape_thickness
     float lasting_turn; // radians by which it can turn before its points of contact are others
+    int body;
+    uint8_t type;   // a tb_shape_type
+    bool displaced; // whether the position or rotation is anything but the identity
+    bool discrete;  // its contacts do not look ahead
+    bool revolves;  // it is a solid of revolution about its y, and its body's centre is on that
 } tb_geometry;
 
 // A box around everywhere that a shape can be before its contacts are next made.
@@ -73,24 +74,41 @@ typedef struct {
 } tb_pair;
 typedef TB_ARRAY(tb_pair) tb_pairs;
 
-// A pair waiting for its manifold.
+// What a large world remembers between passes. See candidates.h.
 typedef struct {
-    tb_float3 span; // m from the position of a's body to that of b's
+    TB_ARRAY(tb_corners) boxes; // for each shape
+    TB_ARRAY(uint8_t) flags;    // likewise
+    tb_pair_keys keys;          // in order
+    tb_ints order;              // of the boxes in their tree
+    double wear;                // the cost of the searches since that order was made
+    long jumps;                 // how many shapes have left their boxes altogether since then
+} tb_candidates;
+
+enum { TB_KERNELS = TB_KERNEL_TYPES * TB_KERNEL_TYPES, TB_NO_KERNEL = TB_KERNELS };
+
+static inline int tb_kernel_number(int type_a, int type_b) {
+    return type_a * TB_KERNEL_TYPES + type_b;
+}
+
+// For a pair that is collided again.
+typedef struct {
     float time;     // s from now at which to pose the bodies
-    float horizon;  // s for which the manifold must last; negative not to look ahead
-    int contact;
-    bool again;     // it is to be collided again, at `time`
-    bool at_edge;   // it is left for general.h
-    int old_points; // that the contact had
-} tb_job;
-typedef TB_ARRAY(tb_job) tb_jobs;
+    int old_points; // that the contact had before its first manifold
+} tb_look;
 
 typedef struct {
-    tb_ints moving_shapes, moving_planes;
+    tb_ints moving_shapes, due;
     tb_pair_keys keys, more_keys[TB_LARGEST_TEAM - 1]; // of each share
+    TB_ARRAY(tb_candidates) candidates;                // for each large world
+    tb_ints escaped, key_starts;
+    tb_box_tree tree;
     tb_pairs merged;
-    tb_jobs queues[TB_KERNEL_TYPES][TB_KERNEL_TYPES];
-    TB_ARRAY(bool) deferring; // for each world, whether it has contacts for general.h
+    // The contacts that wait for each kernel: those that were apart, and those that were touching. Most of
+    // the first stay apart, and a lane's worth of such pairs has nothing to store.
+    tb_ints queues[TB_KERNELS][2];
+    TB_ARRAY(tb_look) looks;          // for each contact in the queue that is being run
+    TB_ARRAY(unsigned char) outcomes; // laid out by the engine for its width
+    TB_ARRAY(bool) deferring;         // for each world, whether it has contacts for general.h
     bool any_deferred;
     int lanes; // of the engine that makes those
     tb_ints links, neighbours, triangles, nodes;
@@ -102,7 +120,6 @@ typedef struct {
     TB_ARRAY(struct tb_touch) touches;
     TB_ARRAY(struct tb_touch_point) touch_points;
     tb_float3 parting; // where there are no touches, a normal along which the shapes are apart
-    TB_ARRAY(float) columns;
 } tb_collide_scratch;
 
 void tb_collide_scratch_free(tb_collide_scratch *scratch);

@@ -88,8 +88,6 @@ TW_INLINE int tb_between(int i, int j) {
     return i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i;
 }
 
-#define TB_EACH_POINT(i, points) _Pragma("GCC unroll 4") for (int i = 0; (i) < (points); (i)++)
-
 // The forms that kernels are compiled for have 1, 2 or 4 points; are not even with 2; and have 4 if locked.
 static inline tw_form tw_covering_form(tw_form needed) {
     int points = needed.points > 2 || needed.locked ? TB_MAX_POINTS : needed.points;

@@ -62,7 +62,7 @@ static const char *const MIXED[] = {
     "0.1}}\n" TRIALS CROWD PIT,
 };
 
-// The first scene is small enough to test all pairs; the second is swept for them, and sleeps.
+// The first scene is small enough to test all pairs; the second keeps candidates, and sleeps.
 LOOP_TEST(a_variant_has_the_same_bits_at_every_width_and_alone, 2) {
     enum { VARIANTS = 19, STEPS = 100 };
     const tb_engine *engines[TB_MAX_ENGINES];
@@ -99,7 +99,7 @@ TEST(both_ways_of_finding_pairs_give_the_same_run) {
     tb_batch_load(large.batch, large.models, 1);
     run_for(&small, 2);
     run_for(&large, 2);
-    ck_assert(large.batch->worlds[0].sweep_order.count > 0 && small.batch->worlds[0].sweep_order.count == 0);
+    ck_assert(large.batch->overlaps.count == 0 && small.batch->overlaps.count > 0);
     ck_assert(small.batch->worlds[0].hash == large.batch->worlds[0].hash);
     finish(&small);
     finish(&large);
