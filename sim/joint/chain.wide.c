@@ -11,17 +11,16 @@ enum { TRIANGLE = 6, PANEL = TRIANGLE + 9 }; // entries
 // The part of the system that belongs to one joint.
 typedef struct {
     tw_joint *joint;
-    tw_float *entries, *values, *impulses, *yields;
+    tw_float *entries, *values, *impulses;
 } place;
 
 TW_INLINE place place_of(const tw_pack *pack, ptrdiff_t link) {
     return (place){pack->joints + link, pack->entries + PANEL * link, pack->values + 3 * link,
-                   pack->impulses + 3 * link, pack->yields + 3 * link};
+                   pack->impulses + 3 * link};
 }
 
 TW_INLINE place moved_on(place p, ptrdiff_t links) {
-    return (place){p.joint + links, p.entries + PANEL * links, p.values + 3 * links, p.impulses + 3 * links,
-                   p.yields + 3 * links};
+    return (place){p.joint + links, p.entries + PANEL * links, p.values + 3 * links, p.impulses + 3 * links};
 }
 
 // ---- Solving ----
@@ -31,16 +30,6 @@ TW_INLINE tw_vec3 foreseen_gap(const tw_joint *joint) {
     tw_vec3 arms =
         tw_subtract(tw_scale(a->end_axis, joint->anchors[0].x), tw_scale(b->end_axis, joint->anchors[1].x));
     return tw_add(tw_add(joint->span, arms), tw_subtract(a->end.shift, b->end.shift));
-}
-
-// Sets the joint's arms, and returns the opposite of its rate. A row yields only to the change in its
-// impulse.
-TW_INLINE tw_vec3 closing_rate(place p) {
-    tw_joint *joint = p.joint;
-    TW_EACH_ROW (side, 2)
-        joint->arms[side] = tw_scale(joint->bodies[side]->axes.x, joint->anchors[side].x);
-    return tw_subtract(tw_multiply(tw_three(p.yields), tw_three(p.impulses)),
-                       tw_relative_motion(joint, joint->bodies[0]->motion, joint->bodies[1]->motion).linear);
 }
 
 // `passed` is what the branch's last joint has left on these rows, and becomes what this leaves on the next.
@@ -55,17 +44,16 @@ TW_INLINE void go_forward(place p, tw_vec3 rates, tw_vec3 *passed, bool last) {
     tw_set_three(p.values, (tw_vec3){r.x * e[0], r.y * e[2], r.z * e[5]});
 }
 
-// Sets out to close the foreseen gaps within the substep or, `afresh`, to stop the joints from opening.
-TW_INLINE void reduce_rates(const tw_pack *pack, bool afresh) {
+// Sets out to close the foreseen gaps within the substep.
+static void reduce_gaps(const tw_pack *pack) {
     const tw_float closing = -1 / pack->substep;
     const tw_joint *const middle = pack->joints + pack->kind->link_count - 1;
     tw_vec3 passed[2] = {tw_zero3(), tw_zero3()};
     place p = place_of(pack, 0);
     for (; p.joint < middle; p = moved_on(p, 1))
-        go_forward(p, afresh ? closing_rate(p) : tw_scale(foreseen_gap(p.joint), closing),
-                   &passed[p.joint->branch], false);
+        go_forward(p, tw_scale(foreseen_gap(p.joint), closing), &passed[p.joint->branch], false);
     passed[0] = tw_add(passed[0], passed[1]);
-    go_forward(p, afresh ? closing_rate(p) : tw_scale(foreseen_gap(p.joint), closing), passed, true);
+    go_forward(p, tw_scale(foreseen_gap(p.joint), closing), passed, true);
 }
 
 // Returns the joint's change of impulse, given that of the next joint or NULL.
@@ -92,7 +80,6 @@ TW_INLINE void take_change(place p, tw_vec3 change, bool afresh) {
 }
 
 TW_INLINE void find_impulses(tw_pack *pack, bool afresh) {
-    reduce_rates(pack, afresh);
     const tw_mask mask = pack->active;
     const tw_joint *const first = pack->joints;
     place p = place_of(pack, pack->kind->link_count - 1);
@@ -126,29 +113,44 @@ TW_INLINE void set_sway(tw_jointed_body *rod, tw_float twice, tw_float first_pul
 
 // ---- The first half ----
 
+TW_INLINE void start_rod(tw_jointed_body *rod, tw_motion start, tw_motion reaction, tw_float substep) {
+    const tw_motion motion =
+        tw_add_motions((tw_motion){tw_add(start.linear, rod->gravity), start.angular}, reaction);
+    rod->start = start;
+    rod->motion = motion;
+    rod->end.shift = tw_add_scaled(rod->pose.shift, motion.linear, substep);
+    tw_aim_rod(rod, motion.angular, substep);
+}
+
 void tw_start_chain(tw_pack *pack) {
     const tw_float substep = pack->substep;
     pack->pushed = false;
+    TW_EACH_BODY (rod, pack->kind->dynamic_count)
+        start_rod(rod, rod->motion, rod->reaction, substep);
+}
+
+void tw_restart_chain(tw_pack *pack) {
+    const tw_float substep = pack->substep, *impulses = pack->impulses;
     TW_EACH_BODY (rod, pack->kind->dynamic_count) {
-        const tw_motion start = rod->motion,
-                        motion = tw_add_motions(
-                            (tw_motion){tw_add(start.linear, rod->gravity), start.angular}, rod->reaction);
-        rod->start = start;
-        rod->motion = motion;
-        rod->end.shift = tw_add_scaled(rod->pose.shift, motion.linear, substep);
-        tw_aim_rod(rod, motion.angular, substep);
+        const tw_motion reaction = effect_on(rod, impulses);
+        start_rod(rod, tw_add_motions(rod->motion, reaction), reaction, substep);
     }
 }
 
 void tw_try_chain(tw_pack *pack) {
+    reduce_gaps(pack);
     find_impulses(pack, false);
-    const tw_float twice = 2 * pack->substep, *changes = pack->values;
+    const tw_float substep = pack->substep, twice = 2 * substep, *changes = pack->values;
     tw_trial trial = {0};
     TW_EACH_BODY (rod, pack->kind->dynamic_count) {
         rod->motion = tw_add_motions(rod->motion, effect_on(rod, changes));
         set_sway(rod, twice, rod->ends[0].joint->next_pull, rod->ends[1].joint->next_pull);
         tw_add_rod_to_trial(&trial, rod);
+        rod->end.shift = tw_add_scaled(rod->pose.shift, rod->motion.linear, substep);
+        tw_find_turns_of_rod(rod, rod->motion.angular, substep);
     }
+    TW_EACH_BODY (rod, pack->kind->dynamic_count)
+        TW_BY_AXIS(rod, tw_turn_rod, rod);
     pack->trial = trial;
 }
 
@@ -172,31 +174,27 @@ static void weigh_rods(tw_pack *pack) {
     }
 }
 
-TW_INLINE tw_symmetric scaled_and_raised(tw_symmetric m, tw_float scale, tw_float diagonal) {
-    return (tw_symmetric){m.xx * scale + diagonal,
-                          m.yy * scale + diagonal,
-                          m.zz * scale + diagonal,
-                          m.xy * scale,
-                          m.xz * scale,
-                          m.yz * scale};
+// The rate at one point of a rod from a unit impulse at another, given the product of their levers.
+TW_INLINE tw_symmetric through_rod(const tw_jointed_body *rod, tw_float levers, tw_float inverse_mass) {
+    const tw_float turning = levers * rod->principal.y, diagonal = turning + inverse_mass;
+    const tw_vec3 axis = rod->axes.x, scaled = tw_scale(axis, -turning), squares = tw_multiply(scaled, axis);
+    return (tw_symmetric){diagonal + squares.x, diagonal + squares.y, diagonal + squares.z,
+                          scaled.x * axis.y,    scaled.x * axis.z,    scaled.y * axis.z};
 }
 
 // The joint's own rows, as system.wide.c factors them, less what the branch's last joint has `taken` from
-// them.
-TW_INLINE void factor_triangle(place p, const tw_symmetric *taken, tw_float softness) {
+// them. Returns their yields.
+TW_INLINE tw_vec3 factor_triangle(place p, const tw_symmetric *taken, tw_float softness) {
     const tw_joint *joint = p.joint;
     const tw_jointed_body *a = joint->bodies[0], *b = joint->bodies[1];
-    const tw_symmetric m = scaled_and_raised(a->inverse_inertia, joint->anchors[0].x * joint->anchors[0].x,
-                                             a->inverse_mass.x + b->inverse_mass.x),
-                       n = scaled_and_raised(b->inverse_inertia, joint->anchors[1].x * joint->anchors[1].x,
-                                             -tw_zero());
+    const tw_symmetric m = through_rod(a, joint->anchors[0].x * joint->anchors[0].x, a->inverse_mass.x),
+                       n = through_rod(b, joint->anchors[1].x * joint->anchors[1].x, b->inverse_mass.x);
     const tw_vec3 own = {m.xx + n.xx, m.yy + n.yy, m.zz + n.zz},
                   least = {softness * own.x + TW_TINY, softness * own.y + TW_TINY,
                            softness * own.z + TW_TINY};
     const tw_float one = tw_keep(joint->holds, tw_splat(1)), xy = m.xy + n.xy - taken->xy,
                    xz = m.xz + n.xz - taken->xz;
     tw_float *e = p.entries;
-    tw_set_three(p.yields, least);
     e[0] = one / tw_max(own.x + least.x - taken->xx, least.x);
     e[1] = xy * e[0];
     e[3] = xz * e[0];
@@ -204,6 +202,7 @@ TW_INLINE void factor_triangle(place p, const tw_symmetric *taken, tw_float soft
     const tw_float yz = m.yz + n.yz - taken->yz - xz * e[1];
     e[4] = yz * e[2];
     e[5] = one / tw_max(own.z + least.z - taken->zz - xz * e[3] - yz * e[4], least.z);
+    return least;
 }
 
 TW_INLINE tw_vec3 reduce_row(const tw_float *e, tw_vec3 row) {
@@ -215,8 +214,7 @@ TW_INLINE tw_vec3 reduce_row(const tw_float *e, tw_vec3 row) {
 // The next joint's rows. Returns what eliminating this joint takes from that one's own.
 TW_INLINE tw_symmetric factor_rows(place p) {
     const tw_joint *joint = p.joint;
-    const tw_symmetric c =
-        scaled_and_raised(joint->shared->inverse_inertia, joint->shared_levers, joint->shared_inverse_mass);
+    const tw_symmetric c = through_rod(joint->shared, joint->shared_levers, joint->shared_inverse_mass);
     const tw_float *e = p.entries;
     const tw_vec3 inverse = {e[0], e[2], e[5]};
     tw_symmetric taken;
@@ -237,27 +235,39 @@ TW_INLINE tw_symmetric factor_rows(place p) {
     return taken;
 }
 
-static void factor_chain(const tw_pack *pack) {
+// The opposite of the joint's rate. A row yields only to the change in its impulse.
+TW_INLINE tw_vec3 closing_rate(place p, tw_vec3 yields) {
+    const tw_joint *joint = p.joint;
+    const tw_jointed_body *a = joint->bodies[0], *b = joint->bodies[1];
+    return tw_subtract(tw_multiply(yields, tw_three(p.impulses)),
+                       tw_subtract(tw_motion_at(a->motion, tw_scale(a->axes.x, joint->anchors[0].x)).linear,
+                                   tw_motion_at(b->motion, tw_scale(b->axes.x, joint->anchors[1].x)).linear));
+}
+
+// If `projecting`, it also sets out to stop the joints from opening.
+TW_INLINE void factor_chain(const tw_pack *pack, bool projecting) {
     const tw_float softness = tw_softness_of(pack->kind);
     const tw_joint *const middle = pack->joints + pack->kind->link_count - 1;
     tw_symmetric taken[2] = {0};
+    tw_vec3 passed[2] = {tw_zero3(), tw_zero3()};
     place p = place_of(pack, 0);
     for (; p.joint < middle; p = moved_on(p, 1)) {
-        tw_symmetric *kept = &taken[p.joint->branch];
-        factor_triangle(p, kept, softness);
-        *kept = factor_rows(p);
+        const int branch = p.joint->branch;
+        const tw_vec3 yields = factor_triangle(p, &taken[branch], softness);
+        taken[branch] = factor_rows(p);
+        if (projecting)
+            go_forward(p, closing_rate(p, yields), &passed[branch], false);
     }
-    const tw_symmetric *a = &taken[0], *b = &taken[1];
-    factor_triangle(p,
-                    &(tw_symmetric){a->xx + b->xx, a->yy + b->yy, a->zz + b->zz, a->xy + b->xy, a->xz + b->xz,
-                                    a->yz + b->yz},
-                    softness);
+    taken[0] = tw_add_symmetric(taken[0], taken[1]);
+    passed[0] = tw_add(passed[0], passed[1]);
+    const tw_vec3 yields = factor_triangle(p, taken, softness);
+    if (projecting)
+        go_forward(p, closing_rate(p, yields), passed, true);
 }
 
 void tw_pose_chain(tw_pack *pack) {
     weigh_rods(pack);
-    tw_place_joints(pack, false);
-    factor_chain(pack);
+    factor_chain(pack, false);
 }
 
 // ---- The second half ----
@@ -278,6 +288,6 @@ void tw_stop_chain_opening(tw_pack *pack) {
         impulses += 3;
     }
     weigh_rods(pack);
-    factor_chain(pack);
+    factor_chain(pack, true);
     find_impulses(pack, true);
 }

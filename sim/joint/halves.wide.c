@@ -49,6 +49,8 @@ void tw_start_half(tw_pack *pack) {
 }
 
 void tw_start_lone_half(tw_pack *pack) {
+    if (!pack->posed)
+        tw_pose_pack(pack);
     if (pack->kind->is_chain && pack->reacted && !tw_any(pack->damped)) {
         tw_start_chain(pack);
         return;
@@ -58,12 +60,13 @@ void tw_start_lone_half(tw_pack *pack) {
     tw_foresee_poses(pack, true);
 }
 
-// A jerk can pull far harder than the inertias were weighed for. Those lanes start the half again.
-static void meet_jerks(tw_pack *pack, const tw_mask *mask) {
+// A jerk can pull far harder than the inertias were weighed for. Those lanes start the half again. Returns
+// whether there were any.
+static bool meet_jerks(tw_pack *pack, const tw_mask *mask) {
     const tb_mechanism_kind *kind = pack->kind;
     tw_mask jerked = *mask & (pack->trial.phase > 2 * TW_MOST_SWAY);
     if (!tw_any(jerked))
-        return;
+        return false;
     for (tw_joint *joint = pack->joints; joint < pack->joints + kind->link_count; joint++) {
         joint->pull = tw_select(jerked, joint->next_pull, joint->pull);
         for (int actor = 0; actor < TB_AXIS_ACTORS; actor++)
@@ -76,6 +79,7 @@ static void meet_jerks(tw_pack *pack, const tw_mask *mask) {
     tw_apply_rows(pack, pack->values);
     tw_pose_pack(pack);
     newton_pass(pack, &jerked);
+    return true;
 }
 
 void tw_try_half(tw_pack *pack, bool ledger) {
@@ -106,8 +110,8 @@ TW_INLINE tw_mask find_unsettled(tw_pack *pack, const tw_mask *mask) {
 }
 
 void tw_finish_half(tw_pack *pack, const tw_mask *mask) {
-    meet_jerks(pack, mask);
-    tw_foresee_poses(pack, false);
+    if (meet_jerks(pack, mask) || !pack->kind->is_chain)
+        tw_foresee_poses(pack, false);
     tw_mask unsettled = *mask;
     for (int pass = 1; pass < MOST_PASSES; pass++) {
         unsettled = find_unsettled(pack, &unsettled);
@@ -133,16 +137,40 @@ static void stop_opening(tw_pack *pack) {
         tw_solve_afresh(pack);
 }
 
-void tw_second_half(tw_pack *pack, bool ledger) {
+// The ledger needs the arms on both sides of the move.
+static void move_and_project(tw_pack *pack, bool ledger) {
+    const bool chain = pack->kind->is_chain;
+    if (chain && ledger)
+        tw_place_joints(pack, false);
     tw_move_bodies(pack, ledger);
     tw_tally_half(pack, true, ledger);
-    if (pack->kind->is_chain)
+    if (chain && ledger)
+        tw_place_joints(pack, false);
+    if (chain)
         tw_stop_chain_opening(pack);
     else
         stop_opening(pack);
     pack->posed = true;
+}
+
+void tw_second_half(tw_pack *pack, bool ledger) {
+    move_and_project(pack, ledger);
     if (!pack->kind->is_tree)
         tw_react(pack);
+}
+
+void tw_go_on_alone(tw_pack *pack, bool ledger) {
+    move_and_project(pack, ledger);
+    if (pack->kind->is_chain && !ledger && !tw_any(pack->damped | (pack->parts > 1))) {
+        tw_tally_half(pack, false, false);
+        tw_restart_chain(pack);
+        return;
+    }
+    if (!pack->kind->is_tree)
+        tw_react(pack);
+    tw_tally_half(pack, false, ledger);
+    tw_rejoin_substep(pack);
+    tw_start_lone_half(pack);
 }
 
 void tw_relax_half(tw_pack *pack) {

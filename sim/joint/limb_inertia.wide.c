@@ -1,10 +1,6 @@
 // Finds a tree's articulated inertias, from its tips to its root, and the matrix of its axes.
 #include "sim/joint/limb.h"
 
-TW_INLINE tw_symmetric add_symmetric(tw_symmetric a, tw_symmetric b) {
-    return (tw_symmetric){a.xx + b.xx, a.yy + b.yy, a.zz + b.zz, a.xy + b.xy, a.xz + b.xz, a.yz + b.yz};
-}
-
 TW_INLINE tw_matrix add_matrices(tw_matrix a, tw_matrix b) {
     return (tw_matrix){tw_add(a.x, b.x), tw_add(a.y, b.y), tw_add(a.z, b.z)};
 }
@@ -59,17 +55,17 @@ TW_INLINE void add_child(tb_joint_type type, tw_inertia *sum, const tw_limb *chi
     const tw_symmetric m = child->felt.linear;
     tw_matrix mixed =
         cross_rows(child->offset, (tw_matrix){{m.xx, m.xy, m.xz}, {m.xy, m.yy, m.yz}, {m.xz, m.yz, m.zz}});
-    sum->linear = add_symmetric(sum->linear, m);
+    sum->linear = tw_add_symmetric(sum->linear, m);
     if (type != TB_POINT_JOINT)
         mixed = add_matrices(mixed, child->felt.mixed);
     sum->mixed = add_matrices(sum->mixed, mixed);
-    sum->angular = add_symmetric(sum->angular, upper_half(cross_rows(child->offset, mixed)));
+    sum->angular = tw_add_symmetric(sum->angular, upper_half(cross_rows(child->offset, mixed)));
     if (type == TB_POINT_JOINT)
         return;
     const tw_matrix own = cross_rows(child->offset, child->felt.mixed);
-    sum->angular = add_symmetric(
-        sum->angular, add_symmetric(child->felt.angular,
-                                    (tw_symmetric){own.x.x, own.y.y, own.z.z, own.x.y, own.x.z, own.y.z}));
+    sum->angular = tw_add_symmetric(
+        sum->angular, tw_add_symmetric(child->felt.angular,
+                                       (tw_symmetric){own.x.x, own.y.y, own.z.z, own.x.y, own.x.z, own.y.z}));
 }
 
 // Both take from a limb's whole inertia what its joint's freedom hides.

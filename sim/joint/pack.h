@@ -172,6 +172,10 @@ TW_INLINE tw_motion tw_add_motions(tw_motion a, tw_motion b) {
     return (tw_motion){tw_add(a.linear, b.linear), tw_add(a.angular, b.angular)};
 }
 
+TW_INLINE tw_symmetric tw_add_symmetric(tw_symmetric a, tw_symmetric b) {
+    return (tw_symmetric){a.xx + b.xx, a.yy + b.yy, a.zz + b.zz, a.xy + b.xy, a.xz + b.xz, a.yz + b.yz};
+}
+
 // The impulse of a joint's axis row.
 TW_INLINE tw_float tw_sum_actors(const tw_joint *joint) {
     const tw_float *actors = joint->actors;
@@ -287,13 +291,16 @@ void tw_damp_sway(tw_pack *pack) TB_PER_ISA(tw_damp_sway);
 
 // ---- chain.wide.c ----
 
-// Sets the sways, the inertias and the arms, and factors the system.
+// Sets the sways and the principal inertias, and factors the system. A chain does not keep its arms.
 void tw_pose_chain(tw_pack *pack) TB_PER_ISA(tw_pose_chain);
 
 // tw_start_lone_half, for a pack that has `reacted` and is not damped.
 void tw_start_chain(tw_pack *pack) TB_PER_ISA(tw_start_chain);
 
-// A pass of Newton's method from the foreseen poses, and tw_try_pulls.
+// tw_react_in_chain and tw_start_chain at once.
+void tw_restart_chain(tw_pack *pack) TB_PER_ISA(tw_restart_chain);
+
+// A pass of Newton's method from the foreseen poses, tw_try_pulls and an exact forecast.
 void tw_try_chain(tw_pack *pack) TB_PER_ISA(tw_try_chain);
 
 // The lanes that tw_foresee_errors would find open, to within rounding.
@@ -327,6 +334,9 @@ void tw_start_lone_half(tw_pack *pack) TB_PER_ISA(tw_start_lone_half);
 // The move and the second half, which is corrected after the contacts.
 void tw_second_half(tw_pack *pack, bool ledger) TB_PER_ISA(tw_second_half);
 void tw_relax_half(tw_pack *pack) TB_PER_ISA(tw_relax_half);
+
+// For a lone pack: the second half, its tally, and the start of the next substep.
+void tw_go_on_alone(tw_pack *pack, bool ledger) TB_PER_ISA(tw_go_on_alone);
 
 // ---- tally.wide.c ----
 

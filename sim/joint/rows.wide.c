@@ -179,7 +179,14 @@ TW_INLINE void measure_rate(tb_joint_type type, const tw_pack *pack, const tb_jo
         pack->values[link->axis_row] = rest.x;
 }
 
+// A chain's own passes have no use for its arms.
+static void need_arms(tw_pack *pack) {
+    if (pack->kind->is_chain)
+        tw_place_joints(pack, false);
+}
+
 void tw_measure_rates(tw_pack *pack) {
+    need_arms(pack);
     TW_EACH_LINK (link, joint)
         TW_BY_TYPE(link->type, measure_rate, pack, link, joint);
 }
@@ -204,6 +211,7 @@ TW_INLINE void apply_joint(tb_joint_type type, const tb_joint_link *link, const 
 }
 
 void tw_apply_rows(tw_pack *pack, const tw_float *impulses) {
+    need_arms(pack);
     TW_EACH_LINK (link, joint)
         TW_BY_TYPE(link->type, apply_joint, link, joint, impulses, &joint->bodies[0]->motion,
                    &joint->bodies[1]->motion);

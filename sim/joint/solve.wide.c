@@ -60,15 +60,15 @@ static void solve_first_half(tb_batch *batch, tw_pack *pack) {
 
 static void take_whole_step(tb_batch *batch, tw_pack *pack) {
     tw_load_unkicked(batch, pack);
-    for (int substep = 0; substep < batch->substeps; substep++) {
-        if (!pack->posed)
-            tw_pose_pack(pack);
-        tw_start_lone_half(pack);
+    tw_start_lone_half(pack);
+    for (int substep = 1; substep < batch->substeps; substep++) {
         solve_first_half(batch, pack);
-        tw_second_half(pack, batch->watch.ledger);
-        tw_tally_half(pack, false, batch->watch.ledger);
-        tw_rejoin_substep(pack);
+        tw_go_on_alone(pack, batch->watch.ledger);
     }
+    solve_first_half(batch, pack);
+    tw_second_half(pack, batch->watch.ledger);
+    tw_tally_half(pack, false, batch->watch.ledger);
+    tw_rejoin_substep(pack);
 }
 
 void tb_run_lone_joints(tb_batch *batch) {

@@ -22,7 +22,6 @@ TW_INLINE void tw_weigh_rod(tw_pack *pack, tw_jointed_body *rod) {
         inverse = tw_weigh_down(inverse, rod->sway.y);
     }
     rod->principal.y = inverse;
-    rod->inverse_inertia = tw_across(rod->axes.x, inverse);
 }
 
 TW_INLINE void tw_add_rod_to_trial(tw_trial *trial, const tw_jointed_body *rod) {

@@ -81,6 +81,7 @@ void tw_find_inertias(tw_pack *pack) {
     TW_EACH_BODY (body, pack->kind->dynamic_count) {
         if (tw_is_rod(body)) {
             tw_weigh_rod(pack, body);
+            body->inverse_inertia = tw_across(body->axes.x, body->principal.y);
             continue;
         }
         body->principal = body->own_inverse;

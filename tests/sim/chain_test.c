@@ -46,7 +46,7 @@ LOOP_TEST(a_chain_moves_as_one_whose_joints_are_a_hair_off_its_axes, 8) {
     finish(&general);
 }
 
-// Some whip, some strike the floor, and some touch nothing.
+// Some whip, some strike the floor, and some touch nothing. Without a ledger a chain takes shorter ways.
 TEST(chains_have_the_same_bits_at_every_width_and_alone) {
     enum { VARIANTS = 11 };
     const char *text =
@@ -58,6 +58,7 @@ TEST(chains_have_the_same_bits_at_every_width_and_alone) {
         run_for(&together, 2);
         for (int variant = 0; variant < VARIANTS; variant++) {
             simulation alone = start_variants(text, variant, 1, tb_find_engine("scalar"));
+            alone.batch->watch.ledger = false;
             run_for(&alone, 2);
             ck_assert(alone.batch->worlds[0].hash == together.batch->worlds[variant].hash);
             finish(&alone);
