@@ -88,6 +88,7 @@ void tw_try_half(tw_pack *pack, bool ledger) {
     } else {
         tw_foresee_errors(pack);
         correct(pack, true, &pack->active);
+        tw_count_impulses(pack, pack->impulses);
         tw_try_pulls(pack);
     }
     tw_mask jolted = pack->active & ~pack->damped & (pack->trial.phase > TW_MOST_SWAY);
@@ -116,10 +117,11 @@ void tw_finish_half(tw_pack *pack, const tw_mask *mask) {
     for (int pass = 1; pass < MOST_PASSES; pass++) {
         unsettled = find_unsettled(pack, &unsettled);
         if (!tw_any(unsettled))
-            return;
+            break;
         correct(pack, true, &unsettled);
         tw_foresee_poses(pack, false);
     }
+    tw_count_impulses(pack, pack->impulses);
 }
 
 static void stop_opening(tw_pack *pack) {
@@ -135,6 +137,8 @@ static void stop_opening(tw_pack *pack) {
         tw_correct_tree(pack, false, true, &pack->active);
     else
         tw_solve_afresh(pack);
+    if (!tw_any(pack->touching & pack->active))
+        tw_count_impulses(pack, pack->impulses);
 }
 
 // The ledger needs the arms on both sides of the move.
@@ -176,4 +180,5 @@ void tw_go_on_alone(tw_pack *pack, bool ledger) {
 void tw_relax_half(tw_pack *pack) {
     tw_measure_rates(pack);
     correct(pack, false, &pack->touching);
+    tw_count_impulses(pack, pack->impulses);
 }

@@ -38,8 +38,9 @@ typedef struct tw_limb {
     tw_share *shares, *shares_end; // in the order of their rows
     tw_float sign;                 // 1 if its body is the joint's a, or else -1
     // With the system.
-    tw_vec3 offset;  // from its parent's joint to its own
-    tw_inertia felt; // by its parent; for a free root, the inverse
+    tw_symmetric own; // its body's inertia about its centre
+    tw_vec3 offset;   // from its parent's joint to its own
+    tw_inertia felt;  // by its parent; for a free root, the inverse
     union {
         struct {
             tw_symmetric mobility; // 1 / D
@@ -54,6 +55,7 @@ typedef struct tw_limb {
     tw_motion change;        // at its joint: first the rate to be taken away there, then the limb's own
     tw_joint_impulse passed; // to its parent, were that held still
     tw_vec3 freed;           // the rate along its freedom, likewise
+    tw_motion given;         // to its body by the solves that the impulses do not yet count
 } tw_limb;
 
 #define TW_EACH_SHARE(share, limb)                                                                           \
@@ -72,6 +74,15 @@ TW_INLINE tw_joint_impulse tw_add_impulses(tw_joint_impulse a, tw_joint_impulse 
 // What a limb passes on, at its parent's joint.
 TW_INLINE tw_joint_impulse tw_at_parent(const tw_limb *limb, const tw_joint_impulse *passed) {
     return (tw_joint_impulse){passed->force, tw_add(tw_cross(limb->offset, passed->force), passed->torque)};
+}
+
+// The same summed over a limb's children, of which it must have some.
+TW_INLINE tw_joint_impulse tw_sum_children(const tw_limb *limb) {
+    const tw_limb *child = limb->children;
+    tw_joint_impulse sum = tw_at_parent(child, &child->passed);
+    while (++child < limb->children_end)
+        sum = tw_add_impulses(sum, tw_at_parent(child, &child->passed));
+    return sum;
 }
 
 // The part of an impulse at a limb's joint that acts along the freedom, and the part that is passed on.

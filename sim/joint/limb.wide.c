@@ -32,14 +32,6 @@ TW_INLINE tw_motion rate_of_rows(tb_joint_type type, const tw_joint *joint, cons
                                                 : tw_apply(joint->axes, tw_scale(tw_three(rows + 3), scale))};
 }
 
-TW_INLINE tw_joint_impulse sum_children(const tw_limb *limb) {
-    const tw_limb *child = limb->children;
-    tw_joint_impulse sum = tw_at_parent(child, &child->passed);
-    while (++child < limb->children_end)
-        sum = tw_add_impulses(sum, tw_at_parent(child, &child->passed));
-    return sum;
-}
-
 // By reciprocity, an axis's rate changes by the work of its share: along the freedom on the rate that the
 // limb's children have `pushed` it to, and for the rest on the `rate` that is taken away.
 TW_INLINE tw_float felt_by_axis(tb_joint_type type, const tw_share *share, tw_motion rate, tw_vec3 pushed) {
@@ -58,7 +50,7 @@ TW_INLINE void pass_in(tb_joint_type type, tw_limb *limb, const tw_float *values
     tw_joint_impulse passed = felt_impulse(type, limb, rate);
     tw_vec3 freed = lag_of(type, limb, rate), pushed = tw_zero3();
     if (limb->children) {
-        const tw_joint_impulse impulse = sum_children(limb);
+        const tw_joint_impulse impulse = tw_sum_children(limb);
         const tw_vec3 along = tw_freed_part(type, limb, impulse);
         passed = tw_add_impulses(passed, tw_passed_part(type, limb, impulse, along));
         pushed = tw_free_rate(type, limb, along);
@@ -67,11 +59,12 @@ TW_INLINE void pass_in(tb_joint_type type, tw_limb *limb, const tw_float *values
     tw_set_passed(type, &limb->passed, passed);
     tw_set_along(type, &limb->freed, freed);
     TW_EACH_SHARE (share, limb)
-        *share->value += felt_by_axis(type, share, rate, pushed);
+        *share->value += type == TB_HINGE && !share->child ? limb->sign * freed.x
+                                                           : felt_by_axis(type, share, rate, pushed);
 }
 
 TW_INLINE void reach_free_root(tw_limb *root) {
-    const tw_joint_impulse impulse = sum_children(root);
+    const tw_joint_impulse impulse = tw_sum_children(root);
     const tw_vec3 force = tw_passed_part(TB_POINT_JOINT, root, impulse, impulse.torque).force,
                   freed = tw_free_rate(TB_POINT_JOINT, root, impulse.torque),
                   drift = tw_apply_symmetric(root->felt.linear, force);
@@ -95,73 +88,60 @@ static void go_in(const tw_pack *pack, const tw_mask *mask) {
 
 // ---- Outwards ----
 
-// What a limb passes on and frees, with the axes' impulses.
-typedef struct {
-    tw_joint_impulse passed;
-    tw_vec3 freed;
-} outcome;
-
-TW_INLINE outcome take_shares(tb_joint_type type, const tw_limb *limb) {
-    outcome sum = {limb->passed, limb->freed};
+// The rate along a limb's freedom, with the axes' impulses.
+TW_INLINE tw_vec3 freed_with_shares(tb_joint_type type, const tw_limb *limb) {
     if (limb->shares == limb->shares_end)
-        return sum;
+        return limb->freed;
     tw_vec3 along = tw_zero3();
-    TW_EACH_SHARE (share, limb) {
+    TW_EACH_SHARE (share, limb)
         along = tw_add_scaled(along, share->along, *share->value);
-        sum.passed =
-            (tw_joint_impulse){tw_add_scaled(sum.passed.force, share->passed.force, *share->value),
-                               tw_add_scaled(sum.passed.torque, share->passed.torque, *share->value)};
-    }
-    sum.freed = tw_add(sum.freed, tw_free_rate(type, limb, along));
-    return sum;
+    return tw_add(limb->freed, tw_free_rate(type, limb, along));
 }
 
-TW_INLINE void add_to_rows(tb_joint_type type, const tw_limb *limb, tw_joint_impulse impulse,
-                           tw_float *rows) {
-    const tw_vec3 torque = tw_unapply(limb->joint->axes, impulse.torque);
-    tw_set_three(rows, tw_add_scaled(tw_three(rows), impulse.force, limb->sign));
-    if (type == TB_FIXED_JOINT)
-        tw_set_three(rows + 3, tw_add_scaled(tw_three(rows + 3), torque, limb->sign));
-    if (type == TB_HINGE) {
-        rows[3] += torque.y * limb->sign;
-        rows[4] += torque.z * limb->sign;
-    }
+// A limb with a point joint has no torque to count.
+TW_INLINE void note_given(tb_joint_type type, tw_limb *limb, tw_motion change, bool again) {
+    if (again)
+        change = tw_add_motions(change, limb->given);
+    limb->given.linear = change.linear;
+    if (type != TB_POINT_JOINT)
+        limb->given.angular = change.angular;
 }
 
-TW_INLINE void pass_out(tb_joint_type type, tw_limb *limb, tw_float *impulses) {
-    const outcome own = take_shares(type, limb);
+TW_INLINE void pass_out(tb_joint_type type, tw_limb *limb, bool again) {
     const tw_motion carried = tw_motion_at(limb->parent->change, limb->offset);
-    const tw_joint_impulse felt = felt_impulse(type, limb, carried);
-    add_to_rows(type, limb,
-                (tw_joint_impulse){tw_subtract(felt.force, own.passed.force),
-                                   tw_subtract(felt.torque, own.passed.torque)},
-                impulses + limb->first_row);
-    const tw_vec3 freed = tw_subtract(own.freed, lag_of(type, limb, carried)),
+    const tw_vec3 freed = tw_subtract(freed_with_shares(type, limb), lag_of(type, limb, carried)),
                   held = tw_subtract(carried.angular, limb->change.angular),
                   linear = tw_subtract(carried.linear, limb->change.linear),
                   angular = type == TB_POINT_JOINT ? freed
                             : type == TB_HINGE     ? tw_add_scaled(held, limb->joint->axes.x, freed.x)
                                                    : held;
-    tw_motion *motion = &limb->body->motion;
-    *motion = tw_add_motions(*motion, (tw_motion){tw_add(linear, tw_cross(*limb->arm, angular)), angular});
+    const tw_motion change = {tw_add(linear, tw_cross(*limb->arm, angular)), angular};
+    limb->body->motion = tw_add_motions(limb->body->motion, change);
+    note_given(type, limb, change, again);
     if (limb->children)
         limb->change = (tw_motion){linear, angular};
 }
 
 TW_INLINE void leave_free_root(tw_limb *root) {
-    const outcome own = take_shares(TB_POINT_JOINT, root);
-    const tw_vec3 drift = tw_apply_symmetric(root->felt.linear, own.passed.force);
-    root->change = (tw_motion){drift, tw_subtract(own.freed, tw_apply(root->point.bearing, drift))};
+    tw_vec3 force = root->passed.force;
+    TW_EACH_SHARE (share, root)
+        force = tw_add_scaled(force, share->passed.force, *share->value);
+    const tw_vec3 drift = tw_apply_symmetric(root->felt.linear, force);
+    root->change = (tw_motion){
+        drift, tw_subtract(freed_with_shares(TB_POINT_JOINT, root), tw_apply(root->point.bearing, drift))};
     root->body->motion = tw_add_motions(root->body->motion, root->change);
 }
 
-// Adds to the bodies' motions, and to the constraints' rows of `impulses`.
-static void go_out(const tw_pack *pack, tw_float *impulses) {
+// Adds to the bodies' motions.
+static void go_out(tw_pack *pack) {
+    const bool again = pack->uncounted;
     tw_limb *limb = pack->limbs, *const end = limb + pack->kind->dynamic_count;
     if (!limb->joint)
         leave_free_root(limb++);
     for (; limb < end; limb++)
-        TW_BY_LIMB(limb, pass_out, limb, impulses);
+        TW_BY_LIMB(limb, pass_out, limb, again);
+    pack->uncounted = true;
+    pack->reacted = false;
 }
 
 void tw_correct_tree(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask) {
@@ -172,8 +152,7 @@ void tw_correct_tree(tw_pack *pack, bool first_half, bool afresh, const tw_mask 
         tw_solve_axes(pack, first_half, afresh, mask);
     if (afresh)
         memset(pack->impulses, 0, sizeof(tw_float) * (size_t)(pack->kind->row_count - axes));
-    go_out(pack, pack->impulses);
-    pack->reacted = false;
+    go_out(pack);
 }
 
 void tw_solve_tree_constraints(tw_pack *pack, const tw_mask *mask) {
@@ -181,8 +160,8 @@ void tw_solve_tree_constraints(tw_pack *pack, const tw_mask *mask) {
     memset(pack->values, 0, sizeof(tw_float) * (size_t)pack->kind->row_count);
     TW_EACH_BODY (body, pack->kind->dynamic_count)
         body->reaction = body->motion;
-    go_out(pack, pack->values);
+    go_out(pack);
+    tw_count_impulses(pack, pack->values);
     TW_EACH_BODY (body, pack->kind->dynamic_count)
         body->motion = body->reaction;
-    pack->reacted = false;
 }

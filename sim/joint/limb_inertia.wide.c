@@ -25,13 +25,17 @@ TW_INLINE tw_symmetric inverse_of(tw_symmetric m) {
                           y_third};
 }
 
-// At the end of an arm. No joint turns a rod about its axis, so any inertia will do there.
-TW_INLINE tw_inertia inertia_of_body(const tw_jointed_body *body, tw_vec3 arm) {
-    const tw_float none = tw_zero(), across = 1 / body->principal.y, mass = body->mass;
-    const tw_symmetric own =
-        tw_is_rod(body)
-            ? (tw_symmetric){across, across, across, none, none, none}
-            : tw_tensor(body->axes, (tw_vec3){1 / body->principal.x, across, 1 / body->principal.z});
+// No joint turns a rod about its axis, so any inertia will do there.
+TW_INLINE tw_symmetric own_inertia(const tw_jointed_body *body) {
+    const tw_float none = tw_zero(), across = 1 / body->principal.y;
+    return tw_is_rod(body)
+               ? (tw_symmetric){across, across, across, none, none, none}
+               : tw_tensor(body->axes, (tw_vec3){1 / body->principal.x, across, 1 / body->principal.z});
+}
+
+// At the end of an arm.
+TW_INLINE tw_inertia inertia_of_body(tw_float mass, tw_symmetric own, tw_vec3 arm) {
+    const tw_float none = tw_zero();
     const tw_vec3 moment = tw_scale(arm, mass), squares = tw_multiply(moment, arm);
     return (tw_inertia){
         {mass, mass, mass, none, none, none},
@@ -102,7 +106,10 @@ TW_INLINE void free_hinge(tw_limb *limb, tw_vec3 axis) {
 
 TW_INLINE void sum_inertias(tw_limb *limb) {
     const tw_vec3 arm = limb->joint ? *limb->arm : tw_zero3();
-    limb->felt = inertia_of_body(limb->body, arm);
+    const tw_symmetric own = own_inertia(limb->body);
+    if (limb->type != TB_POINT_JOINT)
+        limb->own = own;
+    limb->felt = inertia_of_body(limb->body->mass, own, arm);
     for (tw_limb *child = limb->children, *const end = limb->children_end; child != end; child++) {
         child->offset = tw_subtract(*child->parent_arm, arm);
         if (child->type == TB_POINT_JOINT)

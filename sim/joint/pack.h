@@ -126,6 +126,7 @@ typedef struct {
     bool locked, breakable; // whether any lane may have locks, and a breaking load
     bool posed;             // the system is that of the bodies' poses and the joints' pulls
     bool reacted;           // and the bodies' reactions are those of that system and the impulses
+    bool uncounted;         // a tree's impulses lack those of its latest solves
     bool pushed;            // the bodies' `outer` is in use in this substep
     bool lone;              // it has taken this step by itself
     tw_index worlds;
@@ -264,16 +265,20 @@ void tw_solve_constraints(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_solv
 void tw_solve_axes(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask)
     TB_PER_ISA(tw_solve_axes);
 
-// ---- limb_layout.wide.c, limb_inertia.wide.c and limb.wide.c ----
+// ---- limb.wide.c and the files named after it ----
 
 void tw_tie_limbs(tw_pack *pack) TB_PER_ISA(tw_tie_limbs);
 
 // For a tree: tw_assemble and tw_factor.
 void tw_factor_tree(tw_pack *pack) TB_PER_ISA(tw_factor_tree);
 
-// tw_solve_rows or tw_solve_afresh, which also gives the bodies the changes. The values are used up.
+// tw_solve_rows or tw_solve_afresh, which also gives the bodies the changes. The values are used up, and
+// the constraints' impulses are left uncounted.
 void tw_correct_tree(tw_pack *pack, bool first_half, bool afresh, const tw_mask *mask)
     TB_PER_ISA(tw_correct_tree);
+
+// Adds those, if there are any, to their rows of `impulses`. It must come before the system changes.
+void tw_count_impulses(tw_pack *pack, tw_float *impulses) TB_PER_ISA(tw_count_impulses);
 
 void tw_solve_tree_constraints(tw_pack *pack, const tw_mask *mask) TB_PER_ISA(tw_solve_tree_constraints);
 
