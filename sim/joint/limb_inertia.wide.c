@@ -72,51 +72,45 @@ TW_INLINE void add_child(tb_joint_type type, tw_inertia *sum, const tw_limb *chi
                                        (tw_symmetric){own.x.x, own.y.y, own.z.z, own.x.y, own.x.z, own.y.z}));
 }
 
-// Both take from a limb's whole inertia what its joint's freedom hides.
-TW_INLINE void free_point(tw_limb *limb) {
-    const tw_inertia *whole = &limb->felt;
-    limb->point.mobility = inverse_of(whole->angular);
-    const tw_matrix *mixed = &whole->mixed;
-    tw_matrix *bearing = &limb->point.bearing;
-    tw_symmetric *m = &limb->felt.linear;
-    bearing->x = tw_apply_symmetric(limb->point.mobility, mixed->x);
-    m->xx -= tw_dot(mixed->x, bearing->x);
-    m->xy -= tw_dot(mixed->y, bearing->x);
-    m->xz -= tw_dot(mixed->z, bearing->x);
-    bearing->y = tw_apply_symmetric(limb->point.mobility, mixed->y);
-    m->yy -= tw_dot(mixed->y, bearing->y);
-    m->yz -= tw_dot(mixed->z, bearing->y);
-    bearing->z = tw_apply_symmetric(limb->point.mobility, mixed->z);
-    m->zz -= tw_dot(mixed->z, bearing->z);
+// Both set what a limb's parent feels of its whole inertia, and what its joint's freedom hides.
+TW_INLINE void free_point(tw_limb *limb, tw_inertia whole) {
+    const tw_symmetric mobility = inverse_of(whole.angular), m = whole.linear;
+    const tw_matrix mixed = whole.mixed,
+                    bearing = {tw_apply_symmetric(mobility, mixed.x), tw_apply_symmetric(mobility, mixed.y),
+                               tw_apply_symmetric(mobility, mixed.z)};
+    limb->point.mobility = mobility;
+    limb->point.bearing = bearing;
+    limb->felt.linear = (tw_symmetric){m.xx - tw_dot(mixed.x, bearing.x), m.yy - tw_dot(mixed.y, bearing.y),
+                                       m.zz - tw_dot(mixed.z, bearing.z), m.xy - tw_dot(mixed.y, bearing.x),
+                                       m.xz - tw_dot(mixed.z, bearing.x), m.yz - tw_dot(mixed.z, bearing.y)};
 }
 
-TW_INLINE void free_hinge(tw_limb *limb, tw_vec3 axis) {
-    tw_inertia *m = &limb->felt;
-    const tw_vec3 force = tw_unapply(m->mixed, axis), torque = tw_apply_symmetric(m->angular, axis);
+TW_INLINE void free_hinge(tw_limb *limb, tw_inertia whole, tw_vec3 axis) {
+    const tw_vec3 force = tw_unapply(whole.mixed, axis), torque = tw_apply_symmetric(whole.angular, axis);
     const tw_float mobility = tw_inverse(tw_dot(axis, torque));
     const tw_joint_impulse bearing = {tw_scale(force, mobility), tw_scale(torque, mobility)};
     limb->hinge.mobility = mobility;
     limb->hinge.bearing = bearing;
-    m->linear = less_product(m->linear, force, bearing.force);
-    m->angular = less_product(m->angular, torque, bearing.torque);
-    m->mixed.x = tw_subtract(m->mixed.x, tw_scale(torque, bearing.force.x));
-    m->mixed.y = tw_subtract(m->mixed.y, tw_scale(torque, bearing.force.y));
-    m->mixed.z = tw_subtract(m->mixed.z, tw_scale(torque, bearing.force.z));
+    limb->felt.linear = less_product(whole.linear, force, bearing.force);
+    limb->felt.angular = less_product(whole.angular, torque, bearing.torque);
+    limb->felt.mixed = (tw_matrix){tw_subtract(whole.mixed.x, tw_scale(torque, bearing.force.x)),
+                                   tw_subtract(whole.mixed.y, tw_scale(torque, bearing.force.y)),
+                                   tw_subtract(whole.mixed.z, tw_scale(torque, bearing.force.z))};
 }
 
-TW_INLINE void sum_inertias(tw_limb *limb) {
-    const tw_vec3 arm = limb->joint ? *limb->arm : tw_zero3();
+TW_INLINE tw_inertia sum_inertias(tb_joint_type type, tw_limb *limb, tw_vec3 arm) {
     const tw_symmetric own = own_inertia(limb->body);
-    if (limb->type != TB_POINT_JOINT)
+    if (type != TB_POINT_JOINT)
         limb->own = own;
-    limb->felt = inertia_of_body(limb->body->mass, own, arm);
+    tw_inertia sum = inertia_of_body(limb->body->mass, own, arm);
     for (tw_limb *child = limb->children, *const end = limb->children_end; child != end; child++) {
         child->offset = tw_subtract(*child->parent_arm, arm);
         if (child->type == TB_POINT_JOINT)
-            add_child(TB_POINT_JOINT, &limb->felt, child);
+            add_child(TB_POINT_JOINT, &sum, child);
         else
-            add_child(TB_HINGE, &limb->felt, child);
+            add_child(TB_HINGE, &sum, child);
     }
+    return sum;
 }
 
 // ---- The axes ----
@@ -147,10 +141,13 @@ TW_INLINE void couple_axes(tb_joint_type type, bool adrift, const tw_limb *limb,
 }
 
 TW_INLINE void free_limb(tb_joint_type type, bool adrift, tw_limb *limb) {
+    const tw_inertia whole = sum_inertias(type, limb, adrift ? tw_zero3() : *limb->arm);
     if (type == TB_HINGE)
-        free_hinge(limb, limb->joint->axes.x);
-    if (type == TB_POINT_JOINT)
-        free_point(limb);
+        free_hinge(limb, whole, limb->joint->axes.x);
+    else if (type == TB_POINT_JOINT)
+        free_point(limb, whole);
+    else
+        limb->felt = whole;
     if (adrift)
         limb->felt.linear = inverse_of(limb->felt.linear);
     TW_EACH_SHARE (share, limb) {
@@ -167,7 +164,7 @@ void tw_factor_tree(tw_pack *pack) {
         memset(root->shares->column, 0,
                sizeof(tw_float) * (size_t)(pack->entries + pattern->entries - root->shares->column));
     for (tw_limb *limb = root + pack->kind->dynamic_count; limb > root;) {
-        sum_inertias(--limb);
+        limb--;
         if (limb->joint)
             TW_BY_LIMB(limb, free_limb, false, limb);
         else
