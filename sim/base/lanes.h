@@ -18,6 +18,12 @@
 #define TB_ISA scalar
 #endif
 
+// A file whose work seldom fills more lanes defines this first. It must share no lanes with other files.
+#if defined(TB_EIGHT_LANES_AT_MOST) && TB_LANES > 8
+#undef TB_LANES
+#define TB_LANES 8
+#endif
+
 #if TB_LANES == 16 && defined(__AVX512F__)
 #define TW_X86(name) _mm512_##name
 #elif TB_LANES == 8 && defined(__AVX2__)

@@ -1,4 +1,4 @@
-// The tree of boxes that finds a shape's neighbours in a large world.
+// The tree of boxes that finds a shape's neighbours.
 //
 // It follows from an order of the boxes alone. Each run of TB_FAN boxes is a leaf, each run of TB_FAN leaves
 // has a node above it, and so on. Any order gives the same answers, and one that keeps neighbours together

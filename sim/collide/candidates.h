@@ -1,4 +1,4 @@
-// The pairs of a large world that are worth testing.
+// The pairs of a world that are worth testing.
 //
 // Each shape has a loose box around its bounds, and the candidates are the pairs whose loose boxes overlap,
 // unless both are fixed. Only a shape that escapes from its box takes a new one and looks for neighbours.

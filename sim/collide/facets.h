@@ -60,7 +60,7 @@ typedef struct tb_facet {
     unsigned ridges, rough; // a bit for each edge whose neighbour falls gently, and each with no gentle one
 } tb_facet;
 
-enum { TB_SPARE_FACETS = 15 };
+enum { TB_SPARE_FACETS = 7 };
 
 // Makes facets of the triangles that may be near b, in room for all and the spare ones. Lists those that have
 // features or a rough edge, and returns how many they are. With `shared`, each ridge is left to one of its

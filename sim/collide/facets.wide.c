@@ -1,4 +1,6 @@
-// One triangle to a lane, and the same shape b in all.
+// One triangle to a lane, and the same shape b in all. Few shapes are near more than eight.
+#define TB_EIGHT_LANES_AT_MOST
+
 #include "sim/base/wide_math.h"
 #include "sim/collide/collide.h"
 #include "sim/shape/fans.h"
@@ -243,7 +245,7 @@ TW_INLINE void store_prisms(const facets *f, const int *all, tb_facet *records) 
 
 // Returns the lanes that are to be listed.
 static unsigned finish_facets(const tb_view *view, int count, bool shared, tb_facet *records) {
-    static const int ALL[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const int ALL[] = {0, 1, 2, 3, 4, 5, 6, 7};
     _Static_assert(TB_LANES <= TB_SPARE_FACETS + 1 && TB_LANES <= TB_COUNT(ALL), "too many lanes");
     int used[TB_LANES];
     for (int lane = 0; lane < TB_LANES; lane++)

@@ -1,5 +1,5 @@
-// Finds the pairs of shapes whose bounds overlap. Small worlds test every pair, one world to a lane;
-// large ones test their candidates. Both apply the same test and give their pairs in the same order.
+// Finds the pairs of shapes whose bounds overlap. A batch of many small worlds tests every pair, one world to
+// a lane; any other tests each world's candidates. Both give the same pairs in the same order.
 #include "sim/collide/candidates.h"
 #include "sim/collide/collide.h"
 #include "sim/collide/contacts.h"
@@ -47,7 +47,7 @@ static void list_overlaps(tb_pair_keys *keys, const uint16_t *overlaps, int shap
     keys->count = count;
 }
 
-static void find_in_small_worlds(tb_batch *batch) {
+static void find_among_all_pairs(tb_batch *batch) {
     const tb_ints *stale = &batch->scratch.stale_worlds;
     int pairs = batch->shape_stride * (batch->shape_stride - 1) / 2;
     if (batch->overlaps.count == 0) {
@@ -94,14 +94,14 @@ typedef struct {
     tb_collide_scratch *scratch;
     const tb_candidates *candidates;
     const tb_bounds *bounds;
-} large_world;
+} world_pass;
 
 static tb_pair_keys *keys_of(tb_collide_scratch *scratch, tb_share share) {
     return share.number ? &scratch->more_keys[share.number - 1] : &scratch->keys;
 }
 
 // Adds a shape's candidates. Of two that have escaped, the first finds the second.
-TW_INLINE void search_tree(const large_world *world, int shape, tb_pair_keys *keys) {
+TW_INLINE void search_tree(const world_pass *world, int shape, tb_pair_keys *keys) {
     const tb_box_tree *tree = &world->scratch->tree;
     const uint8_t *flags = world->candidates->flags.items;
     tb_corners loose = world->candidates->boxes.items[shape];
@@ -128,7 +128,7 @@ TW_INLINE void search_tree(const large_world *world, int shape, tb_pair_keys *ke
 
 // The items are the escaped shapes.
 static void find_candidates(void *context, tb_share share) {
-    const large_world *world = context;
+    const world_pass *world = context;
     tb_pair_keys keys = *keys_of(world->scratch, share);
     keys.count = 0;
     for (int i = share.first; i < share.end; i++)
@@ -137,13 +137,13 @@ static void find_candidates(void *context, tb_share share) {
 }
 
 static void test_candidates(void *context, tb_share share) {
-    const large_world *world = context;
+    const world_pass *world = context;
     tb_keep_overlapping(world->bounds, world->candidates->keys.items + share.first, share.end - share.first,
                         keys_of(world->scratch, share));
 }
 
 // Shares out a task, and joins the keys that its shares find.
-static tb_pair_keys *collect_keys(tb_team *team, tb_task *task, large_world *world, int count, int least) {
+static tb_pair_keys *collect_keys(tb_team *team, tb_task *task, world_pass *world, int count, int least) {
     tb_pair_keys *keys = &world->scratch->keys;
     int shares = tb_share_out(team, task, world, count, least);
     for (int i = 0; i < shares - 1; i++) {
@@ -156,11 +156,11 @@ static tb_pair_keys *collect_keys(tb_team *team, tb_task *task, large_world *wor
     return keys;
 }
 
-static void find_in_large_world(tb_batch *batch, int index) {
+static void find_among_candidates(tb_batch *batch, int index) {
     enum { LEAST_SEARCHES = 64, LEAST_TESTS = 4096 };
     tb_collide_scratch *scratch = &batch->scratch.collide;
     tb_candidates *candidates = tb_renew_loose_boxes(batch, index);
-    large_world world = {scratch, candidates, batch->bounds + (ptrdiff_t)index * batch->shape_stride};
+    world_pass world = {scratch, candidates, batch->bounds + (ptrdiff_t)index * batch->shape_stride};
     if (scratch->escaped.count)
         tb_replace_candidates(
             batch, candidates,
@@ -169,11 +169,18 @@ static void find_in_large_world(tb_batch *batch, int index) {
                  collect_keys(batch->team, test_candidates, &world, candidates->keys.count, LEAST_TESTS));
 }
 
+// Testing all pairs costs as much for one world as for a lane's worth of them.
+static bool tests_all_pairs(const tb_batch *batch) {
+    enum { SHAPES_FOR_EACH_WORLD = 6 };
+    return batch->shape_stride <= MOST_SHAPES_FOR_ALL_PAIRS &&
+           batch->shape_stride <= (long)SHAPES_FOR_EACH_WORLD * batch->world_count;
+}
+
 void tb_find_pairs(tb_batch *batch) {
-    if (batch->shape_stride <= MOST_SHAPES_FOR_ALL_PAIRS) {
-        find_in_small_worlds(batch);
+    if (tests_all_pairs(batch)) {
+        find_among_all_pairs(batch);
         return;
     }
     for (int i = 0; i < batch->scratch.stale_worlds.count; i++)
-        find_in_large_world(batch, batch->scratch.stale_worlds.items[i]);
+        find_among_candidates(batch, batch->scratch.stale_worlds.items[i]);
 }

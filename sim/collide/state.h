@@ -74,7 +74,7 @@ typedef struct {
 } tb_pair;
 typedef TB_ARRAY(tb_pair) tb_pairs;
 
-// What a large world remembers between passes. See candidates.h.
+// What a world remembers between passes. See candidates.h.
 typedef struct {
     TB_ARRAY(tb_corners) boxes; // for each shape
     TB_ARRAY(uint8_t) flags;    // likewise
@@ -99,7 +99,7 @@ typedef struct {
 typedef struct {
     tb_ints moving_shapes, due;
     tb_pair_keys keys, more_keys[TB_LARGEST_TEAM - 1]; // of each share
-    TB_ARRAY(tb_candidates) candidates;                // for each large world
+    TB_ARRAY(tb_candidates) candidates;                // for each world
     tb_ints escaped, key_starts;
     tb_box_tree tree;
     tb_pairs merged;

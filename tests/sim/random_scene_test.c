@@ -92,15 +92,12 @@ LOOP_TEST(a_variant_has_the_same_bits_at_every_width_and_alone, 2) {
 }
 
 TEST(both_ways_of_finding_pairs_give_the_same_run) {
-    const char *text = "parameters: {n: 6}\n" CROWD PIT;
-    simulation small = start("%s", text), large = start("%s", text);
-    tb_batch_free(large.batch);
-    large.batch = tb_batch_create(1, large.scene->extent.bodies, 1000, (tb_watch){0});
-    tb_batch_load(large.batch, large.models, 1);
-    run_for(&small, 2);
-    run_for(&large, 2);
-    ck_assert(large.batch->overlaps.count == 0 && small.batch->overlaps.count > 0);
-    ck_assert(small.batch->worlds[0].hash == large.batch->worlds[0].hash);
-    finish(&small);
-    finish(&large);
+    const char *text = "parameters: {n: 6}\n" TRIALS CROWD PIT;
+    simulation many = start_variants(text, 0, 8, tb_find_engine("auto")), alone = start("%s", text);
+    run_for(&many, 2);
+    run_for(&alone, 2);
+    ck_assert(alone.batch->overlaps.count == 0 && many.batch->overlaps.count > 0);
+    ck_assert(many.batch->worlds[0].hash == alone.batch->worlds[0].hash);
+    finish(&many);
+    finish(&alone);
 }
