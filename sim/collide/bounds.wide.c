@@ -5,14 +5,14 @@
 #include "sim/collide/wide_shape.h"
 
 static void list_moving_shapes(tb_batch *batch) {
-    const tb_ints *stale = &batch->scratch.stale_worlds;
+    const tb_ints stale = batch->scratch.stale_worlds;
     tb_ints *shapes = &batch->scratch.collide.moving_shapes;
     int stride = batch->shape_stride;
-    TB_RESERVE(*shapes, (long)stale->count * stride);
+    TB_RESERVE(*shapes, (long)stale.count * stride);
     int *next = shapes->items;
     uint8_t *marks = batch->marks;
-    for (const int *world = stale->items, *last = world + stale->count; world < last; world++)
-        for (int shape = *world * stride, end = shape + stride; shape < end; shape++) {
+    for (int i = 0; i < stale.count; i++)
+        for (int shape = stale.items[i] * stride, end = shape + stride; shape < end; shape++) {
             int old = marks[shape], expired = old & TB_EXPIRED;
             marks[shape] = (uint8_t)(expired * TB_BOUNDED + !expired * (old & TB_WHIRLING));
             *next = shape;

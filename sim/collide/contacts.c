@@ -116,8 +116,11 @@ void tb_queue_contacts(tb_batch *batch) {
     due->count = 0;
     for (int i = 0; i < batch->scratch.stale_worlds.count; i++)
         list_due(batch, batch->scratch.stale_worlds.items[i], due);
-    for (int i = 0; i < due->count; i++)
+    for (int i = 0; i < due->count; i++) {
+        if (i + TB_FETCH_AHEAD < due->count)
+            __builtin_prefetch(&batch->contact_links.items[due->items[i + TB_FETCH_AHEAD]].kernel);
         queue(batch, due->items[i]);
+    }
 }
 
 tb_vec3 tb_substep_impulse(const tb_contact *contact) {
