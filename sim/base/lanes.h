@@ -202,20 +202,44 @@ TW_INLINE tw_float tw_load_row(const char *base, size_t stride, const int *index
     return tw_load_quads(from);
 }
 
-// Stores `count` rows, each just after the last.
-TW_INLINE void tw_store_quads(float *const *to, const tw_float *rows, int count) {
-#pragma GCC unroll 2
-    for (ptrdiff_t i = 0; i < count; i++) {
+TW_INLINE void tw_store_row(float *const *to, tw_float row) {
 #if defined(TW_X86) && TB_LANES == 8
-        _mm256_storeu2_m128(to[1] + 4 * i, to[0] + 4 * i, rows[i]);
+    _mm256_storeu2_m128(to[1], to[0], row);
 #elif defined(TW_X86) && TB_LANES == 16
-        _mm256_storeu2_m128(to[1] + 4 * i, to[0] + 4 * i, _mm512_castps512_ps256(rows[i]));
-        _mm256_storeu2_m128(to[3] + 4 * i, to[2] + 4 * i, _mm512_extractf32x8_ps(rows[i], 1));
+    _mm256_storeu2_m128(to[1], to[0], _mm512_castps512_ps256(row));
+    _mm256_storeu2_m128(to[3], to[2], _mm512_extractf32x8_ps(row, 1));
 #else
-        for (size_t group = 0; group < TB_LANES / 4; group++)
-            memcpy(to[group] + 4 * i, (const char *)&rows[i] + 16 * group, 16);
+    for (size_t group = 0; group < TB_LANES / 4; group++)
+        memcpy(to[group], (const char *)&row + 16 * group, 16);
 #endif
-    }
+}
+
+// Stores are scarcer than shuffles, so each record's two quads are joined first.
+TW_INLINE void tw_store_two_rows(float *const *to, tw_float a, tw_float b) {
+#if defined(TW_X86) && TB_LANES == 8
+    _mm256_storeu_ps(to[0], _mm256_permute2f128_ps(a, b, 0x20));
+    _mm256_storeu_ps(to[1], _mm256_permute2f128_ps(a, b, 0x31));
+#elif defined(TW_X86) && TB_LANES == 16
+    const tw_mask joined = {0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23};
+    const tw_float low = _mm512_permutex2var_ps(a, (__m512i)joined, b),
+                   high = _mm512_permutex2var_ps(a, (__m512i)(joined + 8), b);
+    _mm256_storeu_ps(to[0], _mm512_castps512_ps256(low));
+    _mm256_storeu_ps(to[1], _mm512_extractf32x8_ps(low, 1));
+    _mm256_storeu_ps(to[2], _mm512_castps512_ps256(high));
+    _mm256_storeu_ps(to[3], _mm512_extractf32x8_ps(high, 1));
+#else
+    tw_store_row(to, a);
+    for (size_t group = 0; group < TB_LANES / 4; group++)
+        memcpy(to[group] + 4, (const char *)&b + 16 * group, 16);
+#endif
+}
+
+// Stores one row, or two that follow each other.
+TW_INLINE void tw_store_quads(float *const *to, const tw_float *rows, int count) {
+    if (count == 1)
+        tw_store_row(to, rows[0]);
+    else
+        tw_store_two_rows(to, rows[0], rows[1]);
 }
 
 // A store may alias the index, so that is read first.
