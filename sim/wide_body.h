@@ -37,12 +37,20 @@ typedef struct {
     tw_vec3 linear, angular;
 } tw_motion;
 
+TW_INLINE tw_pose tw_pose_from(tw_quad_pair record) {
+    return (tw_pose){record.first.v, record.second};
+}
+
+TW_INLINE tw_motion tw_motion_from(tw_quad_pair record) {
+    return (tw_motion){record.first.v, record.second.v};
+}
+
 TW_INLINE tw_pose tw_load_pose(const tb_batch *batch, const int *bodies) {
-    return (tw_pose){TW_GATHER(batch->pose, bodies, shift).v, TW_GATHER(batch->pose, bodies, rotation)};
+    return tw_pose_from(tw_gather_pair((const char *)batch->pose, sizeof *batch->pose, bodies));
 }
 
 TW_INLINE tw_motion tw_load_motion(const tb_motion *records, const int *bodies) {
-    return (tw_motion){TW_GATHER(records, bodies, velocity).v, TW_GATHER(records, bodies, spin).v};
+    return tw_motion_from(tw_gather_pair((const char *)records, sizeof *records, bodies));
 }
 
 TW_INLINE void tw_store_motion(tb_motion *records, const int *bodies, tw_motion motion) {
@@ -97,11 +105,11 @@ TW_INLINE tw_places tw_places_or(tw_mask mask, tw_places places, int other) {
     tw_scatter_pair(TW_IN_PLACES(records, member), (places)->at, __VA_ARGS__)
 
 TW_INLINE tw_pose tw_read_pose(const tb_pose *records, const tw_places *places) {
-    return (tw_pose){TW_READ(records, places, shift).v, TW_READ(records, places, rotation)};
+    return tw_pose_from(tw_gather_pair(TW_IN_PLACES(records, shift), places->at));
 }
 
 TW_INLINE tw_motion tw_read_motion(const tb_motion *records, const tw_places *places) {
-    return (tw_motion){TW_READ(records, places, velocity).v, TW_READ(records, places, spin).v};
+    return tw_motion_from(tw_gather_pair(TW_IN_PLACES(records, velocity), places->at));
 }
 
 TW_INLINE void tw_write_motion(tb_motion *records, const tw_places *places, tw_motion motion) {

@@ -202,6 +202,25 @@ TW_INLINE tw_float tw_load_row(const char *base, size_t stride, const int *index
     return tw_load_quads(from);
 }
 
+// Two rows that follow each other, with one load for each record where the lanes are wide enough.
+TW_INLINE void tw_load_two_rows(const char *base, size_t stride, const int *index, tw_float *a, tw_float *b) {
+#define TW_RECORD(lane) _mm256_loadu_ps((const float *)(base + stride * (size_t)index[lane]))
+#if defined(TW_X86) && TB_LANES == 8
+    const tw_float low = TW_RECORD(0), high = TW_RECORD(4);
+    *a = _mm256_permute2f128_ps(low, high, 0x20);
+    *b = _mm256_permute2f128_ps(low, high, 0x31);
+#elif defined(TW_X86) && TB_LANES == 16
+    const tw_float low = _mm512_insertf32x8(_mm512_castps256_ps512(TW_RECORD(0)), TW_RECORD(4), 1),
+                   high = _mm512_insertf32x8(_mm512_castps256_ps512(TW_RECORD(8)), TW_RECORD(12), 1);
+    *a = _mm512_shuffle_f32x4(low, high, 0x88);
+    *b = _mm512_shuffle_f32x4(low, high, 0xdd);
+#else
+    *a = tw_load_row(base, stride, index);
+    *b = tw_load_row(base + 16, stride, index);
+#endif
+#undef TW_RECORD
+}
+
 TW_INLINE void tw_store_row(float *const *to, tw_float row) {
 #if defined(TW_X86) && TB_LANES == 8
     _mm256_storeu2_m128(to[1], to[0], row);
@@ -267,6 +286,23 @@ TW_INLINE tw_quad tw_gather(const char *base, size_t stride, const int *index) {
 #else
     return tw_transpose(tw_load_row(base, stride, index), tw_load_row(base, stride, index + 1),
                         tw_load_row(base, stride, index + 2), tw_load_row(base, stride, index + 3));
+#endif
+}
+
+typedef struct {
+    tw_quad first, second;
+} tw_quad_pair;
+
+// Two quads that follow each other in the records.
+TW_INLINE tw_quad_pair tw_gather_pair(const char *base, size_t stride, const int *index) {
+#if TB_LANES == 1
+    return (tw_quad_pair){tw_gather(base, stride, index), tw_gather(base + 16, stride, index)};
+#else
+    tw_float a[4], b[4];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        tw_load_two_rows(base, stride, index + k, &a[k], &b[k]);
+    return (tw_quad_pair){tw_transpose(a[0], a[1], a[2], a[3]), tw_transpose(b[0], b[1], b[2], b[3])};
 #endif
 }
 
