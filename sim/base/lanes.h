@@ -202,23 +202,19 @@ TW_INLINE tw_float tw_load_row(const char *base, size_t stride, const int *index
     return tw_load_quads(from);
 }
 
-// Two rows that follow each other, with one load for each record where the lanes are wide enough.
+// Two rows that follow each other. On 16 lanes it pays to load whole records and part their quads.
 TW_INLINE void tw_load_two_rows(const char *base, size_t stride, const int *index, tw_float *a, tw_float *b) {
+#if defined(TW_X86) && TB_LANES == 16
 #define TW_RECORD(lane) _mm256_loadu_ps((const float *)(base + stride * (size_t)index[lane]))
-#if defined(TW_X86) && TB_LANES == 8
-    const tw_float low = TW_RECORD(0), high = TW_RECORD(4);
-    *a = _mm256_permute2f128_ps(low, high, 0x20);
-    *b = _mm256_permute2f128_ps(low, high, 0x31);
-#elif defined(TW_X86) && TB_LANES == 16
     const tw_float low = _mm512_insertf32x8(_mm512_castps256_ps512(TW_RECORD(0)), TW_RECORD(4), 1),
                    high = _mm512_insertf32x8(_mm512_castps256_ps512(TW_RECORD(8)), TW_RECORD(12), 1);
+#undef TW_RECORD
     *a = _mm512_shuffle_f32x4(low, high, 0x88);
     *b = _mm512_shuffle_f32x4(low, high, 0xdd);
 #else
     *a = tw_load_row(base, stride, index);
     *b = tw_load_row(base + 16, stride, index);
 #endif
-#undef TW_RECORD
 }
 
 TW_INLINE void tw_store_row(float *const *to, tw_float row) {
@@ -233,12 +229,9 @@ TW_INLINE void tw_store_row(float *const *to, tw_float row) {
 #endif
 }
 
-// Stores are scarcer than shuffles, so each record's two quads are joined first.
+// Two rows that follow each other. On 16 lanes it pays to join each record's quads first.
 TW_INLINE void tw_store_two_rows(float *const *to, tw_float a, tw_float b) {
-#if defined(TW_X86) && TB_LANES == 8
-    _mm256_storeu_ps(to[0], _mm256_permute2f128_ps(a, b, 0x20));
-    _mm256_storeu_ps(to[1], _mm256_permute2f128_ps(a, b, 0x31));
-#elif defined(TW_X86) && TB_LANES == 16
+#if defined(TW_X86) && TB_LANES == 16
     const tw_mask joined = {0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23};
     const tw_float low = _mm512_permutex2var_ps(a, (__m512i)joined, b),
                    high = _mm512_permutex2var_ps(a, (__m512i)(joined + 8), b);
@@ -248,8 +241,11 @@ TW_INLINE void tw_store_two_rows(float *const *to, tw_float a, tw_float b) {
     _mm256_storeu_ps(to[3], _mm512_extractf32x8_ps(high, 1));
 #else
     tw_store_row(to, a);
+    float *next[TB_LANES / 4];
+#pragma GCC unroll 4
     for (size_t group = 0; group < TB_LANES / 4; group++)
-        memcpy(to[group] + 4, (const char *)&b + 16 * group, 16);
+        next[group] = to[group] + 4;
+    tw_store_row(next, b);
 #endif
 }
 
