@@ -20,7 +20,9 @@ typedef struct {
 
 static bool take_piece(void *context, tb_piece *piece) {
     run_state *r = context;
-    return tb_job_take(&r->job, piece) && !(r->error = tb_journal_add(r->journal, piece)) &&
+    return tb_job_take(&r->job, piece) &&
+           (!tb_journal_drops_draft_at(r->journal, piece) || tb_writer_flush(r->job.writer)) &&
+           !(r->error = tb_journal_add(r->journal, piece)) &&
            !(r->job.setup->fail_fast && r->job.outcome.first_failures.count);
 }
 

@@ -50,13 +50,14 @@ static bool set_direct(const tb_conveyor *c, bool direct) {
 #endif
 }
 
-// Nothing else uses the descriptor meanwhile. Some file systems refuse only when it comes to the write.
+// Nothing else uses the descriptor meanwhile. A plain write has the last word, since some file systems refuse
+// a direct one only when it comes, and there may be room for the load but not for its padding.
 static int write_load(const tb_conveyor *c, const load *l) {
     size_t size = (l->size + PAGE - 1) / PAGE * PAGE;
     memset(l->bytes + l->size, 0, size - l->size);
-    int error = set_direct(c, true) ? tb_write_at(c->descriptor, l->bytes, size, l->offset) : EINVAL;
+    bool written = set_direct(c, true) && !tb_write_at(c->descriptor, l->bytes, size, l->offset);
     set_direct(c, false);
-    return error == EINVAL ? tb_write_at(c->descriptor, l->bytes, size, l->offset) : error;
+    return written ? 0 : tb_write_at(c->descriptor, l->bytes, l->size, l->offset);
 }
 
 static void *carry(void *context) {
@@ -102,6 +103,12 @@ int tb_conveyor_send(tb_conveyor *c) {
     c->sent++;
     pthread_cond_broadcast(&c->moved);
     pthread_mutex_unlock(&c->lock);
+    return c->error;
+}
+
+int tb_conveyor_flush(tb_conveyor *c) {
+    tb_conveyor_send(c);
+    wait_for_loads(c, 0);
     return c->error;
 }
 
@@ -183,8 +190,7 @@ int tb_conveyor_write(tb_conveyor *c, const void *bytes, size_t size, int64_t of
 
 int tb_conveyor_read(tb_conveyor *c, void *bytes, size_t size, int64_t offset) {
     size_t present = at_most(size, c->size - offset);
-    tb_conveyor_send(c);
-    wait_for_loads(c, 0);
+    tb_conveyor_flush(c);
     memset((unsigned char *)bytes + present, 0, size - present);
     return note(c, tb_read_at(c->descriptor, bytes, present, offset) ? 0 : EIO);
 }
@@ -192,8 +198,7 @@ int tb_conveyor_read(tb_conveyor *c, void *bytes, size_t size, int64_t offset) {
 int tb_conveyor_stop(tb_conveyor *c) {
     if (!c->running)
         return c->error;
-    tb_conveyor_send(c);
-    wait_for_loads(c, 0);
+    tb_conveyor_flush(c);
     pthread_mutex_lock(&c->lock);
     c->stopping = true;
     pthread_cond_broadcast(&c->moved);

@@ -24,8 +24,9 @@ int64_t tb_conveyor_size(const tb_conveyor *conveyor);
 // These return an errno or 0. The first error sticks, and may be that of an earlier write.
 int tb_conveyor_write(tb_conveyor *conveyor, const void *bytes, size_t size, int64_t offset);
 int tb_conveyor_read(tb_conveyor *conveyor, void *bytes, size_t size, int64_t offset); // zeros past the end
-int tb_conveyor_send(tb_conveyor *conveyor); // sends off what is gathered, and does not wait for it
-int tb_conveyor_stop(tb_conveyor *conveyor); // leaves all in the file, and goes back to plain writes
+int tb_conveyor_send(tb_conveyor *conveyor);  // sends off what is gathered, and does not wait for it
+int tb_conveyor_flush(tb_conveyor *conveyor); // sends it off, and waits until all is in the file
+int tb_conveyor_stop(tb_conveyor *conveyor);  // flushes, and goes back to plain writes
 int tb_conveyor_resize(tb_conveyor *conveyor, int64_t size); // stops it too
 int tb_conveyor_close(tb_conveyor *conveyor);
 

@@ -149,15 +149,19 @@ static void read_entries(tb_journal *j, int64_t file_size) {
         qsort(j->earlier.items, (size_t)j->earlier.count, sizeof(entry), compare_entries);
 }
 
+// A piece's chunks may still be on their way to the draft when its record is synced, so one more round
+// follows.
 static void *sync_each_second(void *context) {
     tb_journal *j = context;
     pthread_mutex_lock(&j->lock);
-    for (bool first = true; !j->closed; first = false) {
+    for (bool first = true, dirty = false; !j->closed; first = false) {
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);
         until.tv_sec++;
         pthread_cond_timedwait(&j->closing, &j->lock, &until);
-        if (j->closed || !atomic_exchange(&j->dirty, false))
+        bool was_dirty = dirty;
+        dirty = atomic_exchange(&j->dirty, false);
+        if (j->closed || !(dirty || was_dirty))
             continue;
         if ((fdatasync(j->output->descriptor) != 0 || fdatasync(j->descriptor) != 0) && errno != EINVAL)
             j->sync_error = errno;
@@ -278,11 +282,15 @@ static int replace_draft(tb_journal *j) {
     return error;
 }
 
+bool tb_journal_drops_draft_at(const tb_journal *j, const tb_piece *piece) {
+    return j->redrafting && piece->first >= j->last_in_draft;
+}
+
 int tb_journal_add(tb_journal *j, tb_piece *piece) {
     if (!j->locked)
         piece->places.count = 0;
     tb_journal_set_aside(j, piece);
-    if (!j->error && j->redrafting && piece->first >= j->last_in_draft)
+    if (!j->error && tb_journal_drops_draft_at(j, piece))
         j->error = replace_draft(j);
     return j->error ? j->error : j->sync_error;
 }

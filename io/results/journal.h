@@ -36,6 +36,9 @@ void tb_journal_set_aside(tb_journal *journal, tb_piece *piece);
 // The same for each piece in turn once it is written. Returns the errno of the journal's first failure, or 0.
 int tb_journal_add(tb_journal *journal, tb_piece *piece);
 
+// Whether adding this piece gives up the earlier draft, so that the writer has to be flushed first.
+bool tb_journal_drops_draft_at(const tb_journal *journal, const tb_piece *piece);
+
 // Stops making the files durable, as the output's commit is about to. Returns the errno of a failure to, or
 // 0.
 int tb_journal_settle(tb_journal *journal);

@@ -321,6 +321,12 @@ bool tb_write_piece(tb_writer *w, tb_piece *piece) {
     return !hdf->error;
 }
 
+bool tb_writer_flush(tb_writer *w) {
+    if (!w->hdf.error)
+        w->hdf.error = tb_conveyor_flush(w->hdf.driver->conveyor);
+    return !w->hdf.error;
+}
+
 int tb_writer_close(tb_writer *w, const double *overall) {
     const tb_measures *measures = &w->layout->scene->measures;
     if (w->is_shard) {

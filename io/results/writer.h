@@ -20,6 +20,9 @@ const char *tb_link_name(tb_arena *arena, const char *name);
 // Returns false once writing has failed.
 bool tb_write_piece(tb_writer *writer, tb_piece *piece);
 
+// Waits until the chunks of the pieces so far are in the file. Returns false once writing has failed.
+bool tb_writer_flush(tb_writer *writer);
+
 // Writes the scene's overall figures, unless they are NULL, and releases the writer. Returns the errno of
 // the first failure, or 0.
 int tb_writer_close(tb_writer *writer, const double *overall);

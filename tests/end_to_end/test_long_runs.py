@@ -22,6 +22,7 @@ overall: {middle: "quantile(top, 0.5)", low: mean(final(ball.y))}
 expect: [middle > 0]
 """
 SLOW = [SCENES / "topple.yaml", "--set", "record=false", "--set", "duration=1000"]
+BULKY = ["--set", "duration=15"]  # enough to pass the system's cache by
 CLEAN = {name: value for name, value in os.environ.items() if not re.match("SLURM|OMPI|PMI|MV2", name)}
 
 
@@ -35,9 +36,12 @@ def hidden_files():
     return [name for name in os.listdir() if name.startswith(".")]
 
 
+def limit_files(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
 def fill_disk(*options, size=10**6):
-    return tumble("run", "scene.yaml", *options, status=3,
-                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+    return tumble("run", "scene.yaml", *options, status=3, preexec_fn=limit_files(size))
 
 
 def resumed_after(done):
@@ -97,6 +101,23 @@ def test_finished_variants_are_recalled_not_simulated_and_their_chunks_are_not_w
     assert journal < 4 * 10**6 / 8
     fill_disk("--set", "duration=5", "--resume", size=4 * 10**6)
     assert Path(".scene.h5.journal").stat().st_size == journal  # a piece that is simulated is added to it
+
+
+def test_a_large_recording_needs_no_more_room_than_its_size():
+    size = len(whole_run(*BULKY))
+    assert size > 16 << 20
+    tumble("run", "scene.yaml", *BULKY, preexec_fn=limit_files(size + 4096))  # HDF5 reserves a little more
+    assert Path("scene.h5").read_bytes() == Path("whole.h5").read_bytes()
+
+
+def test_a_resumed_run_that_fills_the_disk_keeps_the_earlier_draft():
+    expected = whole_run(*BULKY)
+    fill_disk(*BULKY, size=len(expected) - 1)
+    draft = Path(".scene.h5.draft").read_bytes()
+    fill_disk(*BULKY, "--resume", size=len(expected) - 500000)  # within the last piece
+    assert Path(".scene.h5.draft").read_bytes() == draft
+    tumble("run", "scene.yaml", *BULKY, "--resume")
+    assert Path("scene.h5").read_bytes() == expected and not hidden_files()
 
 
 @pytest.mark.parametrize("name", [".scene.h5.journal", ".scene.h5.draft"])
