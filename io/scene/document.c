@@ -95,6 +95,10 @@ static tb_node *add_block(tb_arena *arena, tb_node *blocks, const char *kind, tb
     return tb_put(arena, block, kind, value);
 }
 
+static bool is_block_kind(const tb_node *root, const char *name) {
+    return tb_find_key(&TB_SWEEP_BLOCK_SECTION, name) && !tb_lookup(tb_lookup(root, "parameters"), name);
+}
+
 // A map is a grid, unless it is plainly one block, such as {trials: 100}.
 static tb_node *sweep_blocks(tb_arena *arena, tb_node *root) {
     tb_node *sweep = tb_lookup(root, "sweep");
@@ -103,8 +107,7 @@ static tb_node *sweep_blocks(tb_arena *arena, tb_node *root) {
     tb_node *blocks = tb_new_node(arena, TB_LIST, sweep ? sweep->where : root->where);
     tb_put(arena, root, "sweep", blocks);
     const char *first = sweep && sweep->children.count == 1 ? sweep->children.items[0]->key->text : "";
-    if (*first && tb_find_key(&TB_SWEEP_BLOCK_SECTION, first) &&
-        !tb_lookup(tb_lookup(root, "parameters"), first))
+    if (*first && is_block_kind(root, first))
         add_block(arena, blocks, first, sweep->children.items[0]);
     else if (sweep && sweep->children.count)
         add_block(arena, blocks, "grid", sweep);
@@ -176,34 +179,59 @@ static const char *option_key(loader *l, const char *option, const char *argumen
     return NULL;
 }
 
-// The block of a list that has an axis or a key of this name, or else its last grid. -1 for none.
-static int block_with(const tb_node *blocks, const char *name) {
-    int found = -1;
-    for (int i = 0; i < blocks->children.count; i++) {
-        const tb_node *block = blocks->children.items[i], *grid = tb_lookup(block, "grid");
-        if (tb_lookup(grid, name) || tb_lookup(block, name))
-            return i;
-        found = grid ? i : found;
-    }
-    return found;
+// The place in a block of the key or the axis that a path begins with. NULL if it has none.
+static const char *place_in_block(const tb_node *block, const char *path) {
+    const struct {
+        const char *place;
+        const tb_node *map;
+    } maps[] = {{"", block},
+                {"grid.", tb_lookup(block, "grid")},
+                {"zip.", tb_lookup(block, "zip")},
+                {"sample.of.", tb_lookup(tb_lookup(block, "sample"), "of")}};
+    for (int i = 0; i < TB_COUNT(maps); i++)
+        if (tb_key_beginning(maps[i].map, path))
+            return maps[i].place;
+    return NULL;
 }
 
-// A sweep that is written as a map is stored in results as a list of blocks, so a path may take either form.
-static const char *path_in_sweep(tb_arena *arena, tb_node *root, const char *path) {
+// A sweep is stored in results as a list of blocks however it was written, so a path may leave the block out.
+// A new axis joins the last grid, and a new kind of block goes at the end.
+static const char *path_in_sweep(tb_arena *arena, tb_node *root, const char *path, tb_location where) {
     if (!tb_starts_with(path, "sweep."))
         return path;
     const char *rest = path + strlen("sweep."), *name = tb_arena_text(arena, rest, strcspn(rest, "."));
-    const tb_node *sweep = tb_lookup(root, "sweep");
-    if (*name && !name[strspn(name, "0123456789")]) {
-        sweep_blocks(arena, root);
+    tb_node *blocks = sweep_blocks(arena, root);
+    if (blocks->kind != TB_LIST || !name[strspn(name, "0123456789")])
         return path;
+    int grid = -1, count = blocks->children.count;
+    for (int i = 0; i < count; i++) {
+        const char *place = place_in_block(blocks->children.items[i], rest);
+        if (place)
+            return tb_format(arena, "sweep.%d.%s%s", i, place, rest);
+        grid = tb_lookup(blocks->children.items[i], "grid") ? i : grid;
     }
-    if (!sweep || tb_is_null(sweep))
-        tb_put(arena, root, "sweep", tb_new_node(arena, TB_MAP, root->where));
-    int block = sweep && sweep->kind == TB_LIST ? block_with(sweep, name) : -1;
-    return block < 0 ? path
-                     : tb_format(arena, "sweep.%d.%s%s", block,
-                                 tb_lookup(sweep->children.items[block], name) ? "" : "grid.", rest);
+    if (is_block_kind(root, name)) {
+        add_block(arena, blocks, name, tb_new_node(arena, TB_MAP, where));
+        return tb_format(arena, "sweep.%d.%s", count, rest);
+    }
+    if (grid < 0)
+        add_block(arena, blocks, "grid", tb_new_node(arena, TB_MAP, where));
+    grid = grid < 0 ? count : grid;
+    tb_node *axes = tb_lookup(blocks->children.items[grid], "grid");
+    if (axes->kind == TB_MAP) // so that its dots are not taken for steps
+        tb_put(arena, axes, rest, tb_new_node(arena, TB_LIST, where));
+    return tb_format(arena, "sweep.%d.grid.%s", grid, rest);
+}
+
+// Removes the blocks whose one key was set to null.
+static void drop_empty_blocks(tb_node *blocks) {
+    int kept = 0;
+    if (!blocks || blocks->kind != TB_LIST)
+        return;
+    for (int i = 0; i < blocks->children.count; i++)
+        if (blocks->children.items[i]->kind != TB_MAP || blocks->children.items[i]->children.count)
+            blocks->children.items[kept++] = blocks->children.items[i];
+    blocks->children.count = kept;
 }
 
 typedef struct {
@@ -218,8 +246,8 @@ static setting apply_set(loader *l, tb_node *root, const char *argument) {
         return (setting){0};
     if (tb_equal(key, "extends"))
         tb_error(l->problems, value->where, "'extends' cannot be set from the command line");
-    else if (tb_set_path(l->arena, root, path_in_sweep(l->arena, root, key), value, value->where,
-                         l->problems) &&
+    else if (tb_set_path(l->arena, root, path_in_sweep(l->arena, root, key, value->where), value,
+                         value->where, l->problems) &&
              !tb_path_covers("sweep", key) && !tb_is_fixed_path(root, key))
         return (setting){key, value->where};
     return (setting){0};
@@ -228,8 +256,13 @@ static setting apply_set(loader *l, tb_node *root, const char *argument) {
 // Keys leave the sweep last, because that reshapes it, and every path is meant for the sweep as written.
 static void apply_sets(loader *l, tb_node *root, const tb_scene_request *request) {
     setting *settings = tb_arena_take(l->arena, (size_t)request->sets.count, sizeof *settings);
-    for (int i = 0; i < request->sets.count; i++)
+    bool into_sweep = false;
+    for (int i = 0; i < request->sets.count; i++) {
         settings[i] = apply_set(l, root, request->sets.items[i]);
+        into_sweep |= tb_starts_with(request->sets.items[i], "sweep.");
+    }
+    if (into_sweep)
+        drop_empty_blocks(tb_lookup(root, "sweep"));
     for (int i = 0; i < request->sets.count; i++)
         if (settings[i].key)
             leave_sweep(l->arena, sweep_blocks(l->arena, root), settings[i].key, settings[i].where);

@@ -12,6 +12,17 @@ bool tb_path_covers(const char *outer, const char *inner) {
     return tb_starts_with(inner, outer) && (inner[strlen(outer)] == '\0' || inner[strlen(outer)] == '.');
 }
 
+const char *tb_key_beginning(const tb_node *map, const char *path) {
+    const char *longest = NULL;
+    TB_EACH_CHILD (child, map) {
+        const char *key = child->key ? child->key->text : NULL;
+        if (key && tb_starts_with(path, key) && (!path[strlen(key)] || path[strlen(key)] == '.') &&
+            (!longest || strlen(key) > strlen(longest)))
+            longest = key;
+    }
+    return longest;
+}
+
 static bool names_parameter(const tb_node *root, const char *path) {
     const tb_node *parameters = tb_lookup(root, "parameters");
     TB_EACH_CHILD (parameter, parameters) {
@@ -197,10 +208,11 @@ static tb_node *descend(walk *w, tb_node *node, role of, const char *rest) {
                                                   : NULL;
         return w->value ? tb_clone(w->arena, w->value) : tb_new_node(w->arena, TB_MAP, w->named);
     }
-    const char *dot = strchr(rest, '.'),
+    bool anything = !of.key || of.key->type == TB_KEY_OTHER;
+    const char *known = anything ? tb_key_beginning(node, rest) : NULL,
+               *dot = strchr(rest + (known ? strlen(known) : 0), '.'),
                *part = dot ? tb_arena_text(w->arena, rest, (size_t)(dot - rest)) : rest;
     rest = dot ? dot + 1 : NULL;
-    bool anything = !of.key || of.key->type == TB_KEY_OTHER;
     if (anything ? !node || node->kind == TB_SCALAR
                  : !of.key->section && !is_vector(of) && !holds_entries(of)) {
         tb_error(w->problems, w->named, "'%s': what comes before '%s' has no parts", w->path, part);

@@ -29,6 +29,10 @@ const char *tb_short_path(const char *path);
 // Whether `inner` is `outer` or lies within it.
 bool tb_path_covers(const char *outer, const char *inner);
 
+// The longest key of a map that is the path or its first parts, since a swept key has dots of its own. Or
+// NULL.
+const char *tb_key_beginning(const tb_node *map, const char *path);
+
 // Whether the path lies in a part of the scene that cannot be swept.
 bool tb_is_fixed_path(const tb_node *root, const char *path);
 

@@ -3,11 +3,16 @@
 #include "io/scene/builder.h"
 #include "io/scene/thread_time.h"
 
+#include <stdatomic.h>
+
+enum { VARIANTS_AFTER_AN_ERROR = 10000 }; // for finding other errors, in bounded time
+
 // What one run of consecutive variants has.
 typedef struct {
     tb_builder builder;
     tb_extent extent; // with the scene's first values
     int *copies;      // the most of each group
+    long patience;    // what is left of VARIANTS_AFTER_AN_ERROR
     double seconds;   // of CPU time
 } stretch;
 
@@ -15,7 +20,8 @@ static stretch begin_stretch(const tb_scene *scene, tb_problems *problems) {
     stretch s = {.builder = tb_make_builder(scene, problems),
                  .extent.varies = tb_allocate((size_t)scene->variables, sizeof(bool)),
                  .extent.first_values = scene->extent.first_values,
-                 .copies = tb_allocate((size_t)scene->groups.count, sizeof(int))};
+                 .copies = tb_allocate((size_t)scene->groups.count, sizeof(int)),
+                 .patience = VARIANTS_AFTER_AN_ERROR};
     s.builder.counting = true;
     return s;
 }
@@ -55,13 +61,16 @@ static void take_in_variant(stretch *s, const tb_model *model) {
     }
 }
 
-static void walk(stretch *s, long first, long end) {
-    enum { VARIANTS_AFTER_AN_ERROR = 10000 }; // for finding other errors, in bounded time
+// Stretches that share an `alarm` all stop at the first problem that any of them has.
+static void walk(stretch *s, long first, long end, atomic_bool *alarm) {
+    const tb_problems *problems = s->builder.problems;
     tb_model model = {0};
-    for (long variant = first, patience = VARIANTS_AFTER_AN_ERROR; variant < end && patience > 0; variant++) {
+    for (long variant = first; variant < end && s->patience > 0 && !(alarm && *alarm); variant++) {
         tb_build_model(&s->builder, variant, &model);
         take_in_variant(s, &model);
-        patience -= s->builder.problems->errors ? 1 + s->builder.iterations / 100 : 0;
+        s->patience -= problems->errors ? 1 + s->builder.iterations / 100 : 0;
+        if (alarm && problems->list.count)
+            *alarm = true;
     }
     tb_model_free(&model);
 }
@@ -83,29 +92,28 @@ static void take_in_stretch(tb_scene *scene, const stretch *s) {
 static bool survey_side_by_side(tb_scene *scene, const tb_builder *first, int threads) {
     stretch *stretches = tb_allocate((size_t)threads, sizeof *stretches);
     long rest = scene->sweep.variants - 1;
-    bool clean = true;
-#pragma omp parallel for num_threads(threads) reduction(&& : clean)
+    atomic_bool alarm = false;
+#pragma omp parallel for num_threads(threads)
     for (int i = 0; i < threads; i++) {
         double started = tb_thread_seconds();
         tb_problems unheard = {0};
         stretch own = begin_stretch(scene, &unheard);
         for (int k = 0; k < first->reported.count; k++)
             TB_PUSH(own.builder.reported, first->reported.items[k]);
-        walk(&own, 1 + rest * i / threads, 1 + rest * (i + 1) / threads);
-        clean = clean && !unheard.list.count;
+        walk(&own, 1 + rest * i / threads, 1 + rest * (i + 1) / threads, &alarm);
         tb_problems_free(&unheard);
         own.seconds = tb_thread_seconds() - started;
         stretches[i] = own;
     }
     for (int i = 0; i < threads; i++) {
-        if (clean) {
+        if (!alarm) {
             take_in_stretch(scene, &stretches[i]);
             scene->shared_seconds += stretches[i].seconds;
         }
         free_stretch(&stretches[i]);
     }
     free(stretches);
-    return clean;
+    return !alarm;
 }
 
 void tb_survey(tb_scene *scene, int threads, tb_problems *problems) {
@@ -116,9 +124,9 @@ void tb_survey(tb_scene *scene, int threads, tb_problems *problems) {
     scene->extent.first_values = tb_arena_take(&scene->arena, (size_t)scene->variables, sizeof(double));
     stretch s = begin_stretch(scene, problems);
     long alone = threads > 1 ? 1 : variants;
-    walk(&s, 0, alone);
+    walk(&s, 0, alone, NULL);
     if (alone < variants && (problems->errors || !survey_side_by_side(scene, &s.builder, threads)))
-        walk(&s, alone, variants);
+        walk(&s, alone, variants, NULL);
     take_in_stretch(scene, &s);
     for (int i = 0; i < scene->groups.count; i++)
         scene->groups.items[i].broken |= problems->errors && !scene->groups.items[i].range.count;

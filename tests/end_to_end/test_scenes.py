@@ -242,10 +242,22 @@ def test_a_path_into_the_sweep_means_the_same_before_and_after_other_options(swe
         assert list(results["metrics/used"]) == expected
 
 
-def test_a_path_into_the_sweep_holds_for_the_scene_in_its_results():
-    run(DROP + "sweep: {e: {from: 0, to: 0.5, count: 2}}", output="first.h5")
-    tumble("run", "first.h5", "-o", "second.h5", "--set", "sweep.e.count=3")
-    assert "3 ok" in tumble("run", "second.h5", "-o", "third.h5").stdout
+@pytest.mark.parametrize("sweep, change, variants", [
+    ("{e: RANGE}", "e.count=3", 3),
+    ("{e: RANGE}", "grid.e.count=3", 3),
+    ("{grid: {e: RANGE}}", "e.count=3", 3),
+    ("{zip: {e: RANGE}}", "e.count=3", 3),
+    ("[{grid: {bodies.ball.mass: RANGE}}, {grid: {e: RANGE}}]", "bodies.ball.mass.count=3", 6),
+    ("{e: RANGE}", "world.rate=[60, 90, 120]", 6),
+    ("{e: RANGE}", "trials=3", 6),
+    ("{e: RANGE}", "e=null", 1),
+    ("{trials: 2}", "e=[0, 0.1, 0.2]", 6),
+    ("{trials: 2}", "trials=null", 1),
+])
+def test_a_path_into_the_sweep_means_the_same_in_a_scene_and_in_its_results(sweep, change, variants):
+    run(DROP + "sweep: " + sweep.replace("RANGE", "{from: 0.1, to: 0.5, count: 2}"))
+    for source in ["scene.yaml", "out.h5"]:
+        assert f"valid: {variants} variant" in tumble("check", source, "--set", "sweep." + change).stdout
 
 
 def test_a_variant_is_built_the_same_after_others_as_alone():
@@ -303,3 +315,16 @@ def test_a_large_sweep_is_checked_alike_on_any_number_of_threads(change, status)
                  for n in (1, 4))
     assert one.stderr == four.stderr
     assert status or Path("1.h5").read_bytes() == Path("4.h5").read_bytes()
+
+
+@pytest.mark.parametrize("mass, radius", [("abs(k - 5)", "1"), ("k", "abs(k - 10000)")])
+def test_the_check_gives_up_as_soon_after_an_error_on_any_number_of_threads(mass, radius):
+    scene = write(f"""
+        parameters: {{k: 0}}
+        bodies:
+          b: {{shape: {{type: sphere, radius: {radius}}}, mass: {mass}}}
+          c: {{repeat: {{i: 50}}, shape: {{type: sphere, radius: 1}}}}
+        sweep: {{k: {{from: 0, to: 9999999, count: 10000000}}}}
+        """)
+    one, four = (tumble("check", scene, "--threads", n, status=2, timeout=20) for n in (1, 4))
+    assert one.stderr == four.stderr
