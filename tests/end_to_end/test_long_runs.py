@@ -51,8 +51,9 @@ def resumed_after(done):
 
 def start_slow_run(*options):
     process = subprocess.Popen([PROGRAM, "run", *SLOW, *options], stderr=subprocess.PIPE, text=True)
-    while process.poll() is None and not any(path.stat().st_size for path in Path().glob(".*.draft")):
+    while process.poll() is None and not any(path.stat().st_size for path in Path().glob(".*.journal")):
         time.sleep(0.01)
+    time.sleep(0.3)  # for the variants to start
     return process
 
 
