@@ -1,10 +1,10 @@
 #include "sim/collide/facet.h"
 
-// An overlap is real if the way from b's middle to the point leads through the face.
+// An overlap is real if the way from b's heart to the point leads through the face.
 static bool is_real(const tb_clipping *c, tb_four on_core) {
-    tb_four middle = -c->prism.levels,
+    tb_four heart = tb_measure(&c->prism, c->f->view->heart),
             end = tb_measure(&c->prism, on_core - c->normal * c->f->view->b.radius);
-    tb_four through = end + (middle - end) * (end[3] / (end[3] - middle[3]));
+    tb_four through = end + (heart - end) * (end[3] / (end[3] - heart[3]));
     return !tb_three_bits(through > TB_SEAM_WIDTH * c->f->view->tolerance);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     double center[4];                   // of b, in the mesh's frame
     tb_basis into_b, mesh_axes, b_axes; // from the mesh's frame to b's, and from each to the world's
     tb_four b_center;
+    tb_four heart;     // of b, which says on which side of a face b is
     tb_four extent;    // half the box that holds b and its margin
     tb_four outskirts; // that, and as much as rounding can move any vertex
     float margin, tolerance;

@@ -60,7 +60,7 @@ TW_INLINE bool place_corners(const tb_view *view, int triangle, tb_facet *f) {
     return !(halves[0] | halves[1]);
 }
 
-// Leaves the face's depth below b's centre after the falls, negative where that is behind it.
+// Leaves the face's depth below b's heart after the falls, negative where that is behind it.
 TW_INLINE void face_b(const tb_view *view, tb_facet *f) {
     const tb_mesh *mesh = view->mesh->mesh;
     tb_border stretched;
@@ -71,9 +71,12 @@ TW_INLINE void face_b(const tb_view *view, tb_facet *f) {
     }
     four_doubles normal = {border->normal.x, border->normal.y, border->normal.z, 0};
     four_doubles product = normal * place_vertex(view, mesh->triangles[f->triangle].at[0]);
-    float depth = -(float)(product[0] + product[1] + product[2]), side = depth < 0 ? -1 : 1;
-    f->own_up = __builtin_convertvector(normal, tb_four) * side;
-    f->up = turn_into_b(view, f->own_up);
+    tb_four own_front = __builtin_convertvector(normal, tb_four), front = turn_into_b(view, own_front),
+            rise = front * view->heart;
+    float depth = (rise[0] + rise[1] + rise[2]) - (float)(product[0] + product[1] + product[2]),
+          side = depth < 0 ? -1 : 1;
+    f->own_up = own_front * side;
+    f->up = front * side;
     f->falls =
         (tb_four){border->falls.x, border->falls.y, border->falls.z, depth} * (tb_four){side, side, side, 1};
     f->peaks = border->peaks[depth < 0];
@@ -81,13 +84,13 @@ TW_INLINE void face_b(const tb_view *view, tb_facet *f) {
 
 // ---- Walls ----
 
-TW_INLINE void load_facets(const tb_facet *records, const int *used, facets *f) {
+TW_INLINE void load_facets(const tb_view *view, const tb_facet *records, const int *used, facets *f) {
     tw_quad falls = TW_GATHER(records, used, falls);
     f->corners[0] = TW_GATHER(records, used, corners[0]).v;
     f->corners[1] = TW_GATHER(records, used, corners[1]).v;
     f->corners[2] = TW_GATHER(records, used, corners[2]).v;
     f->up = TW_GATHER(records, used, up).v;
-    f->depth = tw_abs(falls.w);
+    f->depth = tw_abs(falls.w) - tw_dot(f->up, spread(view->heart));
     f->falls[0] = falls.v.x;
     f->falls[1] = falls.v.y;
     f->falls[2] = falls.v.z;
@@ -198,13 +201,13 @@ TW_INLINE tw_mask is_in_reach(const tb_view *view, const facets *f, tw_vec3 poin
 
 // ---- Ridges ----
 
-// Of its two facets, a ridge belongs to the one on whose side b's centre is. Where that is close, both take
+// Of its two facets, a ridge belongs to the one on whose side b's heart is. Where that is close, both take
 // it.
 TW_INLINE tw_mask owns(const tb_view *view, const facets *f, int k) {
     tw_float fall = tw_keep(f->ridges[k], f->falls[k]);
-    return (f->levels[k] + TB_SEAM_WIDTH * view->tolerance) * (1 + tw_sqrt(1 + fall * fall)) +
-               fall * f->depth >=
-           0;
+    tw_vec3 heart = spread(view->heart);
+    tw_float within = TB_SEAM_WIDTH * view->tolerance - beyond_wall(f, k, heart);
+    return within * (1 + tw_sqrt(1 + fall * fall)) + fall * (f->depth + tw_dot(f->up, heart)) >= 0;
 }
 
 // Whether a segment meets b's extent and, if b is round, the cylinder that holds it.
@@ -251,7 +254,7 @@ static unsigned finish_facets(const tb_view *view, int count, bool shared, tb_fa
     for (int lane = 0; lane < TB_LANES; lane++)
         used[lane] = lane < count ? lane : 0;
     facets f;
-    load_facets(records, used, &f);
+    load_facets(view, records, used, &f);
     tw_mask too_large = is_too_large(view, f.corners);
     survey s = {.least = tw_splat(INFINITY), .nearest_height = tw_splat(INFINITY)};
     tw_vec3 lowest = view->b.point_count            ? survey_vertices(view, &f, &s)

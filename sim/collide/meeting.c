@@ -197,7 +197,8 @@ static float look(const meeting *m, const moment *at, tb_arc arc, tb_patch *patc
     tb_vec3 hint = m->contact->point_count ? tb_direction_of(tb_to_vec3(m->contact->normal)) : TB_ZERO;
     if (a->triangle >= 0) {
         hint = tb_face_normal(a, 0);
-        if (tb_dot(hint, tb_subtract(b->center, tb_collider_point(a, a->corners[0]))) < 0)
+        tb_vec3 heart = tb_collider_point(b, tb_shape_heart(b->shape));
+        if (tb_dot(hint, tb_subtract(heart, tb_collider_point(a, a->corners[0]))) < 0)
             hint = tb_negate(hint);
     }
     tb_find_patch(a, b, arc, hint, m->near, patch);

@@ -17,6 +17,7 @@ void tb_view_relief(tb_view *view, const tb_posture *mesh, const tb_posture *b, 
     tb_basis from_world = tb_invert_basis(&view->b_axes);
     view->into_b = tb_compose_bases(&from_world, &view->mesh_axes);
     view->b_center = b->center;
+    view->heart = tb_four_of(tb_shape_heart(core->shape));
     view->margin = (float)near.margin;
     view->tolerance = (float)near.tolerance;
     view->noise = ROUNDING * (tb_greatest(view->b.half)[0] + view->b.radius);
@@ -42,11 +43,11 @@ void tb_list_relief(const tb_view *view, tb_tree_memo *memo, tb_ints *found, tb_
 // Under a ridge lies a valley, so a b that is just behind a valley's other face is really over the ridge,
 // where that face will find it. Farther off, that face's plane says nothing of the mesh.
 TW_INLINE bool is_behind_valley(const tb_facet *f) {
-    tb_four levels = f->prism.levels;
+    tb_four heart = tb_measure(&f->prism, f->view->heart);
     for (unsigned behind =
-             tb_three_bits((f->falls < -TB_LEVEL) & (f->falls * levels + levels[3] > 0)) & ~f->rough;
+             tb_three_bits((f->falls < -TB_LEVEL) & (f->falls * heart + heart[3] < 0)) & ~f->rough;
          behind;)
-        if (tb_is_over_neighbour(f, tw_next_lane(&behind), tw_zero()))
+        if (tb_is_over_neighbour(f, tw_next_lane(&behind), f->view->heart))
             return true;
     return false;
 }

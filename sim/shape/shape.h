@@ -57,6 +57,11 @@ tb_spread tb_shape_spread(const tb_shape *shape);
 // Half the shape's least width, which sets the scale of its tolerances. Infinite for a plane or a mesh.
 double tb_shape_thickness(const tb_shape *shape);
 
+// A point well within a convex shape, in its own frame. A lopsided hull need not hold its origin.
+static inline tb_vec3 tb_shape_heart(const tb_shape *shape) {
+    return shape->type == TB_HULL ? tb_multiply(shape->mesh->spread.center, shape->scale) : TB_ZERO;
+}
+
 // As tb_shape_vertex, for a mesh of several frames.
 tb_vec3 tb_deformed_vertex(const tb_shape *shape, int index);
 

@@ -1,4 +1,5 @@
 // Every shape resting, rolling and sliding, and floors that are made of many parts.
+#include "sim/collide/collider.h"
 #include "sim/collide/distance.h"
 #include "tests/support.h"
 
@@ -46,6 +47,26 @@ LOOP_TEST(every_solid_lands_and_rests_on_every_floor, TB_COUNT(SOLIDS) * TB_COUN
     ASSERT_NEAR(speed_of(&s, "it"), 0, 1e-3);
     ck_assert_int_eq(world_log(&s)->impacts.count, 1);
     finish(&s);
+}
+
+// The middle of the wedge's box is on its slope, and that of the tetrahedron's is outside it.
+LOOP_TEST(a_lopsided_hull_lands_on_every_floor_without_sinking, 2 * TB_COUNT(FLOORS)) {
+    static const char *const POINTS[] = {"[0.25, 0, 0.25], [0, 0.15, 0.25], [0, 0, 0.25]", "[0, 0, 0.3]"};
+    for (int seed = 0; seed < 6; seed++) {
+        simulation s =
+            start("seed: %d\nbodies:\n  floor: {type: static, shape: %s}\n"
+                  "  it: {shape: {type: hull, points: [[0, 0, 0], [0.25, 0, 0], [0, 0.15, 0], %s]},"
+                  " position: [0, 0.6, 0], rotation: random}\n",
+                  seed, FLOORS[_i / 2], POINTS[_i % 2]);
+        const tb_shape *hull = &s.batch->worlds[0].model->shapes.items[1];
+        for (int i = 0; i < 90; i++) {
+            step(&s);
+            tb_collider it = tb_collider_of(hull, tb_attach(body(&s, "it").frame, hull->place));
+            ck_assert_double_lt(tb_collider_reach(&it, (tb_vec3){0, -1, 0}), 1e-3);
+        }
+        ASSERT_NEAR(speed_of(&s, "it"), 0, 1e-3);
+        finish(&s);
+    }
 }
 
 LOOP_TEST(every_solid_rests_on_a_dynamic_one, TB_COUNT(SOLIDS) * 3) {
