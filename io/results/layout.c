@@ -118,14 +118,21 @@ static void plan_series(tb_layout *layout) {
                          .unit = recording->signals.items[i].unit});
 }
 
-// A batch should fill the lanes and stay in the second-level cache, and a sweep should have enough pieces to
-// share among many threads. A world with behaviours reads its own model in every step, and so weighs more.
+// A batch should stay in the second-level cache. Joints and small worlds' pairs take a lane for each world,
+// though, and filling the widest lanes is worth some overflow.
+static bool is_worth_batching(int worlds, int weight) {
+    enum { BODIES_IN_CACHE = 288, WIDEST = 16, SPILL = 2 };
+    return worlds * weight <= BODIES_IN_CACHE * (worlds <= WIDEST ? SPILL : 1);
+}
+
+// A sweep should have enough pieces to share among many threads. A world with behaviours reads its own model
+// in every step, so fewer of those go together.
 static int plan_piece_size(const tb_scene *scene, long variants) {
-    enum { BODIES_IN_CACHE = 288, MOST = 128, ENOUGH_BODIES = 32, ENOUGH_PIECES = 16 };
+    enum { MOST = 128, ENOUGH_BODIES = 32, ENOUGH_PIECES = 16 };
     int weight = scene->extent.most_shapes > scene->extent.bodies ? scene->extent.most_shapes
                                                                   : scene->extent.bodies,
         most = scene->eventful ? MOST / 4 : MOST, size = 1;
-    while (size < most && 2 * size * weight <= BODIES_IN_CACHE &&
+    while (size < most && is_worth_batching(2 * size, weight) &&
            (size * weight < ENOUGH_BODIES || 2L * size * ENOUGH_PIECES <= variants))
         size *= 2;
     return size < variants ? size : (int)variants;
