@@ -52,6 +52,7 @@ def measure_scaling(programs: Programs, rounds: int) -> dict[str, float]:
         return min(float(output_of(*command, "--timing").split("(")[1].split("%")[0]) for _ in range(rounds))
 
     run, topple, pyramid, more = programs.run, "scenes/topple", "scenes/pyramid", "--sweep=speed=5:15:64"
+    larger = "--set=base=33"
     return {
         "Two threads on a sweep (`topple`, doubled), times as fast":
             ratio(run(topple, more), run(topple, more, threads=2)),
@@ -60,9 +61,10 @@ def measure_scaling(programs: Programs, rounds: int) -> dict[str, float]:
         "The same for 262144 variants of `toss`, %":
             serial(run("scenes/toss", "--sweep=speed=0:5:4096", threads=2)),
         "Two threads on one world (`pyramid`), times as fast": ratio(run(pyramid), run(pyramid, threads=2)),
+        "The same with ten times the bodies, times as fast":
+            ratio(run(pyramid, larger), run(pyramid, larger, threads=2)),
         "Recording everything on `topple`, times as long": ratio(run(topple, record=True), run(topple)),
-        "Ten times the bodies in `pyramid`, times as long":
-            ratio(run(pyramid, "--set=base=33"), run(pyramid)),
+        "Ten times the bodies in `pyramid`, times as long": ratio(run(pyramid, larger), run(pyramid)),
         "A step of `float`, times one of `toss`": ratio(run("scenes/float", "--set=duration=3"),
                                                         run("scenes/toss")),
         "A step of `orbit`, times one of `toss`": ratio(run("scenes/orbit", "--set=duration=3"),
