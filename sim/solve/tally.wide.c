@@ -42,20 +42,17 @@ static void tally_blocks(void *context, tb_share share) {
     }
 }
 
-static float halfway(float a, float b) {
-    return 0.5F * (a + b);
-}
-
-static tb_float3 halfway3(tb_float3 a, tb_float3 b) {
-    return (tb_float3){halfway(a.x, b.x), halfway(a.y, b.y), halfway(a.z, b.z)};
-}
-
 void tb_finish_means(tb_batch *batch) {
-    for (int i = 0; i < batch->movers.count; i++) {
-        const tb_motion *end = &batch->motion[batch->movers.items[i]];
-        tb_motion *mean = &batch->second_mean[batch->movers.items[i]];
-        mean->velocity = halfway3(mean->velocity, end->velocity);
-        mean->spin = halfway3(mean->spin, end->spin);
+    typedef float record __attribute__((vector_size(sizeof(tb_motion))));
+    const int *movers = batch->movers.items;
+    const tb_motion *ends = batch->motion;
+    tb_motion *means = batch->second_mean;
+    for (int i = 0, count = batch->movers.count; i < count; i++) {
+        record mean, end;
+        memcpy(&mean, &means[movers[i]], sizeof mean);
+        memcpy(&end, &ends[movers[i]], sizeof end);
+        mean = 0.5F * (mean + end);
+        memcpy(&means[movers[i]], &mean, sizeof mean);
     }
 }
 
