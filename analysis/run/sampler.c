@@ -181,8 +181,11 @@ static void interpolate(const tb_layout *layout, const double *before, const dou
 }
 
 static void narrow(float *restrict to, const double *restrict from, size_t count) {
-#pragma omp simd
-    for (size_t k = 0; k < count; k++)
+    size_t k = 0;
+    for (; k + 4 <= count; k += 4) // which compilers do at once
+        for (size_t i = 0; i < 4; i++)
+            to[k + i] = (float)from[k + i];
+    for (; k < count; k++)
         to[k] = (float)from[k];
 }
 
