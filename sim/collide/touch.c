@@ -101,7 +101,7 @@ TW_INLINE int reduce(const tb_batch *batch, const tb_contact *contact, const tb_
     count += left.worth > c.near;
     kept[count] = right.point;
     count += right.worth > c.near;
-    return (count == 3) & (total > 3) ? add_fourth(&c, kept) : count;
+    return count == 3 && total > 3 ? add_fourth(&c, kept) : count;
 }
 
 // ---- Storing them ----
