@@ -104,7 +104,7 @@ TW_INLINE void follow_calm(tb_batch *batch, const tw_places *bodies, tw_quad hal
     tw_quad calm = first ? start_calm(batch, bodies, half_kick) : TW_READ(batch->calm, bodies, limit);
     tw_float limit = tw_keep(speed + tw_dot(spin, spin) * calm.v.y < calm.v.x, calm.v.x);
     if (first || tw_any(limit != calm.v.x))
-        TW_WRITE(batch->calm, bodies, limit, (tw_quad){.v = {limit, calm.v.y}});
+        TW_WRITE(batch->calm, bodies, limit, (tw_quad){.v.x = limit, .v.y = calm.v.y});
 }
 
 TW_INLINE void move(tb_batch *batch, const tw_places *bodies) {
