@@ -22,7 +22,7 @@ MAKEFLAGS += --no-print-directory
 EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi $(if $(WERROR),-Werror)
 ifdef SANITIZE
-SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -DTB_SANITIZED
 endif
 
 INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags hdf5 2>/dev/null))

@@ -46,7 +46,11 @@
 // Follows the declaration of a function in a *.wide.c file, to give each compilation its own symbol.
 #define TB_PER_ISA(name) __asm__(TW_TEXT(__USER_LABEL_PREFIX__) #name "_" TW_TEXT(TB_ISA))
 
+#ifdef TB_SANITIZED // whose checks, in every copy of a kernel, would take minutes to compile
+#define TW_INLINE static inline
+#else
 #define TW_INLINE static inline __attribute__((always_inline))
+#endif
 
 typedef float tw_float __attribute__((vector_size(4 * TB_LANES)));
 typedef int32_t tw_mask __attribute__((vector_size(4 * TB_LANES))); // all ones where true
