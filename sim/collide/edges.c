@@ -29,8 +29,8 @@ static void set_segment(edge *e, tb_vec3 from, tb_vec3 tangent, double length) {
 
 static void set_axis(edge *e) {
     const tb_shape *shape = e->collider->shape;
-    *e = (edge){e->collider->center, e->collider->axes[1], shape->half.y, shape->half.y, shape->half.x,
-                .collider = e->collider};
+    *e = (edge){e->collider->center, e->collider->axes[1], shape->half.y,
+                shape->half.y,       shape->half.x,        .collider = e->collider};
 }
 
 static inline void turn_rim(edge *e, tb_vec3 outward) {
@@ -56,10 +56,12 @@ static bool choose_on_cylinder(edge *e, tb_vec3 direction, bool first) {
 }
 
 static void choose_on_box(edge *e, tb_vec3 direction) {
-    tb_vec3 d = tb_into_collider(e->collider, direction), size = tb_absolute(d), half = e->collider->shape->half;
+    tb_vec3 d = tb_into_collider(e->collider, direction), size = tb_absolute(d),
+            half = e->collider->shape->half;
     int axis = size.x <= size.y && size.x <= size.z ? 0 : size.y <= size.z ? 1 : 2;
-    set_segment(e, (tb_vec3){d.x < 0 ? -half.x : half.x, d.y < 0 ? -half.y : half.y, d.z < 0 ? -half.z : half.z},
-                tb_scale(e->collider->axes[axis], tb_component(d, axis) < 0 ? 1 : -1), 2 * tb_component(half, axis));
+    set_segment(
+        e, (tb_vec3){d.x < 0 ? -half.x : half.x, d.y < 0 ? -half.y : half.y, d.z < 0 ? -half.z : half.z},
+        tb_scale(e->collider->axes[axis], tb_component(d, axis) < 0 ? 1 : -1), 2 * tb_component(half, axis));
 }
 
 static void choose_on_hull(edge *e, tb_vec3 direction) {
@@ -119,7 +121,8 @@ static bool close_in(edge *a, edge *b) {
         double pull_a = tb_dot(between, a->tangent), pull_b = -tb_dot(between, b->tangent),
                stiff_a = stiffness(a, between), stiff_b = stiffness(b, tb_negate(between)),
                alike = tb_dot(a->tangent, b->tangent), determinant = stiff_a * stiff_b - alike * alike;
-        double step_a = determinant > 1e-12 ? within(a, (pull_a * stiff_b + pull_b * alike) / determinant) : 0;
+        double step_a =
+            determinant > 1e-12 ? within(a, (pull_a * stiff_b + pull_b * alike) / determinant) : 0;
         double step_b = within(b, (pull_b + alike * step_a) / stiff_b);
         step_a = within(a, (pull_a + alike * step_b) / stiff_a);
         bool settled = slide(a, step_a);

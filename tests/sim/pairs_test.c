@@ -25,7 +25,8 @@ static int compare_with_all_pairs(const tb_batch *batch) {
             int first = next;
             while (next < world->pairs.count && world->pairs.items[next].key == tb_key_of(a, b))
                 next++;
-            wrong += (next > first) != (overlap(&batch->bounds[a], &batch->bounds[b]) && tb_can_collide(world->model, a, b));
+            wrong += (next > first) !=
+                     (overlap(&batch->bounds[a], &batch->bounds[b]) && tb_can_collide(world->model, a, b));
         }
     ck_assert_int_eq(wrong, 0);
     ck_assert_int_eq(next, world->pairs.count);
