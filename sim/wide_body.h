@@ -45,16 +45,8 @@ TW_INLINE tw_motion tw_motion_from(tw_quad_pair record) {
     return (tw_motion){record.first.v, record.second.v};
 }
 
-TW_INLINE tw_pose tw_load_pose(const tb_batch *batch, const int *bodies) {
-    return tw_pose_from(tw_gather_pair((const char *)batch->pose, sizeof *batch->pose, bodies));
-}
-
 TW_INLINE tw_motion tw_load_motion(const tb_motion *records, const int *bodies) {
     return tw_motion_from(tw_gather_pair((const char *)records, sizeof *records, bodies));
-}
-
-TW_INLINE void tw_store_motion(tb_motion *records, const int *bodies, tw_motion motion) {
-    tw_scatter_vectors((char *)records, sizeof *records, bodies, motion.linear, motion.angular);
 }
 
 // Bodies, as their offsets in an array of 32-byte records. These save the hottest loops a multiplication.
@@ -186,11 +178,6 @@ TW_INLINE tw_forecast tw_forecast_from(tw_vec3 gravity, tw_vec3 support, tw_floa
     tw_float scale = tw_select(size > weight, weight * tw_inverse(size), tw_splat(1));
     return (tw_forecast){tw_scale(kick, scale * per_second),
                          tw_keep(tw_dot(support, support) > 0, 2.5F * weight * per_second)};
-}
-
-TW_INLINE tw_forecast tw_load_forecast(const tb_batch *batch, const int *bodies, tw_float substep) {
-    return tw_forecast_from(TW_GATHER(batch->constants, bodies, half_kick).v,
-                            TW_GATHER(batch->carry, bodies, support).v, substep);
 }
 
 // When a gap closes under a steady acceleration, and how fast. The time is vast if it never does.

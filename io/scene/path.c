@@ -16,8 +16,7 @@ const char *tb_key_beginning(const tb_node *map, const char *path) {
     const char *longest = NULL;
     TB_EACH_CHILD (child, map) {
         const char *key = child->key ? child->key->text : NULL;
-        if (key && tb_starts_with(path, key) && (!path[strlen(key)] || path[strlen(key)] == '.') &&
-            (!longest || strlen(key) > strlen(longest)))
+        if (key && tb_path_covers(key, path) && (!longest || strlen(key) > strlen(longest)))
             longest = key;
     }
     return longest;

@@ -86,13 +86,12 @@ static bool spare(tb_batch *batch, tb_contact *contact) {
 // Lists the contacts of the shapes whose bounds were made in this pass.
 static void list_due(const tb_batch *batch, int world, tb_ints *due) {
     const tb_pairs *pairs = &batch->worlds[world].pairs;
-    const uint8_t *marks = batch->marks + (ptrdiff_t)world * batch->shape_stride;
     TB_RESERVE(*due, (long)due->count + pairs->count);
     int *next = due->items + due->count;
     for (int i = 0, count = pairs->count; i < count; i++) {
         tb_pair pair = pairs->items[i];
         *next = pair.contact;
-        next += ((marks[pair.key >> 32] | marks[(uint32_t)pair.key]) & TB_BOUNDED) != 0;
+        next += tb_pair_is_due(batch, world, pair.key);
     }
     due->count = (int)(next - due->items);
 }

@@ -5,6 +5,7 @@
 #define TB_SIM_COLLIDE_MANIFOLD_STORE_H
 
 #include "sim/collide/contacts.h"
+#include "sim/collide/friction_frame.h"
 #include "sim/collide/wide_pairs.h"
 
 TW_INLINE size_t tw_point_offset(int point) {
@@ -37,14 +38,11 @@ TW_INLINE tw_quad tw_carry_loads(const tw_pairs *p, const tw_float old[TB_MAX_PO
 
 // Turns friction into the new normal's frame where it is kept.
 static inline void tw_carry_friction(const tw_pairs *p, const tw_vec3 *old_normal, const tw_mask *kept) {
-    tw_matrix before = tw_frame_around(*old_normal), after = tw_frame_around(p->manifold.normal);
-    tw_vec3 friction = TW_OF_CONTACTS(p, friction_impulse).v, torque = TW_OF_CONTACTS(p, friction_torque).v;
-    tw_vec3 force = tw_add_scaled(tw_scale(before.x, friction.x), before.y, friction.y);
-    friction = (tw_vec3){tw_dot(after.x, force), tw_dot(after.y, force), friction.z};
-    torque = tw_unapply(after, tw_apply(before, torque));
+    tw_held_friction old = {TW_OF_CONTACTS(p, friction_impulse).v, TW_OF_CONTACTS(p, friction_torque).v},
+                     turned = tw_turn_friction(old, *old_normal, p->manifold.normal);
     tw_put_pair(&p->contacts, offsetof(tb_contact, friction_impulse),
-                (tw_quad){tw_keep3(*kept, friction), tw_zero()},
-                (tw_quad){tw_keep3(*kept, torque), tw_zero()});
+                (tw_quad){tw_keep3(*kept, turned.impulse), tw_zero()},
+                (tw_quad){tw_keep3(*kept, turned.torque), tw_zero()});
 }
 
 TW_INLINE void tw_carry_impulses(const tw_pairs *p, const tw_vec3 *old_normal, const tw_vec3 *anchors,

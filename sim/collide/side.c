@@ -36,7 +36,7 @@ static inline void move_posture(tb_posture *p, tb_vec3 position, tb_vec3 offset)
     p->center = tb_four_of(p->collider.center);
 }
 
-// As tw_load_forecast.
+// As tw_forecast_from.
 static tb_four acceleration_of(const tb_batch *batch, int body, float substep) {
     if (!tb_is_pushed(batch, body))
         return tw_zero();

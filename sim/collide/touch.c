@@ -1,5 +1,7 @@
 #include "sim/collide/touch.h"
 
+#include "sim/collide/friction_frame.h"
+
 // ---- Choosing points ----
 
 // Four of the points that a touch's lie among.
@@ -111,13 +113,12 @@ static tb_float3 narrow(tw_vec3 a) {
 }
 
 static void turn_friction(tb_contact *contact, tb_four normal) {
-    tw_matrix before = tw_frame_around(tb_spread_vector(tb_load_three(&contact->normal))),
-              after = tw_frame_around(tb_spread_vector(normal));
-    tw_vec3 friction = tb_spread_vector(tb_load_three(&contact->friction_impulse)),
-            torque = tb_spread_vector(tb_load_three(&contact->friction_torque));
-    tw_vec3 force = tw_add_scaled(tw_scale(before.x, friction.x), before.y, friction.y);
-    contact->friction_impulse = narrow((tw_vec3){tw_dot(after.x, force), tw_dot(after.y, force), friction.z});
-    contact->friction_torque = narrow(tw_unapply(after, tw_apply(before, torque)));
+    tw_held_friction old = {tb_spread_vector(tb_load_three(&contact->friction_impulse)),
+                            tb_spread_vector(tb_load_three(&contact->friction_torque))},
+                     turned = tw_turn_friction(old, tb_spread_vector(tb_load_three(&contact->normal)),
+                                               tb_spread_vector(normal));
+    contact->friction_impulse = narrow(turned.impulse);
+    contact->friction_torque = narrow(turned.torque);
 }
 
 // Hands each old point's impulse to the nearest new point, and turns friction into the new normal's frame.
